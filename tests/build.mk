@@ -1,0 +1,65 @@
+# Each tests/{unit,commands,screen,runtimes,faults}/*.c is one cmocka program. One that needs
+# further objects names them as prerequisites in its part's build.mk.
+TEST_SOURCES := $(wildcard $(foreach d,unit commands screen runtimes faults,tests/$(d)/*.c))
+TESTS := $(patsubst %.c,$(B)/%,$(TEST_SOURCES))
+CHOSEN_TESTS = $(foreach t,$(TESTS),$(if $(findstring $(or $(ONLY),/),$(t)),$(t)))
+RUN_TESTS = GCTOP_BUILD='$(abspath $(B))' tests/run
+
+$(B)/obj/libsupport.a: $(call objects,$(wildcard tests/support/*.c))
+	rm -f $@ && $(AR) rcs $@ $^
+
+$(TESTS): $(B)/%: $(B)/obj/%.o $(B)/obj/libsupport.a $(CORE) $(PROBE)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -pthread -Wl,--as-needed -o $@ $(filter %.o,$^) \
+	    $(filter %.a,$^) $(TEST_LIBS) $(CORE_LIBS) $(call libs,cmocka jansson vterm) -lm
+
+.PHONY: test test-matrix bench fuzz lint lint-c lint-shell lint-man format
+test: all $(TEST_NEEDS) $(CHOSEN_TESTS)
+	@$(RUN_TESTS) $(CHOSEN_TESTS)
+
+# One after another, even under -j: the tests measure real programs, which need the cores.
+test-matrix: all $(TEST_NEEDS) $(TESTS)
+	+@for goal in $(MATRIX_GOALS); do $(MAKE) --no-print-directory $$goal || exit; done
+
+bench: all $(TEST_NEEDS) $(BENCH_NEEDS)
+	@GCTOP_BUILD='$(abspath $(B))' tests/bench/run $(ONLY)
+
+# Each tests/fuzz/NAME.c is a libFuzzer target, seeded from tests/fuzz/NAME/. Its part's build.mk
+# names the sources under test as prerequisites of $(B)/fuzz/NAME, and may set FUZZ_LIBS.
+FUZZERS := $(patsubst tests/fuzz/%.c,$(B)/fuzz/%,$(wildcard tests/fuzz/*.c))
+FUZZ_RUNS ?= 20000
+
+$(FUZZERS): $(B)/fuzz/%: tests/fuzz/%.c
+	@mkdir -p $(@D)
+	clang $(LANGUAGE) $(INCLUDES) -O1 -g -fsanitize=fuzzer,address,undefined \
+	    -fno-sanitize-recover=all -o $@ $(filter %.c,$^) $(FUZZ_LIBS) -lm
+
+fuzz: $(FUZZERS)
+	@for fuzzer in $^; do \
+	    rm -rf $$fuzzer.corpus && mkdir $$fuzzer.corpus && \
+	    $$fuzzer -seed=1 -runs=$(FUZZ_RUNS) -timeout=20 -artifact_prefix=$$fuzzer. \
+	        $$fuzzer.corpus tests/fuzz/$${fuzzer##*/} >$$fuzzer.log 2>&1 || \
+	        { tail -n 60 $$fuzzer.log; exit 1; }; \
+	    echo "$$fuzzer: $$(tail -n 1 $$fuzzer.log)"; \
+	done
+
+C_FILES = $(shell find runtime src ui tests -name '*.[ch]' -o -name '*.cc' 2>/dev/null)
+SHELL_FILES = $(shell grep -rlE '^.!/(usr/)?bin/(env )?(ba)?sh|^. shellcheck shell' \
+    .ci scripts tests runtime packaging 2>/dev/null)
+
+lint: lint-c lint-shell lint-man $(LINT_GOALS)
+
+lint-c:
+	clang-format --dry-run -Werror $(C_FILES)
+	@printf '%s\n' $(foreach f,$(filter %.c,$(C_FILES)),$(if $(findstring $(or $(ONLY),/),$(f)),$(f))) | \
+	    xargs -P "$$(nproc)" -I{} clang-tidy --quiet {} -- $(LANGUAGE) $(TIDY_FLAGS) \
+	    -fno-caret-diagnostics
+
+lint-shell:
+	shellcheck -x $(SHELL_FILES)
+
+lint-man:
+	mandoc -Tlint -Wwarning man/*
+
+format:
+	clang-format -i $(C_FILES)
