@@ -1,0 +1,31 @@
+PROBE_SOURCES := $(wildcard runtime/probe/*.c)
+# With its inner names showing: for our helper programs and tests, and for agents.
+PROBE := $(B)/obj/libprobe.a
+AGENT_PROBE := $(B)/agent/libprobe.a
+SONAME := libgctop.so.0
+
+PRODUCTS += $(B)/lib/libgctop.a $(B)/lib/$(SONAME) $(B)/lib/libgctop.so $(B)/include/gctop.h
+
+$(PROBE): $(call objects,$(PROBE_SOURCES))
+$(AGENT_PROBE): $(call agent_objects,$(PROBE_SOURCES))
+$(PROBE) $(AGENT_PROBE):
+	rm -f $@ && $(AR) rcs $@ $^
+
+# One object with only gctop_* left global, so that no inner name can clash with the host's.
+$(B)/lib/libgctop.a: $(call objects,$(PROBE_SOURCES))
+	@mkdir -p $(@D)
+	$(LD) -r -o $(B)/obj/gctop.o $^
+	objcopy --localize-hidden $(B)/obj/gctop.o
+	rm -f $@ && $(AR) rcs $@ $(B)/obj/gctop.o
+
+$(B)/lib/$(SONAME): $(call agent_objects,$(PROBE_SOURCES))
+	@mkdir -p $(@D)
+	$(LINK_AGENT) -Wl,-soname,$(SONAME),-Bsymbolic-functions
+
+$(B)/lib/libgctop.so: $(B)/lib/$(SONAME)
+	ln -sf $(SONAME) $@
+
+$(B)/include/gctop.h: runtime/include/gctop.h
+	install -D -m 644 $< $@
+
+$(B)/fuzz/poll: $(PROBE_SOURCES)

@@ -1,0 +1,27 @@
+/* A process's threads as the kernel sees them: a table with their names, states and CPU time. */
+#ifndef PROBE_TASKS_H
+#define PROBE_TASKS_H
+
+#include <sys/types.h>
+
+#include "runtime/probe/table.h"
+
+enum { MAX_TASKS = 16384 };
+
+struct task;
+
+struct tasks {
+    struct table table;
+    pid_t pid; /* 0 for this process */
+    /* Optional: adds what the agent knows of a thread, or returns false to leave it out. */
+    bool (*annotate)(void *context, pid_t tid, struct row *row);
+    void *context;
+    struct task *all;
+    size_t count, capacity;
+};
+
+/* Sets up `table`, with THREAD_COLUMNS. The caller may then give it more columns. */
+void tasks_init(struct tasks *tasks);
+void tasks_free(struct tasks *tasks);
+
+#endif
