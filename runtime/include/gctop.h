@@ -94,7 +94,7 @@ typedef struct gctop_gc {
 
 /* `heap` is NULL for a collection of the whole runtime. `kind` must last until gctop_gc_end. */
 void gctop_gc_begin(gctop_gc *gc, gctop_heap *heap, const char *kind);
-/* Up to four reasons a collection. */
+/* Up to six reasons a collection. */
 void gctop_gc_reason(gctop_gc *gc, const char *reason);
 /* Ends the phase before it. Stopped phases that follow one another make one pause. */
 void gctop_gc_phase(gctop_gc *gc, const char *name, enum gctop_group group, enum gctop_mode mode);

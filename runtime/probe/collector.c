@@ -66,7 +66,7 @@ void collector_count(struct collector *collector, const struct collection *colle
 }
 
 /* A sequence lock: a reader trusts an entry only if `seq` is the same before and after. */
-static void list_recent(struct collector *collector, struct collection collection)
+void collector_list(struct collector *collector, struct collection collection)
 {
     uint64_t words[LENGTH(collector->recent[0].words)];
     if (!collection.ended_ns)
@@ -80,24 +80,29 @@ static void list_recent(struct collector *collector, struct collection collectio
     atomic_store(&collector->recent[seq % MAX_RECENT].seq, seq);
 }
 
-void collector_finish(struct collector *collector, const struct collection *collection)
+void collector_charge(struct collector *collector, const struct collection *collection,
+                      uint64_t more_ns)
 {
-    bool timed = collection->time_ns != GCTOP_UNKNOWN;
-    bool weighed = collection->reclaimed_bytes != GCTOP_UNKNOWN;
-    collector_knows(collector, (timed ? KNOWS_REASON_TIME : 0) |
-                                   (weighed ? KNOWS_RECLAIMED | KNOWS_REASON_RECLAIMED : 0));
-    if (weighed)
-        count_add(&collector->reclaimed_bytes, collection->reclaimed_bytes);
+    collector_knows(collector, KNOWS_REASON_TIME);
     for (size_t i = 0; i < collection->reason_count; i++) {
         struct collector_row *reason = &collector->reasons[collection->reasons[i]];
-        if (timed) {
-            count_add(&reason->time_ns, collection->time_ns);
-            count_raise(&reason->max_ns, collection->time_ns);
-        }
-        if (weighed)
-            count_add(&reason->reclaimed_bytes, collection->reclaimed_bytes);
+        count_add(&reason->time_ns, more_ns);
+        count_raise(&reason->max_ns, collection->time_ns);
     }
-    list_recent(collector, *collection);
+}
+
+void collector_finish(struct collector *collector, const struct collection *collection)
+{
+    if (collection->time_ns != GCTOP_UNKNOWN)
+        collector_charge(collector, collection, collection->time_ns);
+    if (collection->reclaimed_bytes != GCTOP_UNKNOWN) {
+        collector_knows(collector, KNOWS_RECLAIMED | KNOWS_REASON_RECLAIMED);
+        count_add(&collector->reclaimed_bytes, collection->reclaimed_bytes);
+        for (size_t i = 0; i < collection->reason_count; i++)
+            count_add(&collector->reasons[collection->reasons[i]].reclaimed_bytes,
+                      collection->reclaimed_bytes);
+    }
+    collector_list(collector, *collection);
 }
 
 void collector_phase_ran(struct collector *collector, int phase, uint64_t count, uint64_t time_ns)

@@ -10,7 +10,7 @@
 
 #include "runtime/probe/out.h"
 
-enum { MAX_REASONS = 96, MAX_PHASES = 96, MAX_RECENT = 64, REASONS_AT_ONCE = 4 };
+enum { MAX_REASONS = 96, MAX_PHASES = 96, MAX_RECENT = 64, REASONS_AT_ONCE = 6 };
 
 /* A figure is sent only once its bit is set in `known`; the functions below set what they count. */
 enum {
@@ -69,6 +69,13 @@ void collection_add_reason(struct collection *collection, int reason);
 void collector_count(struct collector *collector, const struct collection *collection);
 /* Adds its time and bytes to its reasons, its bytes to the total, and lists it as recent. */
 void collector_finish(struct collector *collector, const struct collection *collection);
+/*
+ * In place of collector_finish, for a collection that can stay open for long: `charge` gives its
+ * reasons the latest `more_ns` of its time_ns, and `list` makes it a recent one.
+ */
+void collector_charge(struct collector *collector, const struct collection *collection,
+                      uint64_t more_ns);
+void collector_list(struct collector *collector, struct collection collection);
 /* Adds to a phase, to gc.time_ns, and if the phase is concurrent to gc.concurrent_ns. */
 void collector_phase_ran(struct collector *collector, int phase, uint64_t count, uint64_t time_ns);
 void collector_paused(struct collector *collector, uint64_t pause_ns);
