@@ -10,8 +10,9 @@
 #ifndef TARGET_RUNTIMES_H
 #define TARGET_RUNTIMES_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include <sys/types.h>
+
+#include "src/problem.h"
 
 struct runtime {
     const char *name;
@@ -28,7 +29,14 @@ struct runtime {
     bool attachable;
 };
 
+/* The list ends with a row that has no name. */
 extern const struct runtime runtimes[];
-extern const size_t runtime_count;
+
+/* The runtime that a process runs, or NULL. */
+const struct runtime *runtimes_recognise(pid_t pid);
+/* Prepares this process to become a command under one agent, or under all if `only` is NULL. */
+bool runtimes_instrument(const char *only, struct problem *problem);
+/* Adds words to the front of a variable, with a separator, unless it has them already. */
+void runtimes_prepend(const char *variable, const char *words, char separator);
 
 #endif

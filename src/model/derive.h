@@ -1,0 +1,16 @@
+/* The figures that the monitor works out, added to a sample as further fields. */
+#ifndef MODEL_DERIVE_H
+#define MODEL_DERIVE_H
+
+#include "src/model/sample.h"
+
+/* For a simple agent: locks by class and by owner, and the sums of its tables. */
+void derive_groups(struct sample *sample);
+/* Shares, means and percentiles of the totals. */
+void derive_totals(struct sample *sample);
+/* FIELD_per_s for each counter: null where `previous` is NULL, or the counter started again. */
+void derive_rates(struct sample *sample, const struct sample *previous);
+/* Whether a row's field is cumulative: a gauge's `value` only is if the gauge says so. */
+bool derive_is_counter(enum table_id table, const json_t *row, const char *key);
+
+#endif

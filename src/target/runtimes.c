@@ -1,0 +1,63 @@
+#include "src/target/runtimes.h"
+
+#include <fnmatch.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "src/target/prefix.h"
+#include "src/target/process.h"
+
+const struct runtime runtimes[] = {
+    {0},
+};
+
+const struct runtime *runtimes_recognise(pid_t pid)
+{
+    char path[PATH_MAX];
+    /* Another user's executable is hidden, but the first word of its command is not. */
+    if (!*process_executable(pid, path, sizeof path))
+        process_file(path, sizeof path, "/proc/%d/cmdline", pid);
+    for (const struct runtime *runtime = runtimes; runtime->name; runtime++)
+        for (size_t i = 0; i < LENGTH(runtime->executables) && runtime->executables[i]; i++)
+            if (fnmatch(runtime->executables[i], basename(path), 0) == 0)
+                return runtime;
+    return NULL;
+}
+
+bool runtimes_instrument(const char *only, struct problem *problem)
+{
+    bool found = !only || strcasecmp(only, "none") == 0;
+    problem_set(problem, "there is no agent called \"%s\"; the choices are none", only ? only : "");
+    for (const struct runtime *runtime = runtimes; runtime->name; runtime++) {
+        problem_set(problem, "%s %s", problem->text, runtime->name);
+        if (only && strcasecmp(only, runtime->name) != 0)
+            continue;
+        char *agent = prefix_path("lib/gctop", runtime->agent);
+        found = access(agent, R_OK) == 0 || !only;
+        if (access(agent, R_OK) == 0)
+            runtime->instrument(agent, only);
+        else
+            problem_set(problem, "the %s agent is not installed (%s): see `make setup all`",
+                        runtime->name, agent);
+        free(agent);
+        if (only)
+            break;
+    }
+    return found;
+}
+
+void runtimes_prepend(const char *variable, const char *words, char separator)
+{
+    const char *old = getenv(variable);
+    char *padded = must_format("%c%s%c", separator, old ? old : "", separator);
+    char *wanted = must_format("%c%s%c", separator, words, separator);
+    if (!strstr(padded, wanted)) {
+        char *value = must_format("%s%.*s%s", words, old && *old, &separator, old ? old : "");
+        setenv(variable, value, 1);
+        free(value);
+    }
+    free(wanted);
+    free(padded);
+}

@@ -1,0 +1,42 @@
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "src/target/locate.h"
+#include "src/target/runtimes.h"
+#include "ui/commands/commands.h"
+#include "ui/text.h"
+
+static int run(struct options *options)
+{
+    char **command = options->source.command;
+    const char *folder = getenv("GCTOP_DIR");
+    struct problem problem;
+    if (!command)
+        return text_fail(EXIT_USAGE, "run needs a command: gctop run -- CMD ARGS...");
+    if (folder && strlen(folder) + snprintf(NULL, 0, "/%d.sock", getpid()) > MAX_SOCKET_PATH_BYTES)
+        return text_fail(options->monitor ? 126 : 1,
+                         "GCTOP_DIR is too long: a socket's path is at most %d bytes",
+                         MAX_SOCKET_PATH_BYTES);
+    if (options->query.deep && !options->monitor)
+        return text_fail(EXIT_USAGE,
+                         "deep probes last while a monitor is connected: give --deep to that");
+    if (options->monitor) {
+        setenv("GCTOP_MONITOR", options->monitor, 1);
+        setenv("GCTOP_DEEP", options->query.deep ? "1" : "0", 1);
+        /* The monitor ends its command as it goes, and this covers its being killed. */
+        prctl(PR_SET_PDEATHSIG, SIGTERM);
+    }
+    if (!runtimes_instrument(options->source.agent, &problem))
+        return text_fail(options->monitor ? 126 : EXIT_USAGE, "%s", problem.text);
+    execvp(command[0], command);
+    return text_fail(errno == ENOENT ? 127 : 126, "cannot run %s: %s", command[0], strerror(errno));
+}
+
+const struct command run_command = {
+    .name = "run",
+    .usage = "-- CMD\tbecome CMD, instrumented; no screen\n",
+    .options = " agent monitor deep ",
+    .run = run,
+};

@@ -1,0 +1,60 @@
+#include "ui/print/batch.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+
+#include "ui/session.h"
+#include "ui/text.h"
+
+enum { FILE_WIDTH = 160 };
+
+struct batch {
+    struct printer printer;
+    const struct format *format;
+};
+
+bool batch_open(struct printer *printer, struct options *options)
+{
+    bool to_file = options->output && strcmp(options->output, "-") != 0;
+    struct winsize size = {0};
+    *printer = (struct printer){to_file ? fopen(options->output, "we") : stdout, &options->query,
+                                options->tables};
+    if (!printer->out)
+        return text_fail(false, "cannot write %s: %s", options->output, strerror(errno));
+    ioctl(fileno(printer->out), TIOCGWINSZ, &size);
+    printer->width = size.ws_col >= 40 ? size.ws_col : FILE_WIDTH;
+    options->source.output = to_file ? OUTPUT_UNTOUCHED : OUTPUT_TO_STDERR;
+    return true;
+}
+
+int batch_close(struct printer *printer, const struct options *options, int status)
+{
+    schema_release(printer->headed);
+    if (fclose(printer->out) != 0 && !printer->error)
+        printer->error = errno;
+    /* A reader that has had enough, such as head, is no failure. */
+    if (!printer->error || printer->error == EPIPE)
+        return status;
+    return text_fail(1, "cannot write %s: %s", options->output ? options->output : "the output",
+                     strerror(printer->error));
+}
+
+static void on_sample(struct session *session, struct feed *feed)
+{
+    struct batch *batch = session->context;
+    batch->format->sample(&batch->printer, feed->latest);
+    if (fflush(batch->printer.out) != 0 || ferror(batch->printer.out)) {
+        batch->printer.error = errno;
+        session_end(session, 0);
+    }
+}
+
+int batch_run(struct options *options)
+{
+    struct batch batch = {.format = options->format};
+    struct session session = {on_sample, .context = &batch};
+    if (!batch_open(&batch.printer, options))
+        return 1;
+    return batch_close(&batch.printer, options, session_run(&session, &options->source));
+}

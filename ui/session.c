@@ -1,0 +1,103 @@
+#include "ui/session.h"
+
+#include "ui/text.h"
+
+enum { INTERRUPT_GRACE_MS = 2000 };
+
+static void on_sample(void *context, struct feed *feed)
+{
+    struct session *session = context;
+    session->sample(session, feed);
+}
+
+static void on_changed(void *context, struct feed *feed)
+{
+    const struct session *session = context;
+    /* With one target, a fault ends the source, which reports it. */
+    bool one_of_many = !feed->source->settings.target;
+    char name[128];
+    source_feed_name(feed, name);
+    if (session->quiet)
+        return;
+    if (feed->state == FEED_STALLED && feed->stalled_s == STALL_S && (feed->latest || one_of_many))
+        text_fail(0, "%s is not answering; still waiting", name);
+    if (feed->state != FEED_ENDED)
+        return;
+    if (*feed->problem.text && one_of_many)
+        text_fail(0, "%s", feed->problem.text);
+    else if (!*feed->problem.text && feed->latest && !sample_is_final(feed->latest))
+        text_fail(0, "%s sent no final snapshot, so its last figures are incomplete", name);
+}
+
+static void on_dropped(void *context, struct feed *feed)
+{
+    struct session *session = context;
+    if (session->dropped)
+        session->dropped(session, feed);
+}
+
+static void on_done(void *context, int status, const char *problem)
+{
+    if (problem)
+        text_fail(status, "%s", problem);
+    session_end(context, status);
+}
+
+static void on_grace_over(uv_timer_t *timer)
+{
+    session_end(timer->data, 0);
+}
+
+static void on_signal(uv_signal_t *handle, int number)
+{
+    struct session *session = handle->data;
+    /* Ctrl-C reaches a command too, which may then give its last figures and its status. */
+    if (number == SIGINT && session->source->settings.command && !session->interrupted) {
+        session->interrupted = true;
+        uv_timer_start(&session->grace, on_grace_over, INTERRUPT_GRACE_MS, 0);
+        return;
+    }
+    session_end(session, 0);
+}
+
+void session_end(struct session *session, int status)
+{
+    struct source *source = session->source;
+    if (!source)
+        return;
+    session->status = status;
+    if (session->ending)
+        session->ending(session);
+    session->source = NULL;
+    source_close(source);
+    uv_close((uv_handle_t *)&session->grace, NULL);
+    for (size_t i = 0; i < LENGTH(session->signals); i++)
+        uv_close((uv_handle_t *)&session->signals[i], NULL);
+}
+
+int session_run(struct session *session, const struct source_settings *settings)
+{
+    static const struct source_events events = {on_sample, on_changed, on_dropped, NULL, on_done};
+    static const int numbers[LENGTH(session->signals)] = {SIGINT, SIGTERM, SIGHUP};
+    uv_loop_t *loop = uv_default_loop();
+    struct problem problem;
+    signal(SIGPIPE, SIG_IGN);
+    session->source = source_open(loop, settings, &events, session, &problem);
+    if (session->source)
+        uv_timer_init(loop, &session->grace);
+    else
+        session->status = text_fail(1, "%s", problem.text);
+    session->grace.data = session;
+    for (size_t i = 0; session->source && i < LENGTH(numbers); i++) {
+        struct sigaction before;
+        uv_signal_init(loop, &session->signals[i]);
+        session->signals[i].data = session;
+        /* Under nohup, a hang-up is to be ignored. */
+        sigaction(numbers[i], NULL, &before);
+        if (numbers[i] != SIGHUP || before.sa_handler != SIG_IGN)
+            uv_signal_start(&session->signals[i], on_signal, numbers[i]);
+    }
+    uv_run(loop, UV_RUN_DEFAULT);
+    uv_loop_close(loop);
+    return session->status;
+}
