@@ -6,10 +6,12 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "src/target/erlang.h"
 #include "src/target/prefix.h"
 #include "src/target/process.h"
 
 const struct runtime runtimes[] = {
+    {"erlang", {"beam.smp", "beam.*.smp"}, "erlang-agent.etf", erlang_instrument, true},
     {0},
 };
 

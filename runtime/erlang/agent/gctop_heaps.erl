@@ -1,0 +1,114 @@
+%% The table of processes: ranks them all by the census or by traced collections, then reads the
+%% winners afresh.
+-module(gctop_heaps).
+-export([is_small/0, table/3, detail/1]).
+
+%% Up to this many processes, any column can rank and filter, because all can be read in full.
+-define(SMALL, 2000).
+%% Rows read afresh for one poll, and rows sent; the rest are as the sweep saw them.
+-define(MAX_READ, 2000).
+-define(MAX_ROWS, 10000).
+
+-define(SHOWN_ONLY, [name, used_bytes, live_bytes, limit_bytes, 'beam.young_bytes',
+                     'beam.stack_bytes', 'beam.memory_bytes', 'beam.min_heap_size',
+                     'beam.function', 'beam.status']).
+
+-spec is_small() -> boolean().
+is_small() ->
+    erlang:system_info(process_count) =< ?SMALL.
+
+-spec table([gctop_poll:selection()], [pid()], gctop_snapshot:asked()) ->
+          {gctop_json:object(), gctop_json:object()}.
+table(Selections, Detailed, #{at_ns := AskedNs} = Asked) ->
+    Small = is_small(),
+    {Picks, Counts} = lists:unzip([pick(Selection, Small, Asked) || Selection <- Selections]),
+    Kept = [Pid || #{keep := Keeps} <- Selections, #{id := Id} <- Keeps,
+                   Pid <- gctop_text:to_pid(Id)],
+    Picked = lists:sublist(lists:uniq(fun({Pid, _}) -> Pid end,
+                                      lists:append(Picks) ++ [{Pid, none} || Pid <- Kept]), ?MAX_ROWS),
+    Rows = [Row || {_, Row} <- read(Picked, Detailed, Asked)],
+    {Age, About} = gctop_snapshot:take_age(gctop_census:about(), AskedNs),
+    Traced = gctop_collections:about_heaps(),
+    Note = case About =:= #{} andalso gctop_snapshot:wants_rows(Selections) of
+               true -> <<"First sweep: listing the processes.">>;
+               false -> maps:get(note, About, map_get(note, Traced))
+           end,
+    {#{heaps => Rows},
+     maps:merge(Traced,
+                About#{title => <<"Processes">>, note => Note, age_ns => Age,
+                       matched => hd([Count || Count <- Counts, Count =/= undefined] ++ [undefined]),
+                       shown_only => if Small -> undefined; true -> ?SHOWN_ONLY end})}.
+
+%% The processes of one selection, each with what the census has of it, and how many matched.
+-spec pick(gctop_poll:selection(), boolean(), gctop_snapshot:asked()) ->
+          {[{pid(), gctop_census:find() | none}], integer() | undefined}.
+pick(#{limit := 0, filter := <<>>}, _, _) ->
+    {[], undefined};
+pick(#{sort := Field, per := Per, filter := Filter} = Selection, Small, Asked) ->
+    IsIndexed = Per =:= none andalso (gctop_census:ranks(Field) orelse gctop_collections:ranks(Field)),
+    case {Small andalso not (IsIndexed andalso Filter =:= <<>>), Filter} of
+        {true, _} -> pick_from_all(Selection, Asked);
+        {false, <<>>} -> {pick_among(Selection, all), undefined};
+        {false, _} -> Named = named(Filter), {pick_among(Selection, Named), length(Named)}
+    end.
+
+-spec pick_from_all(gctop_poll:selection(), gctop_snapshot:asked()) ->
+          {[{pid(), gctop_census:find() | none}], integer() | undefined}.
+pick_from_all(#{filter := Filter} = Selection, Asked) ->
+    All = found(gctop_census:top(Selection, ?SMALL, all)),
+    Rows = [Row#{pid => Pid} || {Pid, Row} <- read(All, [], Asked)],
+    Matching = gctop_rank:matching(Rows, Selection#{only := #{}}),
+    Finds = maps:from_list(All),
+    {[{Pid, map_get(Pid, Finds)} || #{pid := Pid} <- gctop_rank:top(Matching, Selection)],
+     if Filter =:= <<>> -> undefined; true -> length(Matching) end}.
+
+%% Where tracing has seen too few, the minor collections that the VM counts rank the rest.
+-spec pick_among(gctop_poll:selection(), all | [pid()]) -> [{pid(), gctop_census:find() | none}].
+pick_among(#{sort := Field, limit := Limit} = Selection, Among) ->
+    case gctop_collections:ranks(Field) of
+        true ->
+            Traced = [{Pid, none} || Pid <- gctop_collections:top(Selection, Among)],
+            Others = [Pick || length(Traced) < Limit,
+                              Pick <- pick_among(Selection#{sort := 'beam.minor_gcs'}, Among)],
+            lists:sublist(lists:uniq(fun({Pid, _}) -> Pid end, Traced ++ Others), Limit);
+        false ->
+            found(gctop_census:top(Selection, Limit, Among))
+    end.
+
+-spec found([gctop_census:find()]) -> [{pid(), gctop_census:find()}].
+found(Finds) ->
+    [{element(1, Find), Find} || Find <- Finds].
+
+%% Those whose registered name has the text, and the one whose pid it is.
+-spec named(binary()) -> [pid()].
+named(Filter) ->
+    Pattern = binary:compile_pattern(Filter),
+    Registered = [whereis(Name) || Name <- registered(),
+                                   binary:match(gctop_text:lower(gctop_text:term(Name)), Pattern)
+                                       =/= nomatch],
+    Spelled = gctop_text:to_pid(Filter) ++ gctop_text:to_pid(<<$<, Filter/binary, $>>>),
+    [Pid || Pid <- lists:usort(Spelled ++ Registered), is_pid(Pid), not gctop_process:is_own(Pid)].
+
+-spec read([{pid(), gctop_census:find() | none}], [pid()], gctop_snapshot:asked()) ->
+          [{pid(), gctop_rank:row()}].
+read(Picked, Detailed, #{at_ns := AskedNs, until_ms := Until}) ->
+    Unread = [Pid || {Pid, _} <- lists:sublist(Picked, ?MAX_READ),
+                     not gctop_inspect:is_fresh(Pid, AskedNs)],
+    gctop_inspect:read(Unread, Detailed, max(5, Until - erlang:monotonic_time(millisecond))),
+    [{Pid, gctop_collections:add_to_row(Pid, Row)}
+     || {Pid, Find} <- Picked, Row <- row(gctop_inspect:row(Pid, AskedNs), Pid, Find)].
+
+-spec row(gctop_rank:row() | gone | unread, pid(), gctop_census:find() | none) -> [gctop_rank:row()].
+row(gone, _, _) -> [];
+row(unread, Pid, none) -> [#{id => gctop_text:term(Pid)}];
+row(unread, _, Find) -> [gctop_census:row(Find)];
+row(Row, _, none) -> [Row];
+row(Row, _, Find) -> [Row#{growth => gctop_census:growth(Find)}].
+
+%% After table/3 has had it read.
+-spec detail(gctop_poll:identity()) -> gctop_json:object() | undefined.
+detail(Identity) ->
+    case gctop_text:to_pid(maps:get(id, Identity, <<>>)) of
+        [Pid] -> gctop_inspect:detail(Pid);
+        [] -> undefined
+    end.

@@ -1,0 +1,95 @@
+%% Switches on what the monitors' demand calls for, and puts back what it changed. Runs in the
+%% keeper; what is on is on the board, so that the keeper can undo it after any failure.
+-module(gctop_probes).
+-export([create/0, demand/1, greatest/1, switch/1, is_on/1, deep/0]).
+-export_type([demand/0]).
+
+-type demand() :: absent | passive | watching | deep.
+-type probe() :: accounting | tracer | lock_mask | {sampler, module()}.
+
+-spec create() -> ok.
+create() ->
+    gctop_census:create(),
+    gctop_inspect:create(),
+    gctop_collections:create().
+
+-spec demand(gctop_poll:poll()) -> demand().
+demand(#{deep := true}) -> deep;
+demand(#{watching := true}) -> watching;
+demand(_) -> passive.
+
+-spec greatest([demand()]) -> demand().
+greatest(Demands) ->
+    hd([Demand || Demand <- [deep, watching, passive], lists:member(Demand, Demands)] ++ [absent]).
+
+-spec switch(demand()) -> ok.
+switch(Demand) ->
+    Connected = Demand =/= absent,
+    Watched = Demand =:= watching orelse Demand =:= deep,
+    Traced = Demand =:= deep orelse Watched andalso gctop_tracing:has_sessions(),
+    gctop_board:put(demand, Demand),
+    set(accounting, Watched),
+    set(tracer, Traced andalso gctop_options:get(trace_rate) > 0),
+    set(lock_mask, Demand =:= deep andalso (is_on(lock_mask) orelse gctop_lcnt:is_too_large())),
+    set({sampler, gctop_sweep}, Connected),
+    %% These hold totals that must never fall, and cost nothing between polls: they stay.
+    _ = [set({sampler, Module}, true)
+         || Connected, Module <- [gctop_vitals, gctop_lock_totals, gctop_stores]],
+    ok.
+
+-spec is_on(probe()) -> boolean().
+is_on(Probe) ->
+    case gctop_board:get({probe, Probe}, off) of
+        off -> false;
+        {on, Pid} when is_pid(Pid) -> is_process_alive(Pid);
+        {on, _} -> true
+    end.
+
+-spec set(probe(), boolean()) -> ok.
+set(Probe, Wanted) ->
+    case {is_on(Probe), Wanted} of
+        {false, true} ->
+            gctop_board:put({probe, Probe}, {on, start(Probe)});
+        {true, false} ->
+            {on, Handle} = gctop_board:get({probe, Probe}, off),
+            gctop_board:put({probe, Probe}, off),
+            stop(Probe, Handle);
+        _ ->
+            ok
+    end.
+
+-spec start(probe()) -> term().
+start(accounting) -> gctop_vitals:start_accounting();
+start(tracer) -> gctop_tracer:start();
+start(lock_mask) -> gctop_lcnt:narrow_mask();
+start({sampler, Module}) -> gctop_sampler:start(Module).
+
+-spec stop(probe(), term()) -> ok.
+stop(accounting, WasOn) -> gctop_vitals:stop_accounting(WasOn);
+stop(tracer, Pid) -> gctop_tracer:stop(Pid);
+stop(lock_mask, Removed) -> gctop_lcnt:restore_mask(Removed);
+stop({sampler, gctop_sweep}, Pid) ->
+    Monitor = monitor(process, Pid),
+    exit(Pid, kill),
+    receive {'DOWN', Monitor, _, _, _} -> gctop_census:clear() end.
+
+%% The snapshot's `deep': what that demand adds on this node, if anything.
+-spec deep() -> gctop_json:object() | undefined.
+deep() ->
+    Locks = is_on(lock_mask) orelse gctop_lcnt:is_too_large(),
+    Tracing = not gctop_tracing:has_sessions() andalso gctop_options:get(trace_rate) > 0,
+    Offers = [{<<"collections by process and by reason">>,
+               <<"takes each process's one tracer, so that your own erlang:trace fails meanwhile">>}
+              || Tracing]
+        ++ [{<<"lock counts">>,
+             <<"stops counting process locks meanwhile, which resets their counts in the VM">>}
+            || Locks],
+    case lists:unzip(Offers) of
+        {[], []} ->
+            undefined;
+        {Adds, Costs} ->
+            #{on => gctop_board:get(demand, absent) =:= deep,
+              adds => iolist_to_binary(lists:join("; ", Adds)),
+              cost => iolist_to_binary(lists:join("; ", Costs)),
+              permanent => Locks}
+    end.

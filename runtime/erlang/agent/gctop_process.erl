@@ -1,0 +1,42 @@
+%% Starts the agent's processes. They are known as its own, end with the process that started
+%% them, and fail without a line in the node's log.
+-module(gctop_process).
+-export([create/0, spawn/2, own/0, is_own/1, prune/0]).
+-compile({no_auto_import, [spawn/2]}).
+
+%% The caller is the first of them.
+-spec create() -> ok.
+create() ->
+    ?MODULE = ets:new(?MODULE, [named_table, public]),
+    true = ets:insert(?MODULE, {self()}),
+    ok.
+
+%% Linked. The VM logs a process that raises an error, but not one that exits.
+-spec spawn(fun(() -> term()), [term()]) -> pid().
+spawn(Body, Options) ->
+    Quiet = fun() ->
+                try
+                    ets:insert(?MODULE, {self()}),
+                    Body()
+                catch
+                    Class:Reason:Stack when Class =/= exit -> exit({Reason, Stack})
+                end
+            end,
+    %% A node-wide max_heap_size is meant for the application's processes.
+    Pid = spawn_opt(Quiet, [link, {max_heap_size, 0} | Options]),
+    true = is_pid(Pid),
+    Pid.
+
+-spec own() -> [pid()].
+own() ->
+    [Pid || {Pid} <- ets:tab2list(?MODULE)].
+
+-spec is_own(pid()) -> boolean().
+is_own(Pid) ->
+    ets:member(?MODULE, Pid).
+
+%% The dead are forgotten on the second call, since their last trace events may be on the way.
+-spec prune() -> ok.
+prune() ->
+    lists:foreach(fun(Pid) -> ets:delete(?MODULE, Pid) end, gctop_board:get(?MODULE, [])),
+    gctop_board:put(?MODULE, [Pid || Pid <- own(), not is_process_alive(Pid)]).

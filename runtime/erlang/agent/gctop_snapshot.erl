@@ -1,0 +1,114 @@
+%% Puts a snapshot together from what the samplers have published.
+-module(gctop_snapshot).
+-export([refresh/2, build/2, wants_rows/1, take_age/2]).
+-export_type([asked/0]).
+
+%% When the poll came, and until when it may wait for processes to be read.
+-type asked() :: #{at_ns := integer(), until_ms := integer()}.
+
+-define(SAMPLE_MS, 35).
+-define(READ_MS, 25).
+%% A monitor that takes one sample should get a whole one, where a sweep is that quick.
+-define(FIRST_SAMPLE_MS, 700).
+-define(FIRST_READ_MS, 200).
+-define(MAX_PROCESSES_TO_AWAIT, 200000).
+
+%% Has the samplers that this poll needs read the node. `Patient' for a first or a final snapshot.
+-spec refresh(gctop_poll:poll(), boolean()) -> asked().
+refresh(Poll, Patient) ->
+    At = gctop_board:now_ns(),
+    {SampleMs, ReadMs} =
+        case Patient andalso erlang:system_info(process_count) =< ?MAX_PROCESSES_TO_AWAIT of
+            true -> {?FIRST_SAMPLE_MS, ?FIRST_READ_MS};
+            false -> {?SAMPLE_MS, ?READ_MS}
+        end,
+    Tracer = [gctop_tracer || gctop_probes:is_on(tracer)],
+    gctop_sampler:refresh(Tracer ++ [gctop_vitals | samplers(Poll)], SampleMs),
+    #{at_ns => At, until_ms => erlang:monotonic_time(millisecond) + ReadMs}.
+
+%% A passive poll for sums alone gets those of the processes only where a sweep costs little. The
+%% sweep also tends the tracer's table, so a watching poll always asks for it.
+-spec samplers(gctop_poll:poll()) -> [module()].
+samplers(#{watching := Watching} = Poll) ->
+    [gctop_sweep || Watching orelse wants_rows(selections(heaps, Poll)) orelse gctop_heaps:is_small()]
+        ++ [gctop_lock_totals || selections(locks, Poll) =/= [], gctop_lcnt:is_counting()]
+        ++ [gctop_stores || selections(stores, Poll) =/= []].
+
+-spec selections(gctop_poll:table(), gctop_poll:poll()) -> [gctop_poll:selection()].
+selections(Table, #{select := Selections}) ->
+    [Selection || #{table := T} = Selection <- Selections, T =:= Table].
+
+-spec wants_rows([gctop_poll:selection()]) -> boolean().
+wants_rows(Selections) ->
+    lists:any(fun(#{limit := Limit, keep := Keep, filter := Filter}) ->
+                  Limit > 0 orelse Keep =/= [] orelse Filter =/= <<>>
+              end, Selections).
+
+%% Takes `at_ns' out of what a sampler published. It has an age if it was not read for this poll.
+-spec take_age(map(), integer()) -> {integer() | undefined, map()}.
+take_age(Published, AskedNs) ->
+    case maps:take(at_ns, Published) of
+        {At, Rest} when At < AskedNs -> {gctop_board:now_ns() - At, Rest};
+        {_, Rest} -> {undefined, Rest};
+        error -> {undefined, Published}
+    end.
+
+-spec build(gctop_poll:poll(), asked()) -> gctop_json:object().
+build(#{since := Since, detail := Detail} = Poll, #{at_ns := AskedNs} = Asked) ->
+    Vitals = gctop_board:get(vitals, #{}),
+    Detailed = [Pid || {heaps, #{id := Id}} <- [Detail], Pid <- gctop_text:to_pid(Id)],
+    {Traced, Pauses, AboutTraced} =
+        gctop_collections:tables(Since, maps:get(coverage, Vitals, undefined)),
+    Parts = [{heaps, gctop_sweep, gctop_heaps:table(selections(heaps, Poll), Detailed, Asked)},
+             {locks, gctop_lock_totals, gctop_locks:table(selections(locks, Poll), AskedNs)},
+             {stores, gctop_stores, gctop_stores:table(selections(stores, Poll), AskedNs)},
+             {threads, gctop_vitals, threads(selections(threads, Poll), Vitals)},
+             {gc, gctop_vitals, gc(Vitals, Pauses, AskedNs)}],
+    About = maps:from_list([{Table, with_failure(Sampler, Its)} || {Table, Sampler, {_, Its}} <- Parts]),
+    Tables = lists:foldl(fun({_, _, {Rows, _}}, All) -> maps:merge(All, Rows) end, Traced, Parts),
+    Tables#{uptime_ns => gctop_board:now_ns(), deep => gctop_probes:deep(), detail => detail(Detail),
+            name => gctop_hello:name(), gauges => maps:get(gauges, Vitals, undefined),
+            about => (maps:merge(AboutTraced, About))#{
+                       waits => #{note => <<"Not read: asking where every process waits would wake "
+                                            "them all. See the function of a process.">>}}}.
+
+-spec with_failure(module(), gctop_json:object()) -> gctop_json:object().
+with_failure(Sampler, About) ->
+    case gctop_sampler:failure(Sampler) of
+        undefined -> About;
+        Note -> About#{note => Note}
+    end.
+
+%% The counts were read a moment before the snapshot's own time, so they bring their own clock.
+-spec gc(map(), gctop_json:object(), integer()) -> {gctop_json:object(), gctop_json:object()}.
+gc(#{gc := Gc, at_ns := At, counted_ns := Counted} = Vitals, Pauses, AskedNs) ->
+    {#{gc => maps:merge(Gc, Pauses)},
+     #{counted_ns => At, age_ns => element(1, take_age(Vitals, AskedNs)),
+       counted_by_field => #{time_ns => Counted, pause_ns => Counted},
+       note => <<"Time is counted while watched, and summed over the schedulers. A pause stops one "
+                 "process; the longest and the histogram are of traced collections.">>}};
+gc(_, _, _) ->
+    {#{}, #{note => <<"The schedulers have not answered yet.">>}}.
+
+-spec threads([gctop_poll:selection()], map()) -> {gctop_json:object(), gctop_json:object()}.
+threads(Selections, Vitals) ->
+    All = maps:get(threads, Vitals, []),
+    {Rows, Matched} = gctop_rank:select(All, [id], Selections),
+    {#{threads => Rows}, #{title => <<"Schedulers">>, population => length(All), matched => Matched}}.
+
+-spec detail(none | {gctop_poll:table(), gctop_poll:identity()}) -> gctop_json:object() | undefined.
+detail(none) ->
+    undefined;
+detail({Table, Identity}) ->
+    Found = case Table of
+                heaps -> gctop_heaps:detail(Identity);
+                locks -> gctop_locks:detail(Identity);
+                stores -> gctop_stores:detail(Identity);
+                threads -> hd([#{} || #{id := Id} <- maps:get(threads, gctop_board:get(vitals, #{}), []),
+                                      Id =:= maps:get(id, Identity, none)] ++ [undefined]);
+                waits -> undefined
+            end,
+    case Found of
+        undefined -> undefined;
+        _ -> maps:merge(Found, Identity#{table => Table})
+    end.

@@ -1,0 +1,169 @@
+%% Reads every process into the census, at a pace that keeps to its share of a core.
+%%
+%% It asks only for items that the VM reads directly. Others, such as `memory', are signals that
+%% wake the process. The dear one, garbage_collection_info, is asked only of a process that has
+%% run or got a message since the last sweep.
+-module(gctop_sweep).
+-behaviour(gctop_sampler).
+-export([init/0, sample/1]).
+-include("gctop_census.hrl").
+
+-define(FIRST_PERCENT, 50).
+-define(BURST_MS, 50).
+%% A scheduler spins before it sleeps, so rests are few and long.
+-define(MIN_REST_MS, 50).
+-define(BUSIEST, 500).
+
+-record(sweeper, {generation = 0 :: integer(), at_ns = 0 :: integer(),
+                  budget = none :: none | {pos_integer(), gctop_budget:budget()}}).
+
+%% What is left of the last sweep: the rest of its current chunk, and the keys of the later ones.
+-record(old, {pids = [] :: [pid()], records = <<>> :: binary(), at_ns = 0 :: integer(),
+              key = none :: term(), keys :: [term()], spent = [] :: [term()]}).
+
+-record(pass, {key :: {integer(), integer()}, old :: #old{}, own :: #{pid() => true},
+               budget :: gctop_budget:budget(), listed :: integer(), count = 0 :: integer(),
+               sums = #entry{} :: #entry{}}).
+
+-spec init() -> {pos_integer(), [term()], #sweeper{}}.
+init() ->
+    {100, [{min_heap_size, 50000}, {fullsweep_after, 0}], #sweeper{}}.
+
+-spec sample(#sweeper{}) -> {paced, #sweeper{}}.
+sample(#sweeper{generation = Last} = Sweeper) ->
+    Percent = case Last of
+                  0 -> max(?FIRST_PERCENT, gctop_options:get(sweep_percent));
+                  _ -> gctop_options:get(sweep_percent)
+              end,
+    Budget = case Sweeper#sweeper.budget of
+                 {Percent, Kept} -> rest(Kept);
+                 _ -> gctop_budget:new(Percent, ?BURST_MS)
+             end,
+    Started = gctop_board:now_ns(),
+    {Lister, Listed} = gctop_lister:start(),
+    Pass = sweep(Lister, #pass{key = {Last + 1, 0}, listed = Listed,
+                               old = #old{keys = gctop_census:keys(), at_ns = Sweeper#sweeper.at_ns},
+                               own = maps:from_keys([Lister | gctop_process:own()], true),
+                               budget = charge(Started, Listed * 200, Budget)}),
+    #pass{old = #old{key = Key, keys = Keys, spent = Spent}, count = Count, sums = Sums} = Pass,
+    gctop_census:delete([Key | Keys ++ Spent]),
+    gctop_census:publish(#{at_ns => Started, count => Count, sums => Sums}),
+    Swept = gctop_board:now_ns(),
+    tend_tracing(),
+    Left = charge(Swept, Count * 100 + 2000000, Pass#pass.budget),
+    {paced, #sweeper{generation = Last + 1, at_ns = Started, budget = {Percent, Left}}}.
+
+-spec tend_tracing() -> ok.
+tend_tracing() ->
+    gctop_collections:prune(),
+    gctop_tracer:offer(fun() -> gctop_census:busiest(?BUSIEST) end).
+
+-spec sweep(pid(), #pass{}) -> #pass{}.
+sweep(Lister, #pass{key = {Generation, Index}, old = Old, own = Own, count = Count} = Pass) ->
+    Started = gctop_board:now_ns(),
+    case [Pid || Pid <- gctop_lister:next(Lister), not is_map_key(Pid, Own)] of
+        [] ->
+            Pass;
+        Listed ->
+            {Pids, Records, Rest} = merge(Listed, Old, [], <<>>),
+            Window = case Generation of 1 -> 0; _ -> Started - Rest#old.at_ns end,
+            Sums = gctop_census:insert({Generation, Index}, Started, Window, Pids, Records),
+            gctop_census:delete(Rest#old.spent),
+            Read = Count + length(Pids),
+            _ = Generation =:= 1 andalso gctop_census:publish(#{progress => {Read, Pass#pass.listed}}),
+            Plausible = length(Listed) * 5000 + Sums#entry.mailbox * 50,
+            Budget = rest(charge(Started, Plausible, Pass#pass.budget)),
+            sweep(Lister, Pass#pass{key = {Generation, Index + 1}, old = Rest#old{spent = []},
+                                    count = Read, budget = Budget,
+                                    sums = gctop_census:add(Sums, Pass#pass.sums)})
+    end.
+
+%% Wall time stands in for CPU time, but not beyond what the work can cost: the rest was spent
+%% waiting for a scheduler, or for a process in a long collection.
+-spec charge(integer(), integer(), gctop_budget:budget()) -> gctop_budget:budget().
+charge(StartedNs, PlausibleNs, Budget) ->
+    gctop_budget:charge(min(gctop_board:now_ns() - StartedNs, PlausibleNs), Budget).
+
+-spec rest(gctop_budget:budget()) -> gctop_budget:budget().
+rest(Budget) ->
+    Ms = gctop_budget:rest_ms(Budget),
+    _ = Ms >= ?MIN_REST_MS andalso not gctop_board:get(finishing, false) andalso timer:sleep(Ms),
+    Budget.
+
+%% erlang:processes/0 keeps the order of the VM's table, which is not that of the pids. So where
+%% the two lists differ, either the old process has died or the listed one is new.
+-spec merge([pid()], #old{}, [pid()], binary()) -> {[pid()], binary(), #old{}}.
+merge(Listed, #old{pids = OldPids, records = OldRecords} = Old, Pids, Records) ->
+    case {merge(Listed, OldPids, OldRecords, Pids, Records), Old} of
+        {{[], Left, LeftRecords, Read, Packed}, _} ->
+            {lists:reverse(Read), Packed, Old#old{pids = Left, records = LeftRecords}};
+        {{Rest, [], _, Read, Packed}, #old{keys = [Key | Keys]}} ->
+            [#chunk{pids = Next, records = NextRecords, at_ns = At}] = gctop_census:chunk(Key),
+            merge(Rest, #old{pids = tuple_to_list(Next), records = NextRecords, at_ns = At, key = Key,
+                             keys = Keys, spent = [Old#old.key | Old#old.spent]}, Read, Packed);
+        {{Rest, [], _, Read, Packed}, #old{keys = []}} ->
+            {All, AllPacked} = lists:foldl(fun(Pid, {P, R}) -> read(Pid, 0, P, R) end,
+                                           {Read, Packed}, Rest),
+            {lists:reverse(All), AllPacked, Old#old{pids = [], records = <<>>}}
+    end.
+
+-spec merge([pid()], [pid()], binary(), [pid()], binary()) ->
+          {[pid()], [pid()], binary(), [pid()], binary()}.
+merge([Pid | Listed], [Pid | OldPids], <<Ran:48, Mailbox:32, _:32, Sizes:10/binary, Old/bits>>,
+      Pids, Records) ->
+    case process_info(Pid, [reductions, message_queue_len]) of
+        [{_, Ran}, {_, Mailbox}] ->
+            merge(Listed, OldPids, Old, [Pid | Pids],
+                  <<Records/binary, Ran:48, Mailbox:32, 0:32, Sizes/binary>>);
+        _ ->
+            {MorePids, MoreRecords} = read(Pid, Ran, Pids, Records),
+            merge(Listed, OldPids, Old, MorePids, MoreRecords)
+    end;
+merge([Pid | Rest] = Listed, [OldPid | Others] = OldPids, <<_:?RECORD_BYTES/binary, Later/bits>> = Old,
+      Pids, Records) ->
+    case process_info(OldPid, status) of
+        {status, Status} when Status =/= exiting ->
+            {MorePids, MoreRecords} = read(Pid, 0, Pids, Records),
+            merge(Rest, OldPids, Old, MorePids, MoreRecords);
+        _ ->
+            merge(Listed, Others, Later, Pids, Records)
+    end;
+merge(Listed, OldPids, Old, Pids, Records) ->
+    {Listed, OldPids, Old, Pids, Records}.
+
+-spec read(pid(), integer(), [pid()], binary()) -> {[pid()], binary()}.
+read(Pid, RanBefore, Pids, Records) ->
+    case process_info(Pid, [reductions, message_queue_len, garbage_collection_info]) of
+        [{_, Ran}, {_, Mailbox}, {_, Info}] ->
+            {Heap, Vheap, OldHeap} = sizes(Info, 0, 0, 0),
+            Grown = (Ran - RanBefore) band (1 bsl 48 - 1),
+            {[Pid | Pids],
+             <<Records/binary, ?RECORD(Ran, (fit(Mailbox)), (fit(Grown)), (fit(Heap)), (fit(Vheap)),
+                                       (minors(Pid, OldHeap)))>>};
+        undefined ->
+            {Pids, Records}
+    end.
+
+-spec sizes([{atom(), integer()}], integer(), integer(), integer()) ->
+          {integer(), integer(), integer()}.
+sizes([{old_heap_block_size, N} | Info], Heap, Vheap, _) -> sizes(Info, Heap + N, Vheap, N);
+sizes([{heap_block_size, N} | Info], Heap, Vheap, Old) -> sizes(Info, Heap + N, Vheap, Old);
+sizes([{mbuf_size, N} | Info], Heap, Vheap, Old) -> sizes(Info, Heap + N, Vheap, Old);
+sizes([{bin_vheap_size, N} | Info], Heap, Vheap, Old) -> sizes(Info, Heap, Vheap + N, Old);
+sizes([{bin_old_vheap_size, N} | Info], Heap, Vheap, Old) -> sizes(Info, Heap, Vheap + N, Old);
+sizes([_ | Info], Heap, Vheap, Old) -> sizes(Info, Heap, Vheap, Old);
+sizes([], Heap, Vheap, Old) -> {Heap, Vheap, Old}.
+
+%% A minor collection always leaves an old heap, and a major one never does.
+-spec minors(pid(), integer()) -> integer().
+minors(_, 0) ->
+    0;
+minors(Pid, _) ->
+    case process_info(Pid, garbage_collection) of
+        {_, Settings} -> min(proplists:get_value(minor_gcs, Settings), 16#ffff);
+        undefined -> 0
+    end.
+
+-spec fit(integer()) -> integer().
+fit(N) when N > 16#ffffffff -> 16#ffffffff;
+fit(N) -> N.

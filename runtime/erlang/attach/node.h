@@ -1,0 +1,38 @@
+/* A running BEAM as /proc shows it. Whatever fails here ends the program with one line. */
+#ifndef ERLANG_ATTACH_NODE_H
+#define ERLANG_ATTACH_NODE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdio.h>
+#include <sys/types.h>
+
+/* NUL-separated strings, as in /proc/PID/cmdline. */
+struct strings {
+    char *text;
+    size_t size;
+};
+
+struct node {
+    pid_t pid, inner_pid; /* the second is the pid in its own namespace */
+    uid_t uid;
+    gid_t gid;
+    int proc, root; /* its folder in /proc, and its root folder */
+    struct strings arguments, environment;
+};
+
+_Noreturn void node_fail(const struct node *node, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+void node_open(struct node *node, pid_t pid);
+/* A file of its folder in /proc, or NULL. */
+FILE *node_file(const struct node *node, const char *name);
+/* Joins its network, and gives up every right that its user lacks. */
+void node_enter(const struct node *node);
+
+/* The argument after a flag, if it is the only one; with `key`, the one after that word. */
+const char *node_flag(const struct node *node, const char *flag);
+const char *node_flag_key(const struct node *node, const char *flag, const char *key);
+const char *node_variable(const struct node *node, const char *name);
+
+#endif

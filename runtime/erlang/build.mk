@@ -1,0 +1,78 @@
+# The agent must be compiled by the oldest OTP that it is to run on.
+ERLANG_USR := $(dir $(realpath $(shell command -v erl)))../usr
+ERLANG_SOURCES := $(wildcard runtime/erlang/agent/*.erl)
+ERLANG_BEAMS := $(patsubst runtime/erlang/agent/%.erl,$(B)/obj/erlang/%.beam,$(ERLANG_SOURCES))
+ERLANG_ATTACH := $(call objects,$(wildcard runtime/erlang/attach/*.c))
+ERLANG_WORKLOADS := $(patsubst %.erl,$(B)/%.beam,$(wildcard tests/workloads/erlang/*.erl))
+ERLC = erlc -Wall $(if $(WERROR),-Werror) +debug_info +deterministic
+
+ifeq ($(wildcard $(ERLANG_USR)/include/ei.h),)
+LEFT_OUT += 'The Erlang agent is left out: it needs erlang-base and erlang-dev, OTP 25 or later.'
+else
+
+PRODUCTS += $(B)/lib/gctop/erlang-agent.etf $(B)/libexec/gctop/attach-erlang \
+    $(B)/libexec/gctop/erlang-lcnt-vm
+TEST_NEEDS += $(ERLANG_WORKLOADS) $(B)/tests/workloads/erlang/release/bin/shop
+MATRIX_GOALS += test-matrix-erlang
+LINT_GOALS += lint-erlang
+TIDY_FLAGS += -isystem $(ERLANG_USR)/include
+
+# One compiler run for all of them, since starting it costs more than a module does.
+$(ERLANG_BEAMS) &: $(ERLANG_SOURCES) $(wildcard runtime/erlang/agent/*.hrl)
+	@mkdir -p $(B)/obj/erlang
+	$(ERLC) +warn_missing_spec_all -o $(B)/obj/erlang -pa $(B)/obj/erlang \
+	    runtime/erlang/agent/gctop_sampler.erl $(filter-out %_sampler.erl,$(ERLANG_SOURCES))
+
+$(B)/lib/gctop/erlang-agent.etf: runtime/erlang/bundle.escript $(ERLANG_BEAMS)
+	@mkdir -p $(@D)
+	@escript $< $@ $(ERLANG_BEAMS)
+
+$(ERLANG_ATTACH): INCLUDES += -isystem $(ERLANG_USR)/include -D_REENTRANT
+$(B)/libexec/gctop/attach-erlang: $(ERLANG_ATTACH)
+	@mkdir -p $(@D)
+	$(LINK) $(ERLANG_USR)/lib/libei.a
+
+$(B)/libexec/gctop/erlang-lcnt-vm: runtime/erlang/erlang-lcnt-vm
+	install -D $< $@
+
+$(B)/tests/workloads/erlang/%.beam: tests/workloads/erlang/%.erl
+	@mkdir -p $(@D)
+	$(ERLC) -o $(@D) $<
+
+# From a copy, because mix writes beside its project.
+$(B)/tests/workloads/erlang/release/bin/shop: $(shell find tests/workloads/erlang/shop -type f)
+	rm -rf $(B)/obj/shop $(B)/tests/workloads/erlang/release
+	mkdir -p $(B)/obj && cp -r tests/workloads/erlang/shop $(B)/obj/shop
+	cd $(B)/obj/shop && LC_ALL=C.UTF-8 MIX_ENV=prod mix release --quiet \
+	    --path '$(abspath $(B))/tests/workloads/erlang/release'
+
+endif
+
+ERLANG_TESTS := $(patsubst %.c,$(B)/%,$(wildcard tests/runtimes/erlang_*.c))
+$(ERLANG_TESTS): $(call objects,tests/runtimes/erlang/node.c)
+
+# Not among the programs of `make test`, because it needs the lock-counting VM.
+ERLANG_LOCK_TEST := $(B)/tests/runtimes/erlang/locks
+$(ERLANG_LOCK_TEST): $(call objects,$(wildcard tests/runtimes/erlang/*.c)) $(B)/obj/libsupport.a
+	@mkdir -p $(@D)
+	$(LINK) $(call libs,cmocka jansson) -lm
+
+# $ERLANG_PREFIX names the OTP that the tests start. Debian's Elixir runs on Debian's OTP alone.
+ERLANG_VERSIONS := $(if $(filter ends,$(MATRIX)),29,27 29)
+.PHONY: test-matrix-erlang lint-erlang
+test-matrix-erlang: all $(TEST_NEEDS) $(ERLANG_TESTS) $(ERLANG_LOCK_TEST)
+	@for version in $(ERLANG_VERSIONS); do \
+	    echo "OTP $$version:" && prefix=$$(scripts/toolchain erlang $$version) && \
+	    ERLANG_PREFIX=$$prefix $(RUN_TESTS) $(filter-out %_elixir,$(ERLANG_TESTS)) || exit; \
+	done
+	@echo 'The lock-counting VM:' && prefix=$$(runtime/erlang/erlang-lcnt-vm) && \
+	    ERLANG_PREFIX=$$prefix $(RUN_TESTS) $(ERLANG_LOCK_TEST)
+
+$(B)/obj/erlang/otp.plt:
+	@mkdir -p $(@D)
+	dialyzer --quiet --build_plt --output_plt $@ --apps erts kernel stdlib || [ $$? -eq 2 ]
+
+lint-erlang: $(B)/obj/erlang/otp.plt $(ERLANG_BEAMS) $(ERLANG_WORKLOADS)
+	dialyzer --quiet --plt $< -Wunmatched_returns $(ERLANG_BEAMS)
+	dialyzer --quiet --plt $< $(ERLANG_WORKLOADS)
+	mix format --check-formatted 'tests/workloads/erlang/**/*.{ex,exs}'
