@@ -9,9 +9,11 @@
 #include "src/target/erlang.h"
 #include "src/target/prefix.h"
 #include "src/target/process.h"
+#include "src/target/ruby.h"
 
 const struct runtime runtimes[] = {
     {"erlang", {"beam.smp", "beam.*.smp"}, "erlang-agent.etf", erlang_instrument, true},
+    {"ruby", {"ruby", "ruby[0-9]*"}, "ruby/gctop.so", ruby_instrument},
     {0},
 };
 

@@ -1,0 +1,28 @@
+# The agent needs no Ruby to build. Its folder goes on RUBYLIB, so nothing else may lie there.
+RUBY_AGENT := $(B)/lib/gctop/ruby
+
+PRODUCTS += $(RUBY_AGENT)/gctop.so $(RUBY_AGENT)/gctop.rb
+MATRIX_GOALS += matrix-ruby
+LINT_GOALS += lint-ruby
+
+$(RUBY_AGENT)/gctop.so: $(call agent_objects,$(wildcard runtime/ruby/*.c)) $(AGENT_PROBE)
+	@mkdir -p $(@D)
+	$(LINK_AGENT)
+
+$(RUBY_AGENT)/gctop.rb: runtime/ruby/gctop.rb
+	install -D -m 644 $< $@
+
+# Debian's Ruby is the oldest. Puma is Debian's too, so its tests run on that one alone.
+RUBY_VERSIONS = $(if $(filter ends,$(MATRIX)),4.0,3.2 3.3 3.4 4.0)
+RUBY_TESTS = $(filter-out %/ruby_puma,$(filter $(B)/tests/runtimes/ruby_%,$(TESTS)))
+
+.PHONY: matrix-ruby lint-ruby
+matrix-ruby:
+	@for version in $(RUBY_VERSIONS); do \
+	    echo "Ruby $$version"; \
+	    prefix=$$(scripts/toolchain ruby $$version) && \
+	    RUBY_PREFIX=$$prefix $(RUN_TESTS) $(RUBY_TESTS) || exit; \
+	done
+
+lint-ruby:
+	rubocop --cache false --format quiet --config runtime/ruby/rubocop.yml runtime/ruby tests/workloads/ruby

@@ -1,0 +1,66 @@
+#include "runtime/ruby/gauges.h"
+
+#include <gctop.h>
+
+enum { OLD, OLDMALLOC, MALLOC, SHADY, SLOTS, ALLOCATED, MAJORS, INHERITED, GAUGE_COUNT };
+
+static const struct gctop_field fields[GAUGE_COUNT] = {
+    [OLD] = {"ruby.old_objects", "old objects",
+             "Long-lived objects. Past the limit, the next collection is major (oldgen)."},
+    [OLDMALLOC] = {"ruby.oldmalloc_bytes", "oldmalloc",
+                   "Growth of malloc memory since the last major collection. Past the limit, "
+                   "another follows (oldmalloc).",
+                   GCTOP_BYTES},
+    [MALLOC] = {"ruby.malloc_bytes", "malloc",
+                "Growth of malloc memory since the last collection. Past the limit, another "
+                "starts (malloc).",
+                GCTOP_BYTES},
+    [SHADY] = {"ruby.shady_objects", "unprotected",
+               "Long-lived objects with no write barrier. Past the limit, the next collection is "
+               "major (shady)."},
+    [SLOTS] = {"ruby.slots", "slots",
+               "Slots that hold an object, of all slots. When none is free, a collection starts "
+               "(newobj)."},
+    [ALLOCATED] = {"ruby.allocated_objects", "objects made", "Objects allocated.", .counter = true},
+    [MAJORS] = {"ruby.major_count", "major GCs", "Major collections, each counted once.",
+                .counter = true},
+    [INHERITED] = {"ruby.inherited_count", "GCs before fork",
+                   "GC.count when this process was forked. Add gctop's count to get GC.count."},
+};
+
+static gctop_gauge *gauges[GAUGE_COUNT];
+static uint64_t inherited_objects;
+
+void gauges_init(void)
+{
+    for (int i = 0; i < GAUGE_COUNT; i++)
+        gauges[i] = gctop_gauge_add(&fields[i]);
+}
+
+static void set_level(int gauge, struct level level)
+{
+    gctop_gauge_set(gauges[gauge], level.value);
+    /* The limits on objects are 0 until the first collection has set them. */
+    gctop_gauge_limit(gauges[gauge], level.limit ? level.limit : GCTOP_UNKNOWN);
+}
+
+void gauges_publish(const struct reading *reading, uint64_t majors, bool marked)
+{
+    if (marked) {
+        set_level(OLD, reading->old_objects);
+        set_level(SHADY, reading->shady_objects);
+    }
+    set_level(OLDMALLOC, reading->oldmalloc_bytes);
+    set_level(MALLOC, reading->malloc_bytes);
+    /* With Ractors, Ruby's own subtraction can wrap. */
+    bool sound = reading->live_slots <= reading->slots;
+    set_level(SLOTS, (struct level){sound ? reading->live_slots : GCTOP_UNKNOWN, reading->slots});
+    gctop_gauge_set(gauges[ALLOCATED], reading->allocated_objects - inherited_objects);
+    gctop_gauge_set(gauges[MAJORS], majors);
+}
+
+void gauges_inherited(uint64_t collections, uint64_t allocated_objects)
+{
+    gctop_gauge_set(gauges[INHERITED], collections);
+    inherited_objects = allocated_objects;
+}

@@ -1,0 +1,13 @@
+/* How near the collector is to each of its limits, and its other figures for the whole process. */
+#ifndef RUBY_GAUGES_H
+#define RUBY_GAUGES_H
+
+#include "runtime/ruby/reading.h"
+
+void gauges_init(void);
+/* Until a collection has `marked`, Ruby is still recounting its old objects. */
+void gauges_publish(const struct reading *reading, uint64_t majors, bool marked);
+/* What Ruby's own counters read when this process was forked. */
+void gauges_inherited(uint64_t collections, uint64_t allocated_objects);
+
+#endif

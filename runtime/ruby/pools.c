@@ -1,0 +1,216 @@
+/*
+ * From 3.2 the figures come from GC.stat_heap, which has no C interface, and an errand may call no
+ * method. Ruby does hold back Thread#raise while it finalizes objects, though. So a scout, an
+ * object that nothing refers to, dies in each collection; its finalizer reads the pools and makes
+ * the next.
+ */
+#include "runtime/ruby/pools.h"
+
+#include "runtime/probe/probe.h"
+#include "runtime/ruby/vm.h"
+
+enum { MAX_POOLS = 16, SLOT_BYTES_ON_3_1 = 40, SCOUT_LIFE_COLLECTIONS = 3 };
+#define UNWATCHED_INTERVAL_NS (5 * NS_PER_S)
+
+enum { POOL_SLOTS = HEAP_EXTRA, POOL_MAJORS };
+static const struct column columns[] = {
+    HEAP_COLUMNS,
+    {"ruby.slots", COLUMN_GAUGE, "SLOTS", "count",
+     "Slots in the pool, in use or free: the unit of RUBY_GC_HEAP_*_INIT_SLOTS.", 2},
+    {"ruby.forced_majors", COLUMN_COUNTER, "NOFREE", "count",
+     "Major collections that this pool asked for because it had too few free slots.", 3},
+};
+
+enum figure { SLOT_BYTES, SLOTS, SPARE_SLOTS, ALLOCATED, FREED, MAJORS, FIGURE_COUNT };
+static const char *const figure_names[FIGURE_COUNT] = {
+    "slot_size",           "heap_eden_slots",     "heap_tomb_slots", "total_allocated_objects",
+    "total_freed_objects", "force_major_gc_count"};
+static VALUE figure_keys[FIGURE_COUNT], answers;
+
+/* Cells are GCTOP_UNKNOWN where this version does not tell. */
+static struct pool {
+    count_t slot_bytes, cells[LENGTH(columns)];
+    uint64_t inherited[FIGURE_COUNT];
+} pools[MAX_POOLS];
+static _Atomic size_t pool_count;
+static count_t read_at_ns, mean_slot_bytes = SLOT_BYTES_ON_3_1;
+static atomic_bool polled, closed, rebase;
+static count_t scout_serial, scout_born_count;
+
+static uint64_t in_bytes(uint64_t slots, uint64_t slot_bytes)
+{
+    return slots == GCTOP_UNKNOWN ? slots : slots * slot_bytes;
+}
+
+static uint64_t since_fork(const struct pool *pool, const uint64_t *figures, enum figure figure)
+{
+    return figures[figure] - (figures[figure] == GCTOP_UNKNOWN ? 0 : pool->inherited[figure]);
+}
+
+static void store(struct pool *pool, const uint64_t figures[FIGURE_COUNT])
+{
+    uint64_t size = figures[SLOT_BYTES];
+    uint64_t slots =
+        figures[SLOTS] + (figures[SPARE_SLOTS] == GCTOP_UNKNOWN ? 0 : figures[SPARE_SLOTS]);
+    for (int i = 0; rebase && i < FIGURE_COUNT; i++)
+        pool->inherited[i] = figures[i];
+    count_set(&pool->slot_bytes, size);
+    count_set(&pool->cells[POOL_SLOTS], slots);
+    count_set(&pool->cells[HEAP_BYTES], slots * size);
+    /* Ractors race on Ruby's count of allocations, which can then fall behind that of frees. */
+    bool sound = figures[ALLOCATED] != GCTOP_UNKNOWN && figures[ALLOCATED] >= figures[FREED];
+    count_set(&pool->cells[HEAP_USED],
+              sound ? (figures[ALLOCATED] - figures[FREED]) * size : GCTOP_UNKNOWN);
+    count_set(&pool->cells[HEAP_ALLOCATED], in_bytes(since_fork(pool, figures, ALLOCATED), size));
+    count_set(&pool->cells[HEAP_RECLAIMED], in_bytes(since_fork(pool, figures, FREED), size));
+    count_set(&pool->cells[POOL_MAJORS], since_fork(pool, figures, MAJORS));
+}
+
+static void add_up(size_t count)
+{
+    struct collector *collector = probe_collector();
+    uint64_t bytes = 0, slots = 0, allocated = 0, reclaimed = 0;
+    for (const struct pool *pool = pools; pool < pools + count; pool++) {
+        uint64_t pool_bytes = count_get(&pool->cells[HEAP_USED]);
+        if (pool_bytes == GCTOP_UNKNOWN)
+            pool_bytes = count_get(&pool->cells[HEAP_BYTES]);
+        bytes += pool_bytes;
+        slots += pool_bytes / count_get(&pool->slot_bytes);
+        allocated += count_get(&pool->cells[HEAP_ALLOCATED]);
+        reclaimed += count_get(&pool->cells[HEAP_RECLAIMED]);
+    }
+    if (slots)
+        count_set(&mean_slot_bytes, bytes / slots);
+    if (count_get(&pools[0].cells[HEAP_ALLOCATED]) != GCTOP_UNKNOWN) {
+        count_set(&collector->allocated_bytes, allocated);
+        count_set(&collector->reclaimed_bytes, reclaimed);
+        collector_knows(collector, KNOWS_ALLOCATED | KNOWS_RECLAIMED);
+    }
+    pool_count = count;
+    rebase = false;
+    count_set(&read_at_ns, clock_now_ns());
+}
+
+static void read_pools(void)
+{
+    if (vm_version() < 302)
+        return;
+    /* With a hash of our own to fill, Ruby allocates nothing. */
+    rb_funcallv(rb_mGC, rb_intern("stat_heap"), 2, (VALUE[]){vm_nil, answers});
+    size_t count = 0;
+    for (VALUE pool; count < MAX_POOLS; count++) {
+        uint64_t figures[FIGURE_COUNT];
+        if ((pool = rb_hash_lookup(answers, vm_fixnum(count))) == vm_nil)
+            break;
+        for (int i = 0; i < FIGURE_COUNT; i++)
+            figures[i] = vm_number(rb_hash_lookup(pool, figure_keys[i]));
+        store(&pools[count], figures);
+    }
+    add_up(count);
+}
+
+void pools_publish(const struct reading *reading)
+{
+    if (vm_version() >= 302)
+        return;
+    store(pools, (uint64_t[]){SLOT_BYTES_ON_3_1, reading->slots, 0, reading->allocated_objects,
+                              reading->freed_objects, GCTOP_UNKNOWN});
+    add_up(1);
+}
+
+void pools_survived(uint64_t objects)
+{
+    count_set(&probe_collector()->live_bytes, objects * count_get(&mean_slot_bytes));
+    collector_knows(probe_collector(), KNOWS_LIVE);
+}
+
+static void scout_died(void *serial);
+
+static void send_scout(void)
+{
+    static const struct vm_data_type scout = {"gctop/scout", .free = scout_died};
+    uint64_t serial = atomic_fetch_add(&scout_serial, 1) + 1;
+    rb_data_typed_object_wrap(0, vm_pointer(serial), &scout);
+    count_set(&scout_born_count, rb_gc_count());
+}
+
+static void scout_died(void *serial)
+{
+    if (closed || (uintptr_t)serial != count_get(&scout_serial))
+        return;
+    if (atomic_exchange(&polled, false) ||
+        clock_now_ns() - count_get(&read_at_ns) > UNWATCHED_INTERVAL_NS)
+        vm_try(read_pools);
+    vm_try(send_scout);
+}
+
+/* A stray word on some stack can keep a scout alive. */
+void pools_tend(void)
+{
+    if (vm_version() >= 302 && !closed &&
+        rb_gc_count() - count_get(&scout_born_count) >= SCOUT_LIFE_COLLECTIONS)
+        send_scout();
+}
+
+static size_t begin(void *context, bool wanted)
+{
+    (void)context, (void)wanted;
+    return pool_count;
+}
+
+static bool read_row(void *context, size_t slot, struct row *row)
+{
+    (void)context;
+    row->serial = slot + 1;
+    if (row->wants_text) {
+        /* The id is the number in RUBY_GC_HEAP_0_INIT_SLOTS. */
+        row_format(row, HEAP_ID, "%zu", slot);
+        row_format(row, HEAP_NAME, "%u-byte slots", (unsigned)count_get(&pools[slot].slot_bytes));
+    }
+    for (size_t column = HEAP_BYTES; column < LENGTH(columns); column++) {
+        uint64_t value = count_get(&pools[slot].cells[column]);
+        if (value != GCTOP_UNKNOWN)
+            row_number(row, column, value);
+    }
+    return true;
+}
+
+void pools_init(struct agent *agent)
+{
+    static struct table table = {columns, LENGTH(columns), NULL, begin, read_row};
+    agent->tables[TABLE_HEAPS] = &table;
+    agent->about[TABLE_HEAPS].title = "Size pools";
+    for (struct pool *pool = pools; pool < pools + MAX_POOLS; pool++)
+        for (size_t column = 0; column < LENGTH(columns); column++)
+            count_set(&pool->cells[column], GCTOP_UNKNOWN);
+    if (vm_version() < 302) {
+        table.column_count = POOL_MAJORS;
+        return;
+    }
+    for (int i = 0; i < FIGURE_COUNT; i++)
+        figure_keys[i] = vm_symbol(figure_names[i]);
+    answers = vm_keep(rb_hash_new());
+    send_scout();
+}
+
+void pools_open(bool forked)
+{
+    rebase = forked;
+    vm_try(read_pools);
+}
+
+void pools_close(void)
+{
+    closed = true;
+    vm_try(read_pools);
+}
+
+void pools_describe(struct agent *agent)
+{
+    struct about *about = &agent->about[TABLE_HEAPS];
+    polled = true;
+    about->age_ns = clock_now_ns() - count_get(&read_at_ns);
+    about->note = vm_version() < 302
+                      ? "Slots only: long strings and arrays keep their data in malloc."
+                      : "Slots only, read as Ruby collects; live size is estimated.";
+}

@@ -1,0 +1,44 @@
+/*
+ * The locks table: the GVL, and a row for each line at which a Mutex or a Monitor was waited for.
+ * Ruby tells where a thread blocks but not on which object, so that line stands for the lock. Its
+ * sites are the nearest lines of the application, outside Ruby's library and the gems.
+ */
+#ifndef RUBY_WAITS_H
+#define RUBY_WAITS_H
+
+#include "runtime/probe/agent.h"
+#include "runtime/probe/lockstat.h"
+
+enum lock_class { CLASS_MUTEX, CLASS_MONITOR, CLASS_GVL };
+
+struct lock {
+    count_t place; /* the number of its line in sites.h */
+    enum lock_class lock_class;
+    struct lock_counts counts;
+    struct lock_history history;
+};
+
+struct wait {
+    struct lock *_Atomic lock; /* NULL when there is no wait */
+    count_t site;
+    uint64_t began_ns;
+    unsigned generation;
+};
+
+extern struct lock waits_gvl;
+
+void waits_init(struct agent *agent);
+/* Begins a wait at the calling thread's present line. It has the GVL; no Ruby lock is taken. */
+void waits_begin(struct wait *wait, enum lock_class lock_class);
+/* Both do nothing if there is no wait. A cancelled one was no collision after all. */
+void waits_end(struct wait *wait);
+void waits_cancel(struct wait *wait);
+/* In the child of a fork. */
+void waits_clear(void);
+
+/* For the server. Fills in what a thread waits on, if it does. */
+bool waits_describe(const struct wait *wait, struct row *thread);
+/* Until the GVL has been measured, it has no row. */
+void waits_show_gvl(bool shown);
+
+#endif
