@@ -41,8 +41,8 @@ static struct lock_site *site_place(struct lock_history *history, uint64_t site,
     return lightest;
 }
 
-static void charge_site(struct lock_history *history, uint64_t site, uint64_t count,
-                        uint64_t wait_ns)
+void lockstat_charge_site(struct lock_history *history, uint64_t site, uint64_t count,
+                          uint64_t wait_ns)
 {
     struct lock_site *place = site_place(history, site, true);
     count_add(&place->count, count);
@@ -58,7 +58,7 @@ static void record(struct lock_counts *counts, struct lock_history *history, uin
         return;
     hist_add(history->hist, wait_ns);
     if (site)
-        charge_site(history, site, 1, wait_ns);
+        lockstat_charge_site(history, site, 1, wait_ns);
 }
 
 void lockstat_wait_began(struct lock_counts *counts, uint64_t began_ns)
@@ -142,7 +142,7 @@ void lockstat_fold_history(struct lock_history *into, const struct lock_history 
     for (const struct lock_site *place = from->sites; place < from->sites + LOCK_SITES; place++) {
         uint64_t site = count_get(&place->site);
         if (site)
-            charge_site(into, site, count_get(&place->count), count_get(&place->wait_ns));
+            lockstat_charge_site(into, site, count_get(&place->count), count_get(&place->wait_ns));
     }
 }
 

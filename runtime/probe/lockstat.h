@@ -39,6 +39,9 @@ uint64_t lockstat_wait_end(struct lock_counts *counts, struct lock_history *hist
 /* For a collision and wait that were timed by other means. */
 void lockstat_waited(struct lock_counts *counts, struct lock_history *history, uint64_t site,
                      uint64_t wait_ns);
+/* Adds waits to a site alone. */
+void lockstat_charge_site(struct lock_history *history, uint64_t site, uint64_t count,
+                          uint64_t wait_ns);
 /* Fills the lock's numbers into a row, waits in progress included. One reader at a time. */
 void lockstat_read(struct lock_counts *counts, struct row *row);
 

@@ -1,6 +1,7 @@
 /* Serving: the library's one agent and its server, through fork and exit. */
 #include "runtime/probe/probe.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,6 +12,10 @@
 #include "runtime/probe/server.h"
 #include "runtime/probe/slab.h"
 #include "runtime/probe/waiters.h"
+
+/* In assembly, as a sanitizer would pad a variable. The numbers are two sizes and the type. */
+__asm__(".pushsection .note.gctop, \"a\", %note; .balign 4; .long 6, 0, 1;"
+        ".asciz \"" PROBE_NOTE_OWNER "\"; .balign 4; .popsection");
 
 static struct collector collector;
 static struct agent agent;
@@ -100,12 +105,22 @@ static const char *keep(char copy[static MAX_TEXT_BYTES], const char *text)
     return text ? copy : NULL;
 }
 
+/* Under `gctop run --agent native` that agent serves the process; otherwise it gives way. */
+static bool is_served_natively(void)
+{
+    bool (*give_way)(void) =
+        getenv("GCTOP_NATIVE") ? dlsym(RTLD_DEFAULT, "gctop_native_give_way") : NULL;
+    return give_way && !give_way();
+}
+
 int gctop_serve(const char *runtime, const char *version, const char *name)
 {
     static char copies[3][MAX_TEXT_BYTES];
     static bool stops_at_exit;
     int error = -EALREADY;
     probe_agent();
+    if (is_served_natively())
+        return 0;
     pthread_mutex_lock(&mutex);
     if (!serving) {
         if (inherited)

@@ -7,6 +7,10 @@
 
 #include "runtime/probe/agent.h"
 
+/* An ELF note in whatever can call gctop_serve, by which the native agent knows to stay out. */
+#define PROBE_NOTE_OWNER "gctop"
+enum { PROBE_NOTE_TYPE = 1 };
+
 struct agent *probe_agent(void);
 struct collector *probe_collector(void);
 
