@@ -3,8 +3,25 @@
  * since a clock read would cost several times what the lock does.
  */
 #include <errno.h>
+#include <unistd.h>
 
 #include "runtime/probe/locks.h"
+#include "runtime/probe/shortcut.h"
+
+/* This thread's id if it may take the shortcut; 0 if it may not, or has not asked yet. */
+static _Thread_local pid_t shortcut_tid;
+static bool has_shortcut;
+
+static void forget_tid(void)
+{
+    shortcut_tid = 0;
+}
+
+__attribute__((constructor)) static void check_shortcut(void)
+{
+    has_shortcut =
+        shortcut_is_exact(pthread_mutex_lock) && pthread_atfork(NULL, NULL, forget_tid) == 0;
+}
 
 void gctop_lock_taken(gctop_lock *lock)
 {
@@ -56,7 +73,7 @@ int gctop_mutex_destroy(gctop_mutex *mutex)
     return unregister(&mutex->lock, pthread_mutex_destroy(&mutex->mutex));
 }
 
-__attribute__((noinline)) static int wait_for_mutex(gctop_mutex *mutex, const char *site)
+static int wait_for_mutex(gctop_mutex *mutex, const char *site)
 {
     gctop_wait wait;
 #ifdef __GLIBC__
@@ -70,10 +87,20 @@ __attribute__((noinline)) static int wait_for_mutex(gctop_mutex *mutex, const ch
     return result;
 }
 
-int gctop_mutex_lock_at(gctop_mutex *mutex, const char *site)
+__attribute__((noinline)) static int take_mutex(gctop_mutex *mutex, const char *site)
 {
+    if (has_shortcut && !shortcut_tid)
+        shortcut_tid = gettid();
     if (pthread_mutex_trylock(&mutex->mutex) != 0)
         return wait_for_mutex(mutex, site);
+    taken_alone(mutex->lock);
+    return 0;
+}
+
+int gctop_mutex_lock_at(gctop_mutex *mutex, const char *site)
+{
+    if (!shortcut_tid || !shortcut_take(&mutex->mutex, shortcut_tid))
+        return take_mutex(mutex, site);
     taken_alone(mutex->lock);
     return 0;
 }
