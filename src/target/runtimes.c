@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "src/target/erlang.h"
+#include "src/target/native.h"
 #include "src/target/prefix.h"
 #include "src/target/process.h"
 #include "src/target/ruby.h"
@@ -14,6 +15,7 @@
 const struct runtime runtimes[] = {
     {"erlang", {"beam.smp", "beam.*.smp"}, "erlang-agent.etf", erlang_instrument, true},
     {"ruby", {"ruby", "ruby[0-9]*"}, "ruby/gctop.so", ruby_instrument},
+    {"native", {NULL}, "libgctop-native.so", native_instrument, false, native_obstacle},
     {0},
 };
 
@@ -30,7 +32,21 @@ const struct runtime *runtimes_recognise(pid_t pid)
     return NULL;
 }
 
-bool runtimes_instrument(const char *only, struct problem *problem)
+const char *runtimes_obstacle(const char *executable)
+{
+    const char *why = NULL;
+    for (const struct runtime *runtime = runtimes; runtime->name && !why; runtime++)
+        why = runtime->obstacle ? runtime->obstacle(executable, &(bool){false}) : NULL;
+    return why;
+}
+
+static bool would_harm(const struct runtime *runtime, const char *executable)
+{
+    bool harmful = false;
+    return runtime->obstacle && runtime->obstacle(executable, &harmful) && harmful;
+}
+
+bool runtimes_instrument(const char *only, const char *executable, struct problem *problem)
 {
     bool found = !only || strcasecmp(only, "none") == 0;
     problem_set(problem, "there is no agent called \"%s\"; the choices are none", only ? only : "");
@@ -40,11 +56,11 @@ bool runtimes_instrument(const char *only, struct problem *problem)
             continue;
         char *agent = prefix_path("lib/gctop", runtime->agent);
         found = access(agent, R_OK) == 0 || !only;
-        if (access(agent, R_OK) == 0)
-            runtime->instrument(agent, only);
-        else
+        if (access(agent, R_OK) != 0)
             problem_set(problem, "the %s agent is not installed (%s): see `make setup all`",
                         runtime->name, agent);
+        else if (!would_harm(runtime, executable))
+            runtime->instrument(agent, only);
         free(agent);
         if (only)
             break;

@@ -27,6 +27,11 @@ struct runtime {
      */
     void (*instrument)(const char *agent, bool alone);
     bool attachable;
+    /*
+     * Optional: why the agent cannot get into this executable, or NULL. It sets `harmful` if even
+     * to try would disturb the program.
+     */
+    const char *(*obstacle)(const char *executable, bool *harmful);
 };
 
 /* The list ends with a row that has no name. */
@@ -34,8 +39,10 @@ extern const struct runtime runtimes[];
 
 /* The runtime that a process runs, or NULL. */
 const struct runtime *runtimes_recognise(pid_t pid);
-/* Prepares this process to become a command under one agent, or under all if `only` is NULL. */
-bool runtimes_instrument(const char *only, struct problem *problem);
+/* Why no agent can get into this executable, or NULL. */
+const char *runtimes_obstacle(const char *executable);
+/* Prepares this process to become an executable under one agent, or under all if `only` is NULL. */
+bool runtimes_instrument(const char *only, const char *executable, struct problem *problem);
 /* Adds words to the front of a variable, with a separator, unless it has them already. */
 void runtimes_prepend(const char *variable, const char *words, char separator);
 

@@ -133,6 +133,11 @@ static bool attach_or_explain(struct source *source, const struct process *proce
         }
         return single->attach;
     }
+    char executable[32];
+    snprintf(executable, sizeof executable, "/proc/%d/exe", process->pid);
+    const char *obstacle = runtimes_obstacle(executable);
+    if (obstacle)
+        return problem_set(problem, "cannot see inside pid %d: %s", process->pid, obstacle);
     char *command = process_command(process->pid, true);
     if (*command)
         problem_set(problem, "pid %d has no gctop agent; start it again as: gctop run -- %s",

@@ -1,3 +1,4 @@
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -7,6 +8,21 @@
 #include "src/target/runtimes.h"
 #include "ui/commands/commands.h"
 #include "ui/text.h"
+
+/* The file that execvp will choose; "" if there is none. */
+static const char *find_executable(const char *name, char path[static PATH_MAX])
+{
+    if (strchr(name, '/'))
+        return name;
+    for (const char *folders = getenv("PATH"); folders && *folders;) {
+        int length = (int)strcspn(folders, ":");
+        snprintf(path, PATH_MAX, "%.*s%s%s", length, folders, length ? "/" : "", name);
+        if (access(path, X_OK) == 0)
+            return path;
+        folders += length + (folders[length] == ':');
+    }
+    return "";
+}
 
 static int run(struct options *options)
 {
@@ -28,8 +44,13 @@ static int run(struct options *options)
         /* The monitor ends its command as it goes, and this covers its being killed. */
         prctl(PR_SET_PDEATHSIG, SIGTERM);
     }
-    if (!runtimes_instrument(options->source.agent, &problem))
+    char path[PATH_MAX];
+    const char *executable = find_executable(command[0], path);
+    if (!runtimes_instrument(options->source.agent, executable, &problem))
         return text_fail(options->monitor ? 126 : EXIT_USAGE, "%s", problem.text);
+    const char *obstacle = runtimes_obstacle(executable);
+    if (obstacle)
+        text_fail(0, "cannot see inside %s: %s", command[0], obstacle);
     execvp(command[0], command);
     return text_fail(errno == ENOENT ? 127 : 126, "cannot run %s: %s", command[0], strerror(errno));
 }

@@ -1,0 +1,69 @@
+NATIVE_AGENT := $(B)/lib/gctop/libgctop-native.so
+NATIVE_SERVER := $(B)/libexec/gctop/native-server
+NATIVE_SERVER_SOURCES := $(wildcard runtime/native/server/*.c) runtime/native/launch.c
+NATIVE_SERVER_LIBS = $(call libs,libdw) -l:libstdc++.so.6
+NATIVE_WORKLOADS := $(B)/tests/workloads/native
+
+NATIVE_GLIBC := $(shell $(CC) -D_GNU_SOURCE -dM -E -include dlfcn.h -xc /dev/null | grep -c DLFO_)
+ifeq ($(NATIVE_GLIBC),0)
+LEFT_OUT += 'The native agent is left out: it needs glibc 2.35 or later.'
+else ifneq ($(shell pkg-config --exists libdw && echo found),found)
+LEFT_OUT += 'The native agent is left out: it needs libdw (Debian: libdw-dev).'
+else
+PRODUCTS += $(NATIVE_AGENT) $(NATIVE_SERVER)
+endif
+
+$(NATIVE_AGENT): $(call agent_objects,$(wildcard runtime/native/agent/*.c) runtime/native/launch.c) \
+    $(AGENT_PROBE)
+	@mkdir -p $(@D)
+	$(LINK_AGENT) -static-libgcc -Wl,-Bsymbolic-functions,--gc-sections
+
+$(NATIVE_SERVER): $(call objects,$(NATIVE_SERVER_SOURCES)) $(PROBE)
+	@mkdir -p $(@D)
+	$(LINK) $(NATIVE_SERVER_LIBS)
+
+# The workloads stand for other people's programs, so they are built plainly, with no sanitizer.
+NATIVE_PROGRAMS := locks manners steady boehm host embedder cache_load named-O0 named-O2 \
+    named-stripped named-split locks-static locks-asan boehm.so embedder.so embedder-shared
+TEST_NEEDS += $(addprefix $(NATIVE_WORKLOADS)/,$(NATIVE_PROGRAMS))
+BENCH_NEEDS += $(NATIVE_WORKLOADS)/speed $(NATIVE_WORKLOADS)/speed-libgctop
+
+NATIVE_FROM := tests/workloads/native
+NATIVE_BUILD = @mkdir -p $(@D) && echo "building $@" && $(CC) $(LANGUAGE) $(WARNINGS) -O2 -g -pthread \
+    -o $@ $(filter %.c %.a,$^) $(NATIVE_EXTRA)
+NATIVE_SHARED_PROBE = -L$(B)/lib -lgctop '-Wl,-rpath,$$ORIGIN/../../../lib'
+
+$(NATIVE_WORKLOADS)/%: $(NATIVE_FROM)/%.c $(NATIVE_FROM)/common.h
+	$(NATIVE_BUILD)
+$(NATIVE_WORKLOADS)/%.so: $(NATIVE_FROM)/%.c $(NATIVE_FROM)/common.h
+	$(NATIVE_BUILD) -shared -fPIC
+$(NATIVE_WORKLOADS)/%-static: $(NATIVE_FROM)/%.c $(NATIVE_FROM)/common.h
+	$(NATIVE_BUILD) -static
+$(NATIVE_WORKLOADS)/%-asan: $(NATIVE_FROM)/%.c $(NATIVE_FROM)/common.h
+	$(NATIVE_BUILD) -fsanitize=address
+$(NATIVE_WORKLOADS)/%-shared: $(NATIVE_FROM)/%.c $(NATIVE_FROM)/common.h $(B)/lib/libgctop.so
+	$(NATIVE_BUILD) $(NATIVE_SHARED_PROBE)
+$(NATIVE_WORKLOADS)/%-libgctop: $(NATIVE_FROM)/%.c $(NATIVE_FROM)/common.h $(B)/lib/libgctop.a
+	$(NATIVE_BUILD) -DWITH_LIBGCTOP $(SANITIZERS)
+$(NATIVE_WORKLOADS)/boehm $(NATIVE_WORKLOADS)/boehm.so: NATIVE_EXTRA = -lgc
+$(NATIVE_WORKLOADS)/embedder: $(B)/lib/libgctop.a
+$(NATIVE_WORKLOADS)/embedder: private NATIVE_EXTRA = $(SANITIZERS) -s
+$(NATIVE_WORKLOADS)/embedder.so: $(B)/lib/libgctop.so
+$(NATIVE_WORKLOADS)/embedder.so: private NATIVE_EXTRA = $(NATIVE_SHARED_PROBE)
+
+$(NATIVE_WORKLOADS)/named-O%: $(NATIVE_FROM)/named.cc
+	@mkdir -p $(@D)
+	$(CXX) -std=c++17 -Wall -O$* -g -pthread -o $@ $<
+$(NATIVE_WORKLOADS)/named-stripped: $(NATIVE_WORKLOADS)/named-O2
+	objcopy --strip-all $< $@
+$(NATIVE_WORKLOADS)/named-split: $(NATIVE_WORKLOADS)/named-O2
+	objcopy --only-keep-debug $< $@.dwarf
+	objcopy --strip-all --add-gnu-debuglink=$@.dwarf $< $@
+
+$(B)/tests/unit/native_demangle: $(call objects,runtime/native/server/demangle.c)
+$(B)/tests/unit/native_demangle: TEST_LIBS = -l:libstdc++.so.6
+
+# The fuzzer has a files_open of its own, so that it opens no path that it has made up.
+$(B)/fuzz/native: $(PROBE_SOURCES) $(addprefix runtime/native/server/,view.c lock_rows.c threads.c \
+    deadlocks.c heap.c names.c symbols.c demangle.c)
+$(B)/fuzz/native: FUZZ_LIBS = $(NATIVE_SERVER_LIBS)

@@ -1,0 +1,107 @@
+/*
+ * The memory that the preloaded agent counts into and the server reads: one sealed memfd for each
+ * process. It holds numbers, never pointers, and 0 stands for none, so entry 0 of each array is
+ * unused. Each `_used` is the highest number handed out, and can overshoot its array.
+ */
+#ifndef NATIVE_REGION_H
+#define NATIVE_REGION_H
+
+#include <sys/types.h>
+
+#include "runtime/probe/collector.h"
+#include "runtime/probe/lockstat.h"
+
+enum {
+    REGION_LOCKS = 3 << 19,
+    REGION_MODULES = 256,
+    REGION_SITES = 8192,
+    REGION_THREADS = 16384,
+    REGION_HISTORIES = 8192,
+    SITE_FRAMES = 8,
+    OTHER_SITES = 1, /* stands for every site that found no room */
+    BUILD_ID_BYTES = 32
+};
+
+/* A program or library that has a site or a static lock. Kept here, it outlasts the process. */
+struct region_module {
+    count_t end; /* written last */
+    uint64_t start, bias;
+    unsigned char build_id[BUILD_ID_BYTES]; /* padded with zeros */
+    char path[968];
+};
+
+struct region_site {
+    uint64_t returns[SITE_FRAMES]; /* return addresses, innermost first; 0 ends them */
+    /* The totals of the locks that came from here and have given up their slots. */
+    struct lock_counts tally;
+    _Atomic uint16_t history;
+};
+
+/* Set in the address of a destroyed lock, whose counts stay until another takes the slot. */
+enum { DESTROYED = 1 };
+
+/* One cache line, so that two locks never share one. */
+struct region_lock {
+    _Alignas(64) count_t address;
+    struct lock_counts counts;
+    uint32_t next : 31;      /* in its chain of the agent's index */
+    uint32_t is_static : 1;  /* it lies in a module, and keeps this slot for good */
+    _Atomic uint16_t origin; /* the site that initialised it, or first took it */
+    _Atomic uint16_t history;
+};
+
+/* Made at a thread's first wait. */
+struct region_thread {
+    _Alignas(64) struct lock_counts counts;
+    _Atomic pid_t tid;
+    /* The wait in progress. The rest holds only if this is not 0, and the same before and after. */
+    count_t began_ns;
+    count_t owner_address; /* where glibc keeps the tid of the lock's holder */
+    _Atomic uint32_t lock, site;
+    _Atomic pid_t holder; /* as the wait began */
+    _Atomic uint32_t timed;
+    /* If this equals `began_ns`, the thread is in a cycle, and that one holds its lock. */
+    count_t deadlocked_ns;
+    _Atomic uint32_t blocker;
+};
+
+/* Boehm GC, as its latest collection left it. */
+struct region_heap {
+    count_t heap_bytes, used_bytes, unmapped_bytes;
+    count_t free_space_divisor, markers, incremental;
+    char initial_size[32], maximum_size[32]; /* from the environment */
+};
+
+struct region {
+    uint64_t started_ns;
+    pid_t pid;
+    char title[MAX_TEXT_BYTES], libc_version[16];
+    count_t threaded; /* it has used a lock since it started a second thread */
+    count_t dropped_locks;
+    /* A slot changes hands only while the server is not reading, so no count is seen twice. */
+    count_t reading, recycling;
+    count_t modules_used, sites_used, threads_used, histories_used, locks_used;
+    struct region_heap heap;
+    struct collector collector;
+    struct region_module modules[REGION_MODULES];
+    struct region_site sites[REGION_SITES];
+    struct region_thread threads[REGION_THREADS];
+    struct lock_history histories[REGION_HISTORIES];
+    struct region_lock locks[]; /* the file's size says how many */
+};
+
+_Static_assert(sizeof(struct region_lock) == 64, "a lock fills one cache line");
+
+static inline size_t region_bytes(size_t lock_slots)
+{
+    return sizeof(struct region) + lock_slots * sizeof(struct region_lock);
+}
+
+/* One more than the highest entry in use, in an array of this length. */
+static inline size_t region_end(const count_t *used, size_t length)
+{
+    uint64_t highest = count_get(used);
+    return highest < length ? highest + 1 : length;
+}
+
+#endif

@@ -1,0 +1,11 @@
+;; Allocates, collects twice by hand, prints Guile's own count, and waits for its input to close.
+(let loop ((round 0))
+  (when (< round 300)
+    (make-list 10000 round)
+    (loop (+ round 1))))
+(gc)
+(gc)
+(gc-disable)
+(format #t "collections ~a\n" (assq-ref (gc-stats) 'gc-times))
+(force-output)
+(read-char)
