@@ -109,6 +109,11 @@ struct figure figure_hist(const json_t *hist)
     return figure;
 }
 
+struct figure figure_age(double ns)
+{
+    return ns >= 0.95e9 && ns < 99e9 ? written("%.0fs", ns / 1e9) : figure_of(ns, UNIT_NS);
+}
+
 struct figure figure_in_full(double value)
 {
     if (!(value >= 1000 && value < 1e15))

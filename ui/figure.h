@@ -16,6 +16,8 @@ struct figure figure_of(double value, enum unit unit);
 struct figure figure_with_sign(double value, enum unit unit);
 /* One mark for the waits under 1 µs, one for each factor of four, and one for those over 1 s. */
 struct figure figure_hist(const json_t *hist);
+/* A length of time to the second, once it is one. */
+struct figure figure_age(double ns);
 /* 120,304 */
 struct figure figure_in_full(double value);
 /* A gauge's value against its limit, or a counter's total and rate: "12.4M/16M". */

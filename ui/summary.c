@@ -34,10 +34,8 @@ void summary_identity(struct summary *summary, const struct sample *sample)
     add_known(summary, "pid", field_number(schema->hello, "pid"), UNIT_ID, "");
     if (isnan(up_ns))
         up_ns = floor(field_number(sample->data, "uptime_ns") / 1e6) * 1e6;
-    if (up_ns >= 1e9 && up_ns < 100e9)
-        add(summary, false, "up", "%.0fs", floor(up_ns / 1e9));
-    else
-        add_known(summary, "up", up_ns, UNIT_NS, "");
+    if (!isnan(up_ns))
+        add(summary, false, "up", "%s", up_ns > 0 ? figure_age(up_ns).text : "0s");
     add(summary, false, "", "%s", sample_name(sample));
 }
 

@@ -30,7 +30,9 @@ const struct glyphs *text_glyphs(void)
                                           "▲",
                                           "…",
                                           "µ",
-                                          "└ "};
+                                          "└ ",
+                                          "┬",
+                                          "≤"};
     static const struct glyphs ascii = {{" ", "_", ".", ",", ":", "i", "l", "H", "#"},
                                         {"", "", "", "", "-", "-", "-", "-", "#"},
                                         "-",
@@ -39,7 +41,9 @@ const struct glyphs *text_glyphs(void)
                                         "^",
                                         "~",
                                         "u",
-                                        "`-"};
+                                        "`-",
+                                        "+",
+                                        "<="};
     return has_unicode() ? &unicode : &ascii;
 }
 
@@ -81,6 +85,14 @@ int text_width(const char *text)
     while (*text)
         cells += next_character(&text).cells;
     return cells;
+}
+
+size_t text_prefix_bytes(const char *text, int width)
+{
+    const char *fits = text;
+    for (const char *next = text; *next && (width -= next_character(&next).cells) >= 0;)
+        fits = next;
+    return fits - text;
 }
 
 static int append(char *out, const char *text, int width)

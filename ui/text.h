@@ -10,7 +10,7 @@ enum { TEXT_BYTES = 4096 };
 struct glyphs {
     const char *levels[9];  /* a bar's heights, from nothing to full */
     const char *eighths[9]; /* a bar's widths, likewise */
-    const char *line, *divider, *down, *up, *more, *micro, *branch;
+    const char *line, *divider, *down, *up, *more, *micro, *branch, *tee, *at_most;
 };
 
 /* Unicode where the locale has it; ASCII elsewhere, and after text_use_ascii. */
@@ -25,6 +25,8 @@ int text_fit(char out[static TEXT_BYTES], const char *text, int width);
 /* The same, but a long text loses its front, as suits a path with a line number. */
 int text_fit_end(char out[static TEXT_BYTES], const char *text, int width);
 int text_width(const char *text);
+/* How many of its bytes fit in so many cells. */
+size_t text_prefix_bytes(const char *text, int width);
 /* Writes all of a text, made harmless in the same way. */
 void text_put(const char *text, FILE *out);
 /* Prints "gctop: MESSAGE" to standard error, and returns the status. */

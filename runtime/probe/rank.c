@@ -20,6 +20,7 @@ struct contest {
     struct candidate *best;
     size_t count, limit;
     size_t kept[MAX_KEPT];
+    uint64_t kept_hashes[MAX_KEPT]; /* of their ids, to pass over most rows quickly; or 0 */
 };
 
 static bool outranks(const struct contest *contest, const struct candidate *a,
@@ -110,8 +111,10 @@ static void enter_row(struct ranking *ranking, struct contest *contest, size_t s
                       const struct row *row)
 {
     const struct selection *selection = contest->selection;
+    uint64_t hash = selection->kept_count && row_has(row, 0) ? text_hash(row->cells[0].text) : 0;
     for (size_t i = 0; i < selection->kept_count; i++)
-        if (contest->kept[i] == NO_SLOT && is_within(ranking->table, row, &selection->kept[i]))
+        if ((contest->kept_hashes[i] == hash || !contest->kept_hashes[i]) &&
+            contest->kept[i] == NO_SLOT && is_within(ranking->table, row, &selection->kept[i]))
             contest->kept[i] = slot;
     if (!is_within(ranking->table, row, &selection->within))
         return;
@@ -221,8 +224,10 @@ static bool open_contest(struct contest *contest, const struct ranking *ranking,
     contest->by_text = contest->sort >= 0 && table->columns[contest->sort].type == COLUMN_TEXT;
     contest->per = table_column(table, selection->per);
     contest->limit = selection->limit < ranking->slots ? selection->limit : ranking->slots;
-    for (size_t i = 0; i < MAX_KEPT; i++)
+    for (size_t i = 0; i < selection->kept_count; i++) {
         contest->kept[i] = NO_SLOT;
+        contest->kept_hashes[i] = selection->kept[i].id ? text_hash(selection->kept[i].id) : 0;
+    }
     contest->best = malloc((contest->limit + 1) * sizeof *contest->best);
     return contest->best;
 }

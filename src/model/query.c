@@ -139,8 +139,8 @@ static json_t *add_selection(json_t *selections, const struct query *query,
         json_object_set_new(selection, "ascending", json_true());
     if (*query->filter)
         json_object_set_new(selection, "filter", json_string(query->filter));
-    if (query->kept[table])
-        json_object_set_new(selection, "keep", json_pack("[O]", query->kept[table]));
+    if (json_array_size(query->kept[table]))
+        json_object_set(selection, "keep", query->kept[table]);
     json_array_append_new(selections, selection);
     return selection;
 }

@@ -19,7 +19,7 @@ struct query {
     size_t limits[TABLE_COUNT]; /* rows wanted, by a table's family */
     bool deep, passive;
     /* Identities of rows, owned by the caller. */
-    json_t *kept[TABLE_COUNT]; /* to send whatever their rank */
+    json_t *kept[TABLE_COUNT]; /* an array of those to send whatever their rank */
     json_t *detail;
     enum table_id detail_table;
 };

@@ -104,6 +104,15 @@ json_t *rows_find(enum table_id table, const json_t *rows, const json_t *identit
     return NULL;
 }
 
+bool rows_lists(const char *list, const char *word)
+{
+    size_t length = strlen(word);
+    for (const char *at = list; *word && (at = strstr(at, word)); at++)
+        if ((at == list || (at >= list + 2 && at[-2] == ',')) && (!at[length] || at[length] == ','))
+            return true;
+    return false;
+}
+
 double hist_total(const json_t *hist)
 {
     double total = 0;

@@ -29,6 +29,9 @@ json_t *rows_index(enum table_id table, const json_t *rows);
 /* The row that has the same identity, or NULL. */
 json_t *rows_find(enum table_id table, const json_t *rows, const json_t *identity);
 
+/* Whether a list such as "malloc, oldgen" has this word. */
+bool rows_lists(const char *list, const char *word);
+
 /* The upper edge of the bucket below which this share (0.99) of a histogram lies, or NAN. */
 double hist_percentile_ns(const json_t *hist, double share);
 double hist_total(const json_t *hist);

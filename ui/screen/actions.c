@@ -1,0 +1,270 @@
+#include "ui/screen/actions.h"
+
+#include <curses.h>
+#include <limits.h>
+#include <string.h>
+
+#include "ui/screen/panes.h"
+#include "ui/screen/targets.h"
+
+void act_pane(struct screen *screen, int code)
+{
+    panes_open(screen, (enum pane)(code - '1'));
+}
+
+void act_next_table(struct screen *screen, int code)
+{
+    int step = code == '\t' || code == KEY_RIGHT ? 1 : -1, count = (int)screen->shown_table_count,
+        at = 0;
+    while (at < count && tables[screen->shown_tables[at]].family != screen->focus)
+        at++;
+    if (!screen_shows_page(screen) && at + step >= 0 && at + step < count) {
+        screen->focus = tables[screen->shown_tables[at + step]].family;
+        return;
+    }
+    int panes = screen->options->source.command ? PANE_COUNT : PANE_OUTPUT;
+    panes_open(screen, (enum pane)(((int)screen->pane + step + panes) % panes));
+    if (screen->pane == PANE_OVERVIEW)
+        screen->focus = TABLE_HEAPS;
+}
+
+static struct grid *grid_of(struct screen *screen, enum table_id table)
+{
+    return table == TABLE_TARGETS ? &screen->picker
+                                  : &screen->watch.grids[query_table(screen->query, table)];
+}
+
+void actions_sort(struct screen *screen, enum table_id table, const char *key)
+{
+    struct order *order = &screen->query->orders[tables[table].family];
+    *order = (struct order){0};
+    snprintf(order->name, sizeof order->name, "%s", key);
+    /* The agent may have no time for its reasons, and then the default order finds another. */
+    if (table != TABLE_TARGETS && !*screen->query->any_order.name &&
+        strcmp(key, tables[table].default_sort) == 0)
+        *order->name = '\0';
+    screen_requery(screen);
+}
+
+void act_top_of(struct screen *screen, int code)
+{
+    enum table_id table = code == 'M' ? TABLE_HEAPS : code == 'L' ? TABLE_LOCKS : TABLE_REASONS;
+    const char *key = tables[table].default_sort;
+    if (screen->picking) {
+        table = TABLE_TARGETS;
+        key = code == 'M' ? "heap_bytes" : code == 'L' ? "lock_wait_ns_per_s" : "gc_time_ns_per_s";
+    } else {
+        panes_open(screen, panes_home_of(table));
+    }
+    grid_to_top(grid_of(screen, table));
+    actions_sort(screen, table, key);
+}
+
+void act_next_column(struct screen *screen, int code)
+{
+    struct grid *grid = screen_grid(screen);
+    const struct column *column = grid ? grid_next_column(grid, code == '<' ? -1 : 1) : NULL;
+    if (!column)
+        return;
+    actions_sort(screen, grid->layout.table, column->key);
+    grid->layout.sort = column;
+}
+
+void act_reverse(struct screen *screen, int code)
+{
+    const struct grid *grid = screen_grid(screen);
+    (void)code;
+    if (!grid)
+        return;
+    screen->query->orders[tables[grid->layout.table].family].reversed ^= true;
+    screen_requery(screen);
+}
+
+void act_move(struct screen *screen, int code)
+{
+    struct grid *grid = screen_grid(screen);
+    int page = max((grid ? grid->area.height : screen->body.height) - 2, 1), far = INT_MAX / 4;
+    int step = code == KEY_UP || code == 'k'     ? -1
+               : code == KEY_DOWN || code == 'j' ? 1
+               : code == KEY_PPAGE               ? -page
+               : code == KEY_NPAGE               ? page
+               : code == KEY_HOME || code == 'g' ? -far
+                                                 : far;
+    if (!grid)
+        screen->scroll = max(min(screen->scroll + step, far), -far);
+    else if (step == -far)
+        grid_to_top(grid);
+    else
+        grid_select(grid, grid->index + step);
+}
+
+void act_enter(struct screen *screen, int code)
+{
+    struct grid *grid = screen_grid(screen);
+    (void)code;
+    if (!grid || !grid_row(grid))
+        return;
+    if (screen->picking) {
+        targets_pick(screen);
+        return;
+    }
+    screen->detail_table = screen->query->detail_table = grid->layout.table;
+    screen->detail = rows_identity(grid->layout.table, grid_row(grid));
+    screen->query->detail =
+        tables[tables[grid->layout.table].family].ranked ? screen->detail : NULL;
+    screen->scroll = 0;
+    screen_requery(screen);
+}
+
+static void set_filter(struct screen *screen, const char *text)
+{
+    snprintf(screen->query->filter, sizeof screen->query->filter, "%s", text ? text : "");
+    screen_requery(screen);
+}
+
+void act_back(struct screen *screen, int code)
+{
+    (void)code;
+    screen->scroll = 0;
+    if (screen->helping) {
+        screen->helping = false;
+    } else if (screen->detail) {
+        json_decref(screen->detail);
+        screen->query->detail = screen->detail = NULL;
+    } else if (*screen->query->filter) {
+        set_filter(screen, NULL);
+    } else if (screen->pane != PANE_OVERVIEW && !screen->picking) {
+        panes_open(screen, PANE_OVERVIEW);
+    } else if (!screen->picking && targets_have_picker(screen)) {
+        targets_show_picker(screen);
+    }
+}
+
+void act_filter(struct screen *screen, int code)
+{
+    (void)code;
+    screen->prompt = (struct prompt){"Filter:", .typed = set_filter, .answered = set_filter};
+    snprintf(screen->prompt.text, sizeof screen->prompt.text, "%s", screen->query->filter);
+}
+
+void act_group(struct screen *screen, int code)
+{
+    enum table_id *table = &screen->query->lock_table;
+    (void)code;
+    *table = *table == TABLE_LOCK_CLASSES ? TABLE_LOCKS
+             : *table == TABLE_LOCKS      ? TABLE_LOCK_OWNERS
+                                          : TABLE_LOCK_CLASSES;
+    if (screen->pane != PANE_OVERVIEW || screen_shows_page(screen))
+        panes_open(screen, PANE_LOCKS);
+    screen->focus = TABLE_LOCKS;
+    screen_requery(screen);
+}
+
+void act_zero(struct screen *screen, int code)
+{
+    (void)code;
+    watch_toggle_baseline(&screen->watch);
+    screen_say(screen,
+               screen->watch.baseline
+                   ? "Counting from now, on this screen only; z counts from the start again."
+                   : "Counting from the start.");
+}
+
+void act_pause(struct screen *screen, int code)
+{
+    (void)code;
+    if (screen->watch.paused)
+        watch_resume(&screen->watch);
+    else
+        screen->watch.paused = true;
+}
+
+void act_step(struct screen *screen, int code)
+{
+    struct watch *watch = &screen->watch;
+    int step = code == '[' || code == '{' ? -1 : 1, last = (int)history_count(watch->history) - 1;
+    int index = (int)watch_index(watch) + step;
+    while ((code == '{' || code == '}') && index > 0 && index < last &&
+           step * (history_time_ms(watch->history, index) - watch->shown->time_ms) < 60 * 1000)
+        index += step;
+    if (index < 0)
+        screen_say(screen, "This is the oldest sample.");
+    else if (index > last)
+        watch_resume(watch);
+    else
+        watch_show(watch, index);
+}
+
+void act_interval(struct screen *screen, int code)
+{
+    static const unsigned steps_ms[] = {100, 200, 500, 1000, 2000, 5000, 10000, 30000, 60000};
+    unsigned now_ms = screen->options->source.interval_ms, next_ms = now_ms;
+    for (size_t i = 0; i < LENGTH(steps_ms); i++)
+        if (code == '-' ? steps_ms[i] < now_ms : steps_ms[i] > now_ms && next_ms == now_ms)
+            next_ms = steps_ms[i];
+    targets_set_interval(screen, next_ms);
+    screen_say(screen, "A sample every %g s.", next_ms / 1000.0);
+}
+
+static const char *deep_text(const struct screen *screen, const char *key)
+{
+    const char *text = field_text(json_object_get(screen->watch.latest->data, "deep"), key);
+    return text ? text : "not stated";
+}
+
+static void switch_deep_on(struct screen *screen, const char *answer)
+{
+    if (!answer || !screen->watch.latest)
+        return;
+    screen->query->deep = true;
+    screen_say(screen, "Deep probes on: %s. Cost: %s. D switches them off.",
+               deep_text(screen, "adds"), deep_text(screen, "cost"));
+    screen_requery(screen);
+}
+
+void act_deep(struct screen *screen, int code)
+{
+    const json_t *deep = json_object_get(screen->watch.latest->data, "deep");
+    (void)code;
+    if (!screen->feed || screen->feed->state == FEED_ENDED) {
+        screen_say(screen, "Deep probes need a running target.");
+    } else if (screen->query->deep) {
+        screen->query->deep = false;
+        screen_say(screen, "Deep probes off.");
+        screen_requery(screen);
+    } else if (!deep) {
+        screen_say(screen, "This runtime has no deep probes: all that it can tell is on already.");
+    } else if (field_true(deep, "permanent") && !field_true(deep, "on")) {
+        screen_say(screen, "Deep probes add %s. Cost: %s.", deep_text(screen, "adds"),
+                   deep_text(screen, "cost"));
+        screen->prompt = (struct prompt){"This cannot be undone. Go on? (y/n)", .yes_or_no = true,
+                                         .answered = switch_deep_on};
+    } else {
+        switch_deep_on(screen, "y");
+    }
+}
+
+void act_help(struct screen *screen, int code)
+{
+    (void)code;
+    screen->helping = !screen->helping;
+    screen->scroll = 0;
+}
+
+void act_quit(struct screen *screen, int code)
+{
+    (void)code;
+    screen_quit(screen);
+}
+
+void act_redraw(struct screen *screen, int code)
+{
+    (void)screen, (void)code;
+    draw_afresh();
+}
+
+void act_suspend(struct screen *screen, int code)
+{
+    (void)screen, (void)code;
+    terminal_suspend();
+}

@@ -1,0 +1,221 @@
+#include "ui/screen/targets.h"
+
+#include <string.h>
+
+#include "src/target/machine.h"
+
+/* The picker reads its rows a little after each round of polls. */
+enum { PICKER_LAG_MS = 60, OUTPUT_LAG_MS = 50 };
+
+static bool is_machine(const struct screen *screen)
+{
+    return !screen->options->source.target && !screen->options->source.command;
+}
+
+static size_t count_feeds(const struct screen *screen, bool only_running)
+{
+    size_t count = 0;
+    for (const struct feed *feed = screen->source ? screen->source->feeds : NULL; feed;
+         feed = feed->next)
+        count += feed->latest && !(only_running && feed->state == FEED_ENDED);
+    return count;
+}
+
+bool targets_have_picker(const struct screen *screen)
+{
+    return is_machine(screen) ||
+           (screen->options->source.command && count_feeds(screen, false) > 1);
+}
+
+static void stop_watching(struct screen *screen)
+{
+    watch_clear(&screen->watch);
+    watch_keep_rows(&screen->watch, screen->query);
+    json_decref(screen->detail);
+    screen->feed = NULL;
+    screen->query->detail = screen->detail = NULL;
+}
+
+static void start_watching(struct screen *screen, struct feed *feed)
+{
+    stop_watching(screen);
+    uv_timer_stop(&screen->picker_timer);
+    screen->picking = false;
+    screen->feed = feed;
+    if (feed && feed->latest)
+        watch_add(&screen->watch, feed->latest);
+}
+
+static void on_picker_time(uv_timer_t *timer)
+{
+    struct screen *screen = timer->data;
+    json_decref(screen->targets);
+    screen->targets = machine_targets(screen->source);
+    screen_draw_soon(screen, 0);
+}
+
+static void start_picking(struct screen *screen)
+{
+    stop_watching(screen);
+    screen->picking = true;
+    uv_timer_start(&screen->picker_timer, on_picker_time, screen->targets ? 0 : PICKER_LAG_MS,
+                   screen->source->settings.interval_ms);
+}
+
+/* A tree opens on its only target, and on its picker if it grows before the user has acted. */
+static void follow_tree(struct screen *screen, struct feed *feed)
+{
+    const struct feed *watched = screen->feed;
+    bool first = feed->samples == 1, alone = count_feeds(screen, true) <= 1;
+    if (screen->picking || feed == watched)
+        return;
+    if (!watched || (first && watched->state == FEED_ENDED && (alone || watched->pid == feed->pid)))
+        start_watching(screen, feed);
+    else if (first && !screen->touched && !alone)
+        start_picking(screen);
+}
+
+static void on_sample(void *context, struct feed *feed)
+{
+    struct screen *screen = context;
+    struct problem problem;
+    if (screen->options->source.command)
+        follow_tree(screen, feed);
+    if (feed != screen->feed)
+        return;
+    if (feed->samples == 1 && !query_check_sort(screen->query, feed->latest->schema, &problem) &&
+        options_given(screen->options, "sort"))
+        screen_say(screen, "%s", problem.text);
+    if (screen->watch.latest != feed->latest)
+        watch_add(&screen->watch, feed->latest);
+    screen_draw_soon(screen, 0);
+}
+
+static void on_changed(void *context, struct feed *feed)
+{
+    struct screen *screen = context;
+    if (feed == screen->feed)
+        screen_draw_soon(screen, 0);
+}
+
+static void on_dropped(void *context, struct feed *feed)
+{
+    struct screen *screen = context;
+    if (feed == screen->feed)
+        screen->feed = NULL;
+}
+
+static void on_output(void *context, const char *bytes, size_t size)
+{
+    struct screen *screen = context;
+    size_t before = screen->output.total;
+    output_add(&screen->output, bytes, size);
+    if (screen->pane == PANE_OUTPUT && screen->scroll < 0)
+        screen->scroll -= (int)(screen->output.total - before);
+    if (screen->pane == PANE_OUTPUT || !screen->watch.shown)
+        screen_draw_soon(screen, OUTPUT_LAG_MS);
+}
+
+static void on_done(void *context, int status, const char *problem)
+{
+    struct screen *screen = context;
+    if (is_machine(screen)) {
+        targets_show_picker(screen);
+        screen_say(screen, "%s", problem ? problem : "");
+        return;
+    }
+    screen->status = status;
+    if (!screen->watch.shown && !screen->picking) {
+        /* There is nothing to look at but why. */
+        screen->ended_unseen = true;
+        problem_set(&screen->farewell, "%s", problem ? problem : "");
+        screen_quit(screen);
+        return;
+    }
+    screen_draw_soon(screen, 0);
+}
+
+static bool open_source(struct screen *screen, const char *target, struct problem *problem)
+{
+    static const struct source_events events = {on_sample, on_changed, on_dropped, on_output,
+                                                on_done};
+    struct source_settings settings = screen->options->source;
+    settings.target = target;
+    settings.persistent = true;
+    settings.output = OUTPUT_CAPTURED;
+    if (!target && !settings.command)
+        settings.query = &screen->glance;
+    struct source *source = source_open(screen->loop, &settings, &events, screen, problem);
+    if (!source)
+        return false;
+    source_close(screen->source);
+    screen->source = source;
+    if (target)
+        start_watching(screen, source->feeds);
+    else if (!settings.command)
+        start_picking(screen);
+    return true;
+}
+
+bool targets_open(struct screen *screen, struct problem *problem)
+{
+    screen->glance.passive = true;
+    return open_source(screen, screen->options->source.target, problem);
+}
+
+void targets_pick(struct screen *screen)
+{
+    const json_t *row = grid_row(&screen->picker);
+    pid_t pid = (pid_t)json_integer_value(json_object_get(row, "pid"));
+    struct problem problem;
+    if (!row)
+        return;
+    grid_select(&screen->picker, screen->picker.index);
+    snprintf(screen->picked, sizeof screen->picked, "%d", pid);
+    if (!is_machine(screen)) {
+        for (struct feed *feed = screen->source->feeds; feed; feed = feed->next)
+            if (feed->pid == pid && feed->latest)
+                start_watching(screen, feed);
+    } else if (!open_source(screen, screen->picked, &problem)) {
+        screen_say(screen, "%s", problem.text);
+    }
+    /* What narrowed the list of runtimes would hide the rows of this one. */
+    if (!screen->picking && !options_given(screen->options, "filter"))
+        *screen->query->filter = '\0';
+    screen_requery(screen);
+}
+
+void targets_show_picker(struct screen *screen)
+{
+    struct problem problem;
+    screen->pane = PANE_OVERVIEW;
+    if (!is_machine(screen)) {
+        start_picking(screen);
+        return;
+    }
+    /* Deep probes were chosen for the target that is being left. */
+    screen->query->deep = options_given(screen->options, "deep");
+    open_source(screen, NULL, &problem);
+    uv_timer_start(&screen->picker_timer, on_picker_time, PICKER_LAG_MS,
+                   screen->source->settings.interval_ms);
+}
+
+void targets_set_interval(struct screen *screen, unsigned interval_ms)
+{
+    screen->options->source.interval_ms = interval_ms;
+    if (!screen->source)
+        return;
+    screen->source->settings.interval_ms = interval_ms;
+    source_refresh(screen->source);
+    if (screen->picking)
+        uv_timer_start(&screen->picker_timer, on_picker_time, PICKER_LAG_MS, interval_ms);
+}
+
+void targets_close(struct screen *screen)
+{
+    source_close(screen->source);
+    screen->source = NULL;
+    stop_watching(screen);
+    json_decref(screen->targets);
+    grid_clear(&screen->picker);
+}
