@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "src/target/erlang.h"
+#include "src/target/jvm.h"
 #include "src/target/native.h"
 #include "src/target/prefix.h"
 #include "src/target/process.h"
@@ -14,6 +15,7 @@
 
 const struct runtime runtimes[] = {
     {"erlang", {"beam.smp", "beam.*.smp"}, "erlang-agent.etf", erlang_instrument, true},
+    {"jvm", {"java", "jsvc"}, "libgctop-jvm.so", jvm_instrument, true},
     {"ruby", {"ruby", "ruby[0-9]*"}, "ruby/gctop.so", ruby_instrument},
     {"native", {NULL}, "libgctop-native.so", native_instrument, false, native_obstacle},
     {0},

@@ -1,0 +1,183 @@
+#include "runtime/jvm/agent/census.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime/jvm/agent/blocked.h"
+#include "runtime/jvm/agent/java.h"
+#include "runtime/jvm/agent/management.h"
+#include "runtime/jvm/agent/pools.h"
+#include "runtime/jvm/agent/roster.h"
+#include "runtime/jvm/agent/threadinfo.h"
+#include "runtime/jvm/agent/unheard.h"
+#include "runtime/probe/sites.h"
+
+static struct roster roster;
+static bool resumed = true;
+
+static struct thread *thread_with(uint64_t id)
+{
+    size_t at = roster_find(roster.threads, roster.count, id);
+    return at < roster.count ? &roster.threads[at] : NULL;
+}
+
+static void update_states(JNIEnv *jni)
+{
+    struct thread *batch[THREADINFO_BATCH];
+    size_t count = 0;
+    for (struct thread *thread = roster.threads; thread < roster.threads + roster.count; thread++) {
+        thread->previous_wait_number = thread->state == BLOCKED ? thread->wait_number : 0;
+        /* A lock can change hands while a thread lies still waiting for it. */
+        if (thread->id && (thread->moved || thread->state == BLOCKED || thread->state == UNSEEN))
+            batch[count++] = thread;
+        if (count == LENGTH(batch)) {
+            threadinfo_states(jni, batch, count);
+            count = 0;
+        }
+    }
+    threadinfo_states(jni, batch, count);
+}
+
+/* One that has only just begun may be about to post its event, so it has to be seen twice. */
+static bool is_unheard(const struct thread *thread, uint64_t began_ns)
+{
+    return thread->state == BLOCKED && !thread->unheard.lock &&
+           (resumed || thread->previous_wait_number == thread->wait_number) &&
+           blocked_visit(thread->id).last_ns < began_ns;
+}
+
+/* One batch a sample. Those left out come first the next time. */
+static void update_sites(JNIEnv *jni, bool all_wanted, uint64_t began_ns)
+{
+    static size_t next;
+    struct thread *batch[THREADINFO_BATCH];
+    size_t count = 0;
+    for (size_t tried = 0; tried < roster.count && count < LENGTH(batch); tried++) {
+        struct thread *thread = &roster.threads[next++ % roster.count];
+        /* A thread that is busy in native code has no one place. */
+        bool waits = thread->state > IN_NATIVE ||
+                     (thread->state == IN_NATIVE && (resumed || !thread->moved));
+        if (thread->id && waits && !thread->site_is_known &&
+            (all_wanted || is_unheard(thread, began_ns)))
+            batch[count++] = thread;
+    }
+    threadinfo_sites(jni, batch, count);
+}
+
+static void take_sites_from_events(void)
+{
+    for (struct thread *thread = roster.threads; thread < roster.threads + roster.count; thread++) {
+        uint64_t site = blocked_visit(thread->id).site;
+        if (site && thread->state == BLOCKED) {
+            snprintf(thread->site, sizeof thread->site, "%s", sites_name(site));
+            thread->site_is_known = thread->site_is_application = true;
+        }
+    }
+}
+
+static struct thread *holder_for(const struct thread *thread)
+{
+    return thread && thread->state == BLOCKED && !thread->timed ? thread_with(thread->holder_id)
+                                                                : NULL;
+}
+
+/* The states were not read at one moment, so a cycle among them proves nothing yet. */
+static bool suspect_deadlock(void)
+{
+    enum { LONGEST_CYCLE = 64 };
+    for (struct thread *thread = roster.threads; thread < roster.threads + roster.count; thread++) {
+        const struct thread *at = thread->id && !thread->deadlocked ? holder_for(thread) : NULL;
+        for (size_t steps = 0; at && steps < LONGEST_CYCLE; steps++, at = holder_for(at))
+            if (at == thread)
+                return true;
+    }
+    return false;
+}
+
+/* The JVM's own search stops the application. */
+static void confirm_deadlocks(JNIEnv *jni)
+{
+    jobjectArray found = management()->deadlocked_threads(jni, NULL);
+    jsize count = java_failed(jni) || !found ? 0 : (*jni)->GetArrayLength(jni, found);
+    for (jsize i = 0; i < count; i++) {
+        jobject object = (*jni)->GetObjectArrayElement(jni, found, i);
+        struct thread *thread = thread_with(roster_id(jni, object));
+        if (thread)
+            thread->deadlocked = true;
+        (*jni)->DeleteLocalRef(jni, object);
+    }
+}
+
+static struct thread *stack_wanted_of(struct wish wish)
+{
+    for (size_t i = 0; wish.stack_of_holder && i < roster.count; i++)
+        if (roster.threads[i].state == BLOCKED &&
+            roster.threads[i].lock_hash == wish.stack_of_holder)
+            return thread_with(roster.threads[i].holder_id);
+    return thread_with(wish.stack_of_thread);
+}
+
+static bool update_threads(JNIEnv *jni, struct wish wish)
+{
+    uint64_t began_ns = clock_now_ns();
+    if (!roster_list(&roster, jni))
+        return false;
+    for (struct thread *thread = roster.threads; thread < roster.threads + roster.count; thread++) {
+        if (!thread->listed) {
+            unheard_end(thread);
+            *thread = (struct thread){0};
+        }
+        blocked_visit(thread->id);
+    }
+    blocked_sweep(began_ns);
+    if (!threadinfo_init(jni))
+        return false;
+    roster_measure(&roster, jni);
+    update_states(jni);
+    for (size_t i = 0; i < roster.count; i++)
+        unheard_continue(&roster.threads[i], began_ns);
+    take_sites_from_events();
+    update_sites(jni, wish.sites, began_ns);
+    for (size_t i = 0; i < roster.count; i++)
+        if (is_unheard(&roster.threads[i], began_ns))
+            unheard_begin(&roster.threads[i], clock_now_ns());
+    if (suspect_deadlock())
+        confirm_deadlocks(jni);
+    resumed = false;
+    return true;
+}
+
+struct sample *census_take(JNIEnv *jni, struct wish wish)
+{
+    bool has_threads = update_threads(jni, wish);
+    size_t count = has_threads ? roster.count : 0;
+    struct sample *sample = calloc(1, sizeof *sample + count * sizeof *sample->threads);
+    if (!sample)
+        return NULL;
+    struct thread *inspected = has_threads ? stack_wanted_of(wish) : NULL;
+    if (inspected)
+        threadinfo_stack(jni, inspected, &sample->stack);
+    if (count)
+        memcpy(sample->threads, roster.threads, count * sizeof *sample->threads);
+    sample->has_threads = has_threads;
+    sample->thread_count = count;
+    sample->unlisted_count = roster.unlisted_count;
+    sample->has_pools = pools_read(jni, sample->pools);
+    sample->taken_ns = clock_now_ns();
+    return sample;
+}
+
+bool census_saw_virtual_threads(JNIEnv *jni, bool look)
+{
+    if (look && !roster.virtual_threads_seen)
+        roster_list(&roster, jni);
+    return roster.virtual_threads_seen;
+}
+
+void census_rest(void)
+{
+    for (size_t i = 0; i < roster.count; i++)
+        unheard_end(&roster.threads[i]);
+    resumed = true;
+}

@@ -1,0 +1,71 @@
+/* Where the JVM enters the agent. A failure is never reported, as that would end a JVM's start. */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "runtime/jvm/agent/hotspot.h"
+#include "runtime/jvm/agent/serving.h"
+#include "runtime/jvm/agent/tooling.h"
+#include "runtime/jvm/agent/worker.h"
+
+enum { LOOK_EVERY_US = 5000 };
+
+static atomic_flag loaded = ATOMIC_FLAG_INIT;
+static uint64_t loaded_ns;
+
+static bool is_first_load(JavaVM *vm)
+{
+    if (atomic_flag_test_and_set(&loaded))
+        return false;
+    loaded_ns = clock_now_ns();
+    return hotspot_open(vm);
+}
+
+/* Holds `main` back until the probes are on, if a monitor has started the program. */
+static void JNICALL on_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
+{
+    (void)jvmti, (void)jni, (void)thread;
+    serving_start(loaded_ns);
+    worker_settle();
+}
+
+static void JNICALL on_death(jvmtiEnv *jvmti, JNIEnv *jni)
+{
+    (void)jvmti, (void)jni;
+    serving_wind_up();
+}
+
+/* From JDK 21 on, a JVM counts as created only once it has started. */
+static void *start_when_created(void *unused)
+{
+    jint (*created)(JavaVM **, jsize, jsize *) = hotspot_symbol("JNI_GetCreatedJavaVMs");
+    JavaVM *vm;
+    jsize count = 0;
+    while (created(&vm, 1, &count) == JNI_OK && !count)
+        usleep(LOOK_EVERY_US);
+    serving_start(loaded_ns);
+    return unused;
+}
+
+JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
+{
+    (void)options, (void)reserved;
+    if (!is_first_load(vm))
+        return JNI_OK;
+    if (hotspot_has_virtual_threads() && !secure_getenv("GCTOP_MONITOR")) {
+        worker_spawn(start_when_created);
+        return JNI_OK;
+    }
+    tooling_callbacks()->VMInit = on_init;
+    tooling_callbacks()->VMDeath = on_death;
+    tooling_enable(JVMTI_EVENT_VM_INIT, true);
+    tooling_enable(JVMTI_EVENT_VM_DEATH, true);
+    return JNI_OK;
+}
+
+JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *vm, char *options, void *reserved)
+{
+    (void)options, (void)reserved;
+    if (is_first_load(vm))
+        serving_start(loaded_ns);
+    return JNI_OK;
+}

@@ -1,0 +1,144 @@
+#include "runtime/jvm/agent/roster.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime/jvm/agent/hotspot.h"
+#include "runtime/jvm/agent/java.h"
+#include "runtime/jvm/agent/management.h"
+
+enum { BATCH = 256 };
+
+uint64_t roster_id(JNIEnv *jni, jobject thread)
+{
+    static jfieldID id_field;
+    if (!id_field)
+        id_field = java_field(jni, java_class(jni, "java/lang/Thread"), "tid", "J");
+    return id_field && thread ? (uint64_t)(*jni)->GetLongField(jni, thread, id_field) : 0;
+}
+
+size_t roster_find(const struct thread *threads, size_t count, uint64_t id)
+{
+    size_t at = id ? 0 : count;
+    while (at < count && threads[at].id != id)
+        at++;
+    return at;
+}
+
+/* Threads are listed in the same order each time, so the search starts where the last ended. */
+static struct thread *find_slot(struct roster *roster, uint64_t id, size_t *cursor)
+{
+    struct thread *vacant = NULL;
+    for (size_t tried = 0; tried < roster->count; tried++) {
+        struct thread *thread = &roster->threads[(*cursor)++ % roster->count];
+        if (thread->id == id)
+            return thread;
+        if (!thread->id && !vacant)
+            vacant = thread;
+    }
+    if (vacant)
+        return vacant;
+    if (roster->count == roster->capacity) {
+        size_t capacity = roster->capacity ? 2 * roster->capacity : 64;
+        struct thread *threads =
+            capacity <= MAX_THREADS ? realloc(roster->threads, capacity * sizeof *threads) : NULL;
+        if (!threads)
+            return NULL;
+        roster->threads = threads;
+        roster->capacity = capacity;
+    }
+    roster->threads[roster->count].id = 0;
+    return &roster->threads[roster->count++];
+}
+
+static bool is_carrier(JNIEnv *jni, jobject thread)
+{
+    char name[NAME_BYTES];
+    jclass type = (*jni)->GetObjectClass(jni, thread);
+    java_class_name(jni, type, name, sizeof name);
+    (*jni)->DeleteLocalRef(jni, type);
+    return strcmp(name, "jdk.internal.misc.CarrierThread") == 0;
+}
+
+bool roster_list(struct roster *roster, JNIEnv *jni)
+{
+    jobjectArray all = management()->all_threads(jni, NULL);
+    if (java_failed(jni) || !all)
+        return false;
+    for (size_t i = 0; i < roster->count; i++)
+        roster->threads[i].listed = false;
+    roster->unlisted_count = 0;
+    size_t cursor = 0;
+    for (jsize i = 0, count = (*jni)->GetArrayLength(jni, all); i < count; i++) {
+        jobject object = (*jni)->GetObjectArrayElement(jni, all, i);
+        uint64_t id = roster_id(jni, object);
+        struct thread *thread = id ? find_slot(roster, id, &cursor) : NULL;
+        if (thread && thread->id != id) {
+            *thread =
+                (struct thread){id, .cpu_ns = GCTOP_UNKNOWN, .allocated_bytes = GCTOP_UNKNOWN};
+            if (hotspot_has_virtual_threads() && !roster->virtual_threads_seen)
+                roster->virtual_threads_seen = is_carrier(jni, object);
+        }
+        if (thread)
+            thread->listed = true;
+        roster->unlisted_count += id && !thread;
+        (*jni)->DeleteLocalRef(jni, object);
+    }
+    (*jni)->DeleteLocalRef(jni, all);
+    return true;
+}
+
+typedef void measure_function(JNIEnv *jni, jclass type, jlongArray ids, jlongArray values);
+
+/* The JVM leaves the value of a thread that has ended as it finds it. */
+static void measure(JNIEnv *jni, measure_function *function, const jlong *ids, jlong *values,
+                    jsize count)
+{
+    memset(values, -1, count * sizeof *values);
+    if (!function || (*jni)->PushLocalFrame(jni, 4)) {
+        java_failed(jni);
+        return;
+    }
+    jlongArray in = (*jni)->NewLongArray(jni, count);
+    jlongArray out = java_failed(jni) ? NULL : (*jni)->NewLongArray(jni, count);
+    if (!java_failed(jni) && out) {
+        (*jni)->SetLongArrayRegion(jni, in, 0, count, ids);
+        java_failed(jni);
+        (*jni)->SetLongArrayRegion(jni, out, 0, count, values);
+        java_failed(jni);
+        function(jni, NULL, in, out);
+        if (!java_failed(jni))
+            (*jni)->GetLongArrayRegion(jni, out, 0, count, values);
+        java_failed(jni);
+    }
+    (*jni)->PopLocalFrame(jni, NULL);
+}
+
+/* A thread's allocation is read while it runs, and can seem to dip. */
+static void raise_to(uint64_t *counter, jlong value)
+{
+    if (value >= 0 && (*counter == GCTOP_UNKNOWN || (uint64_t)value > *counter))
+        *counter = (uint64_t)value;
+}
+
+void roster_measure(struct roster *roster, JNIEnv *jni)
+{
+    for (size_t next = 0; next < roster->count;) {
+        struct thread *batch[BATCH];
+        jlong ids[BATCH], cpu_ns[BATCH], allocated_bytes[BATCH];
+        jsize count = 0;
+        for (; next < roster->count && count < BATCH; next++) {
+            if (roster->threads[next].id) {
+                batch[count] = &roster->threads[next];
+                ids[count++] = (jlong)roster->threads[next].id;
+            }
+        }
+        measure(jni, management()->thread_cpu, ids, cpu_ns, count);
+        measure(jni, management()->thread_allocated, ids, allocated_bytes, count);
+        for (jsize i = 0; i < count; i++) {
+            batch[i]->moved = cpu_ns[i] < 0 || (uint64_t)cpu_ns[i] != batch[i]->cpu_ns;
+            raise_to(&batch[i]->cpu_ns, cpu_ns[i]);
+            raise_to(&batch[i]->allocated_bytes, allocated_bytes[i]);
+        }
+    }
+}

@@ -1,0 +1,216 @@
+#include "runtime/jvm/agent/worker.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+
+#include "runtime/jvm/agent/census.h"
+#include "runtime/jvm/agent/collections.h"
+#include "runtime/jvm/agent/contention.h"
+#include "runtime/jvm/agent/hotspot.h"
+#include "runtime/jvm/agent/java.h"
+#include "runtime/jvm/agent/management.h"
+#include "runtime/jvm/agent/stopwatch.h"
+#include "runtime/probe/probe.h"
+
+#define TICK_NS (500 * NS_PER_MS)
+/* With no polls, a sample still has to forget the threads that have ended. */
+#define LONGEST_GAP_NS (10 * NS_PER_S)
+/* How long the server waits. The first sample loads some classes. */
+#define PATIENCE_NS (200 * NS_PER_MS)
+#define FIRST_PATIENCE_NS (2 * NS_PER_S)
+#define LOOK_FOR_PAUSE_NS (10 * NS_PER_MS)
+/* Sampling takes at most this share of the time, however hard the agent is polled. */
+enum { REST_FACTOR = 20 };
+
+/* Guards what follows. */
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t called = PTHREAD_COND_INITIALIZER, answered = PTHREAD_COND_INITIALIZER;
+static struct order {
+    uint64_t number;
+    struct demand demand;
+    bool sample;
+    struct wish wish;
+} order;
+static uint64_t done_number, deadline_ns, rested_ns;
+static bool started;
+
+static struct sample *_Atomic newest;
+static stopwatch_t locks_counted, allocation_counted;
+static atomic_bool virtual_threads_run;
+
+static void wait_until(pthread_cond_t *condition, uint64_t until_ns)
+{
+    struct timespec until = {(time_t)(until_ns / NS_PER_S), (long)(until_ns % NS_PER_S)};
+    pthread_cond_clockwait(condition, &mutex, CLOCK_MONOTONIC, &until);
+}
+
+static void count_allocation(JNIEnv *jni, bool watched)
+{
+    static jlong before;
+    if (!management()->total_allocated)
+        return;
+    jlong now = management()->total_allocated(jni, NULL);
+    if (java_failed(jni) || now < 0)
+        return;
+    if (!stopwatch_is_on(&allocation_counted))
+        before = now;
+    gctop_allocated(now > before ? now - before : 0);
+    before = now > before ? now : before;
+    stopwatch_switch(&allocation_counted, watched);
+}
+
+/* Returns false if it has to try again. */
+static bool switch_probes(JNIEnv *jni, struct demand demand)
+{
+    bool look = hotspot_has_virtual_threads() && demand.watched && !stopwatch_is_on(&locks_counted);
+    virtual_threads_run = census_saw_virtual_threads(jni, look);
+    bool locks_need_deep = virtual_threads_run && !demand.deep;
+    bool settled = collections_watch(jni, demand.watched, !locks_need_deep);
+    settled &= contention_watch(jni, demand.watched && !locks_need_deep);
+    if (demand.watched != stopwatch_is_on(&locks_counted))
+        count_allocation(jni, demand.watched);
+    if (!demand.watched)
+        census_rest();
+    stopwatch_switch(&locks_counted, demand.watched);
+    return settled;
+}
+
+static bool carry_out(const struct order *job, uint64_t *sampled_ns)
+{
+    static JNIEnv *jni;
+    JavaVM *vm = hotspot_vm();
+    JavaVMAttachArgs as = {JNI_VERSION_1_6, "gctop"};
+    if (!jni && (*vm)->AttachCurrentThreadAsDaemon(vm, (void **)&jni, &as) != JNI_OK) {
+        jni = NULL;
+        return !job->demand.watched;
+    }
+    if ((*jni)->PushLocalFrame(jni, 64))
+        return !java_failed(jni);
+    bool settled = switch_probes(jni, job->demand);
+    if (job->demand.watched && (job->sample || clock_now_ns() - *sampled_ns > LONGEST_GAP_NS)) {
+        struct sample *sample = census_take(jni, job->wish);
+        count_allocation(jni, true);
+        if (sample)
+            free(atomic_exchange(&newest, sample));
+        *sampled_ns = clock_now_ns();
+    }
+    (*jni)->PopLocalFrame(jni, NULL);
+    collections_refresh();
+    return settled;
+}
+
+static void *work(void *unused)
+{
+    uint64_t sampled_ns = clock_now_ns();
+    bool settled = true, warm = false;
+    pthread_setname_np(pthread_self(), "gctop worker");
+    pthread_mutex_lock(&mutex);
+    for (;;) {
+        if (order.number == done_number && (order.demand.watched || !settled))
+            wait_until(&called, clock_now_ns() + TICK_NS);
+        else if (order.number == done_number)
+            pthread_cond_wait(&called, &mutex);
+        struct order job = order;
+        order.sample = false;
+        pthread_mutex_unlock(&mutex);
+        uint64_t cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+        settled = carry_out(&job, &sampled_ns);
+        cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns;
+        pthread_mutex_lock(&mutex);
+        if (job.sample && warm)
+            rested_ns = clock_now_ns() + REST_FACTOR * cpu_ns;
+        warm = job.demand.watched && (warm || job.sample);
+        done_number = job.number;
+        pthread_cond_broadcast(&answered);
+    }
+    return unused;
+}
+
+bool worker_spawn(void *(*run)(void *))
+{
+    /* Java code relies on these faults, to find null pointers and safepoints among other things. */
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
+    sigset_t blocked, before;
+    pthread_t thread;
+    sigfillset(&blocked);
+    for (size_t i = 0; i < LENGTH(faults); i++)
+        sigdelset(&blocked, faults[i]);
+    pthread_sigmask(SIG_SETMASK, &blocked, &before);
+    bool spawned = pthread_create(&thread, NULL, run, NULL) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (spawned)
+        pthread_detach(thread);
+    return spawned;
+}
+
+/* A worker that is still on an earlier order keeps its deadline, so nobody waits for it twice. */
+static void call(uint64_t patience_ns)
+{
+    if (order.number++ == done_number)
+        deadline_ns = clock_now_ns() + patience_ns;
+    started = started || worker_spawn(work);
+    pthread_cond_signal(&called);
+}
+
+void worker_demand(struct demand demand)
+{
+    pthread_mutex_lock(&mutex);
+    order.demand = demand;
+    rested_ns = 0;
+    call(FIRST_PATIENCE_NS);
+    pthread_mutex_unlock(&mutex);
+}
+
+static void await_answer(void)
+{
+    while (started && done_number != order.number && clock_now_ns() < deadline_ns) {
+        pthread_mutex_unlock(&mutex);
+        bool pausing = collections_refresh();
+        pthread_mutex_lock(&mutex);
+        if (pausing && done_number != order.number) {
+            /* Most pauses are short enough to sit out. */
+            uint64_t soon_ns = clock_now_ns() + 5 * LOOK_FOR_PAUSE_NS;
+            deadline_ns = soon_ns < deadline_ns ? soon_ns : deadline_ns;
+        }
+        if (done_number != order.number)
+            wait_until(&answered, clock_now_ns() + LOOK_FOR_PAUSE_NS);
+    }
+}
+
+void worker_settle(void)
+{
+    pthread_mutex_lock(&mutex);
+    await_answer();
+    pthread_mutex_unlock(&mutex);
+}
+
+void worker_ask(struct wish wish, bool last)
+{
+    static bool asked_before;
+    pthread_mutex_lock(&mutex);
+    bool wants_more =
+        wish.sites > order.wish.sites ||
+        (wish.stack_of_thread && wish.stack_of_thread != order.wish.stack_of_thread) ||
+        (wish.stack_of_holder && wish.stack_of_holder != order.wish.stack_of_holder);
+    /* A new question is answered sooner than a repeated one, but not without bound. */
+    if (last || clock_now_ns() + (wants_more ? PATIENCE_NS : 0) >= rested_ns) {
+        order.sample = true;
+        order.wish = wish;
+        call(asked_before ? PATIENCE_NS : FIRST_PATIENCE_NS);
+        asked_before = true;
+    }
+    await_answer();
+    pthread_mutex_unlock(&mutex);
+}
+
+struct sample *worker_take(void)
+{
+    return atomic_exchange(&newest, NULL);
+}
+
+struct progress worker_progress(void)
+{
+    return (struct progress){virtual_threads_run, stopwatch_ns(&locks_counted),
+                             stopwatch_ns(&allocation_counted)};
+}

@@ -1,0 +1,86 @@
+#include "runtime/jvm/attach/fallback.h"
+
+#include <inttypes.h>
+#include <poll.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "runtime/jvm/spaces.h"
+#include "runtime/probe/server.h"
+#include "runtime/probe/tasks.h"
+
+enum { LOOK_EVERY_MS = 200 };
+
+struct fallback {
+    struct agent agent;
+    struct collector collector;
+    struct ledger ledger;
+    struct spaces spaces;
+    struct tasks tasks;
+    struct perfdata *perfdata;
+    char lack[640], last_cause[768];
+};
+
+static void prepare(void *context, const struct request *request)
+{
+    (void)request;
+    struct fallback *fallback = context;
+    char text[CAUSE_BYTES];
+    perfdata_refresh(fallback->perfdata);
+    ledger_catch_up(&fallback->ledger);
+    ledger_show_pause(&fallback->ledger);
+    spaces_refresh(&fallback->spaces, NULL);
+    const char *cause = counter_cause(fallback->ledger.counters.last_cause, text);
+    snprintf(fallback->last_cause, sizeof fallback->last_cause, "Last cause: %s. %s",
+             cause ? cause : "none yet", fallback->lack);
+}
+
+static void describe(struct fallback *fallback, const char *obstacle)
+{
+    struct about *about = fallback->agent.about;
+    char limit[24];
+    snprintf(fallback->lack, sizeof fallback->lack, "Needs the agent: %s.", obstacle);
+    about[TABLE_REASONS].note = fallback->last_cause;
+    about[TABLE_PHASES].note = about[TABLE_LOCKS].note = about[TABLE_WAITS].note = fallback->lack;
+    about[TABLE_GC].note = ledger_counts_collections(&fallback->ledger) ? NULL : fallback->lack;
+    about[TABLE_THREADS].note = "As the kernel sees them; Java's states and stacks need the agent.";
+    snprintf(limit, sizeof limit, "%" PRIu64, fallback->spaces.heap_limit_bytes);
+    if (fallback->spaces.heap_limit_bytes)
+        facts_define(&fallback->agent.facts.settings, "MaxHeapSize", limit);
+}
+
+bool fallback_serve(struct process *process, struct perfdata *perfdata, int monitor,
+                    const char *obstacle)
+{
+    static struct fallback fallback;
+    static char version[64];
+    const struct counters *counters = &perfdata->counters;
+    fallback.perfdata = perfdata;
+    fallback.agent =
+        (struct agent){.runtime = "jvm",
+                       .version = counter_text(counters->version, version, sizeof version),
+                       .pid = process->pid,
+                       .started_ns = counters_created_ns(counters),
+                       .collector = &fallback.collector,
+                       .context = &fallback,
+                       .prepare = prepare};
+    fallback.ledger = (struct ledger){&fallback.agent, &fallback.collector, *counters,
+                                      counters_family(counters), counters_release(counters)};
+    ledger_init(&fallback.ledger);
+    spaces_init(&fallback.spaces, &fallback.ledger, 0);
+    fallback.tasks.pid = process->pid;
+    tasks_init(&fallback.tasks);
+    fallback.agent.tables[TABLE_THREADS] = &fallback.tasks.table;
+    describe(&fallback, obstacle);
+
+    struct server *server;
+    struct pollfd hangup = {monitor, POLLRDHUP};
+    if (server_start(&server, &fallback.agent, (struct server_options){.only_fd = dup(monitor)}) !=
+        0)
+        return false;
+    /* The open file outlives the JVM, so its last figures still make a final snapshot. */
+    while (poll(&hangup, 1, LOOK_EVERY_MS) == 0 && process_is_alive(process)) {
+    }
+    server_finish(server);
+    return true;
+}

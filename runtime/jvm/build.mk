@@ -1,0 +1,49 @@
+# Any JDK's headers will do: the one agent serves every release.
+JDK ?= $(or $(JAVA_HOME),$(patsubst %/bin/javac,%,$(realpath $(shell command -v javac))))
+JVM_AGENT := libgctop-jvm.so
+JVM_FLAGS := -isystem $(JDK)/include -isystem $(JDK)/include/linux -DAGENT_NAME='"$(JVM_AGENT)"'
+TIDY_FLAGS += $(JVM_FLAGS)
+
+JVM_SHARED := $(wildcard runtime/jvm/*.c)
+JVM_LOG := $(JVM_SHARED) $(addprefix runtime/jvm/agent/,gclog.c logline.c phases.c cycles.c timeline.c)
+$(B)/agent/runtime/jvm/%.o $(B)/obj/runtime/jvm/%.o: INCLUDES += $(JVM_FLAGS)
+
+$(B)/tests/unit/jvm_log $(B)/tests/unit/jvm_counters: $(call objects,$(JVM_LOG))
+$(B)/fuzz/jvm_log $(B)/fuzz/jvm_counters: $(JVM_LOG) $(PROBE_SOURCES)
+
+ifeq ($(wildcard $(JDK)/include/jvmti.h),)
+LEFT_OUT += "The JVM agent is left out: it needs a JDK's headers (openjdk-17-jdk-headless)."
+else
+PRODUCTS += $(B)/lib/gctop/$(JVM_AGENT) $(B)/libexec/gctop/attach-jvm
+
+$(B)/lib/gctop/$(JVM_AGENT): $(call agent_objects,$(JVM_SHARED) $(wildcard runtime/jvm/agent/*.c)) \
+    $(AGENT_PROBE)
+	@mkdir -p $(@D)
+	$(LINK_AGENT) -Wl,-z,defs
+
+$(B)/libexec/gctop/attach-jvm: $(call objects,$(JVM_SHARED) $(wildcard runtime/jvm/attach/*.c)) $(PROBE)
+	@mkdir -p $(@D)
+	$(LINK)
+
+JVM_WORKLOADS := $(B)/tests/workloads/jvm/steady.class
+TEST_NEEDS += $(JVM_WORKLOADS)
+
+$(JVM_WORKLOADS): $(wildcard tests/workloads/jvm/*.java)
+	@mkdir -p $(@D)
+	$(JDK)/bin/javac --release 8 -encoding UTF-8 -Xlint:all,-options -Werror -d $(@D) $^
+
+MATRIX_GOALS += test-matrix-jvm
+LINT_GOALS += lint-jvm
+JVM_RELEASES = $(if $(filter ends,$(MATRIX)),8 25,8 11 21 25)
+
+.PHONY: test-matrix-jvm lint-jvm
+test-matrix-jvm: all $(JVM_WORKLOADS) $(patsubst %.c,$(B)/%,$(wildcard tests/runtimes/jvm_*.c))
+	@for release in $(JVM_RELEASES); do \
+	    echo "JDK $$release"; \
+	    prefix=$$(scripts/toolchain openjdk $$release) && \
+	    GCTOP_TEST_JDK=$$prefix $(RUN_TESTS) $(filter $(B)/tests/runtimes/%,$^) || exit; \
+	done
+
+lint-jvm:
+	checkstyle -c tests/workloads/jvm/checkstyle.xml tests/workloads/jvm/*.java
+endif

@@ -1,0 +1,235 @@
+#include "runtime/jvm/ledger.h"
+
+#include <stdio.h>
+#include <string.h>
+
+// clang-format off
+static const struct gctop_field fields[FIGURE_COUNT] = {
+    [REACHING_NS] = {"jvm.time_to_safepoint_ns", "to safepoint",
+        "Time spent waiting for the last thread to stop, before pauses; not part of GC pause time.",
+        GCTOP_NS, true},
+    [OTHER_PAUSE_NS] = {"jvm.other_pause_ns", "other pauses",
+        "Time stopped for anything but a collection, such as thread dumps and deoptimization.",
+        GCTOP_NS, true},
+    [STALL_NS] = {"jvm.allocation_stall_ns", "alloc stalls",
+        "Time that threads waited for ZGC to free memory, summed over threads, while watched.",
+        GCTOP_NS, true},
+    [HEAP_IN_USE] = {"jvm.heap_bytes", "Java heap",
+        "The Java heap in use, garbage included, against its maximum.", GCTOP_BYTES},
+    [STOPPED_NS] = {"jvm.stopped_ns", "stopped",
+        "All the time for which the application was stopped, time to safepoint included.",
+        GCTOP_NS, true},
+    [SAFEPOINTS] = {"jvm.safepoints", "safepoints",
+        "How often the application was stopped, for any cause.", GCTOP_COUNT, true},
+    [LONGEST_REACHING_NS] = {"jvm.max_time_to_safepoint_ns", "max to safepoint",
+        "The longest single wait for threads to stop, while watched.", GCTOP_NS},
+    [STALLS] = {"jvm.allocation_stalls", "stalls",
+        "How often a thread had to wait for ZGC to free memory, while watched.", GCTOP_COUNT, true},
+    [EVACUATION_FAILURES] = {"jvm.evacuation_failures", "evac failures",
+        "Collections in which G1 had no room to copy live objects to, while watched.",
+        GCTOP_COUNT, true},
+    [LIVE_THREADS] = {"jvm.threads", "threads", "Live Java threads, virtual ones aside."},
+    [UNKNOWN_LINES] = {"jvm.unknown_log_lines", "unknown log lines",
+        "Lines of the JVM's GC log that gctop does not know; any time in them counts as other.",
+        GCTOP_COUNT, true},
+};
+// clang-format on
+
+void ledger_init(struct ledger *ledger)
+{
+    for (size_t i = 0; i < FIGURE_COUNT; i++)
+        ledger->figures[i] = facts_add_gauge(&ledger->agent->facts, &fields[i]);
+    facts_define(&ledger->agent->facts.settings, "collector", family_names[ledger->family]);
+}
+
+static uint64_t value_of(const gctop_gauge *gauge)
+{
+    uint64_t value = gauge ? count_get(&gauge->value) : GCTOP_UNKNOWN;
+    return value == GCTOP_UNKNOWN ? 0 : value;
+}
+
+void ledger_add(struct ledger *ledger, enum figure figure, uint64_t more)
+{
+    gctop_gauge_set(ledger->figures[figure], value_of(ledger->figures[figure]) + more);
+}
+
+static uint64_t gain(uint64_t now, uint64_t before)
+{
+    return now > before ? now - before : 0;
+}
+
+struct reading ledger_read(const struct ledger *ledger)
+{
+    const struct counters *counters = &ledger->counters;
+    struct reading now = {
+        .at_safepoint_ns = counter_number(counters->safepoint_time),
+        .safepoints = counter_number(counters->safepoints),
+        .reaching_ns = counter_number(counters->reaching_time),
+    };
+    /* Until JDK 13 a safepoint's time included that of reaching it. */
+    if (ledger->release < 13)
+        now.at_safepoint_ns = gain(now.at_safepoint_ns, now.reaching_ns);
+    for (size_t i = 0; i < COLLECTORS; i++) {
+        now.invocations[i] = counter_number(counters->collectors[i].invocations);
+        now.time_ns[i] = counter_number(counters->collectors[i].time);
+    }
+    return now;
+}
+
+/* ZGC counts its pauses, not its cycles. Shenandoah counts every phase, concurrent or not. */
+bool ledger_counts_collections(const struct ledger *ledger)
+{
+    return ledger_times_pauses(ledger) && ledger->family != ZGC;
+}
+
+bool ledger_times_pauses(const struct ledger *ledger)
+{
+    return ledger->counters.cause.data && ledger->family != SHENANDOAH &&
+           ledger->family != FAMILY_UNKNOWN;
+}
+
+const char *ledger_kind(const struct ledger *ledger, int collector, const char *cause)
+{
+    if (collector == CYCLE_PAUSES || ledger->family == ZGC || ledger->family == SHENANDOAH ||
+        (cause && strncmp(cause, "CMS ", 4) == 0))
+        return "concurrent";
+    return collector == YOUNG ? "young" : "full";
+}
+
+/* Of the collections between two readings, the counters describe only the last. */
+static void list_last_collection(struct ledger *ledger)
+{
+    const struct counters *counters = &ledger->counters;
+    char text[CAUSE_BYTES];
+    int last = counter_number(counters->collectors[OLD].left) >
+               counter_number(counters->collectors[YOUNG].left);
+    uint64_t entered = counter_number(counters->collectors[last].entered);
+    uint64_t left = counter_number(counters->collectors[last].left);
+    const char *cause = counter_cause(counters->last_cause, text);
+    if (!cause || left <= entered)
+        return;
+    struct collection collection = {.time_ns = GCTOP_UNKNOWN,
+                                    .pause_ns = left - entered,
+                                    .reclaimed_bytes = GCTOP_UNKNOWN,
+                                    .ended_ns = ledger->agent->started_ns + left};
+    collection_add_reason(
+        &collection, collector_reason(ledger->collector, ledger_kind(ledger, last, cause), cause));
+    collector_finish(ledger->collector, &collection);
+}
+
+static uint64_t pause_gain(const struct ledger *ledger, const struct reading *now)
+{
+    uint64_t pause_ns = 0;
+    for (size_t i = 0; i < COLLECTORS; i++)
+        pause_ns += gain(now->time_ns[i], ledger->entered.time_ns[i]);
+    return pause_ns;
+}
+
+static void enter_collections(struct ledger *ledger, const struct reading *now)
+{
+    struct collector *collector = ledger->collector;
+    const struct reading *before = &ledger->entered;
+    uint64_t pause_ns = pause_gain(ledger, now);
+    collector_knows(collector, KNOWS_TIME | KNOWS_PAUSES);
+    count_add(&collector->time_ns, pause_ns);
+    count_add(&collector->pause_ns, pause_ns);
+    if (!ledger_counts_collections(ledger))
+        return;
+    collector_knows(collector, KNOWS_COUNT);
+    for (size_t i = YOUNG; i <= OLD; i++)
+        count_add(&collector->count, gain(now->invocations[i], before->invocations[i]));
+    if (now->time_ns[YOUNG] > before->time_ns[YOUNG] || now->time_ns[OLD] > before->time_ns[OLD])
+        list_last_collection(ledger);
+}
+
+static void enter_safepoints(struct ledger *ledger, const struct reading *now)
+{
+    struct reading *before = &ledger->entered;
+    uint64_t reaching_ns = gain(now->reaching_ns, before->reaching_ns);
+    uint64_t at_safepoint_ns = gain(now->at_safepoint_ns, before->at_safepoint_ns);
+    ledger_add(ledger, SAFEPOINTS, gain(now->safepoints, before->safepoints));
+    ledger_add(ledger, REACHING_NS, reaching_ns);
+    ledger_add(ledger, STOPPED_NS, reaching_ns + at_safepoint_ns);
+    before->safepoints = now->safepoints;
+    before->reaching_ns += reaching_ns;
+    before->at_safepoint_ns += at_safepoint_ns;
+    if (!ledger_times_pauses(ledger))
+        return;
+    /* A collection's time arrives just before its safepoint's, so a debt is carried over. */
+    ledger->unexplained_ns = (int64_t)((uint64_t)ledger->unexplained_ns + at_safepoint_ns);
+    ledger_add(ledger, OTHER_PAUSE_NS, ledger->unexplained_ns > 0 ? ledger->unexplained_ns : 0);
+    if (ledger->unexplained_ns > 0)
+        ledger->unexplained_ns = 0;
+}
+
+void ledger_pass_over(struct ledger *ledger, const struct reading *now, bool safepoints_too)
+{
+    if (safepoints_too) {
+        ledger->entered = *now;
+        return;
+    }
+    ledger->unexplained_ns = (int64_t)((uint64_t)ledger->unexplained_ns - pause_gain(ledger, now));
+    memcpy(ledger->entered.invocations, now->invocations, sizeof now->invocations);
+    memcpy(ledger->entered.time_ns, now->time_ns, sizeof now->time_ns);
+}
+
+void ledger_catch_up(struct ledger *ledger)
+{
+    struct reading now = ledger_read(ledger);
+    if (ledger_times_pauses(ledger))
+        enter_collections(ledger, &now);
+    ledger_pass_over(ledger, &now, false);
+    if (ledger->counters.safepoints.data)
+        enter_safepoints(ledger, &now);
+}
+
+void ledger_show_pause(struct ledger *ledger)
+{
+    const struct counters *counters = &ledger->counters;
+    uint64_t began_ns = 0, now_ns = clock_now_ns();
+    int reason = -1;
+    for (int i = 0; i < COLLECTORS && ledger_times_pauses(ledger); i++) {
+        char text[CAUSE_BYTES];
+        uint64_t entered = counter_number(counters->collectors[i].entered);
+        if (entered <= counter_number(counters->collectors[i].left))
+            continue;
+        const char *cause = counter_cause(counters->cause, text);
+        if (cause)
+            reason = collector_reason(ledger->collector, ledger_kind(ledger, i, cause), cause);
+        began_ns = ledger->agent->started_ns + entered;
+    }
+    collector_pausing(ledger->collector, reason, began_ns < now_ns ? began_ns : now_ns);
+}
+
+static gctop_gauge *operation_gauge(struct ledger *ledger, const char *name)
+{
+    for (struct operation *at = ledger->operations; at < ledger->operations + MAX_OPERATIONS;
+         at++) {
+        if (!*at->name) {
+            snprintf(at->name, sizeof at->name, "%s", name);
+            snprintf(at->key, sizeof at->key, "jvm.pause.%.*s_ns", (int)sizeof at->name - 1, name);
+            struct gctop_field field = {
+                at->key, at->name,
+                "The part of other pauses that this operation took, while watched.", GCTOP_NS,
+                true};
+            at->gauge = facts_add_gauge(&ledger->agent->facts, &field);
+        }
+        if (strncmp(at->name, name, sizeof at->name - 1) == 0)
+            return at->gauge;
+    }
+    return NULL;
+}
+
+void ledger_safepoint(struct ledger *ledger, const char *operation, uint64_t reaching_ns,
+                      uint64_t total_ns)
+{
+    uint64_t other_ns = operation ? gain(total_ns, reaching_ns) : 0;
+    ledger_add(ledger, SAFEPOINTS, 1);
+    ledger_add(ledger, REACHING_NS, reaching_ns);
+    ledger_add(ledger, STOPPED_NS, total_ns);
+    ledger_add(ledger, OTHER_PAUSE_NS, other_ns);
+    ledger_add(ledger, LONGEST_REACHING_NS,
+               gain(reaching_ns, value_of(ledger->figures[LONGEST_REACHING_NS])));
+    gctop_gauge *gauge = operation && *operation ? operation_gauge(ledger, operation) : NULL;
+    gctop_gauge_set(gauge, value_of(gauge) + other_ns);
+}
