@@ -63,7 +63,8 @@ ERLANG_VERSIONS := $(if $(filter ends,$(MATRIX)),29,27 29)
 test-matrix-erlang: all $(TEST_NEEDS) $(ERLANG_TESTS) $(ERLANG_LOCK_TEST)
 	@for version in $(ERLANG_VERSIONS); do \
 	    echo "OTP $$version:" && prefix=$$(scripts/toolchain erlang $$version) && \
-	    ERLANG_PREFIX=$$prefix $(RUN_TESTS) $(filter-out %_elixir,$(ERLANG_TESTS)) || exit; \
+	    ERLANG_PREFIX=$$prefix ERLANG_HAS_SESSIONS=1 \
+	        $(RUN_TESTS) $(filter-out %_elixir,$(ERLANG_TESTS)) || exit; \
 	done
 	@echo 'The lock-counting VM:' && prefix=$$(runtime/erlang/erlang-lcnt-vm) && \
 	    ERLANG_PREFIX=$$prefix $(RUN_TESTS) $(ERLANG_LOCK_TEST)

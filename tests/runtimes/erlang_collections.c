@@ -136,23 +136,44 @@ static void a_storm_keeps_to_the_budget(void **state UNUSED)
     UNTIL(count(client_poll(client, DEEP), NULL, NULL) > traced + 100);
 }
 
-static void tracing_is_deep_only_without_sessions(void **state UNUSED)
+static void tracing_is_deep(void **state UNUSED)
 {
     struct child *node = NODE_DISTRIBUTED(NULL);
     node_eval(node, "lab:spinner(spinner)");
     struct client *client = node_attach(node);
-    json_t *snapshot = client_poll(client, "{'passive':true}");
+    json_t *snapshot = client_poll(client, "{}");
     assert_int_equal(number_at(snapshot, "about/reasons/counted_ns"), 0);
+    assert_true(json_is_true(at(snapshot, "about/reasons/needs_deep")));
+    assert_true(json_is_false(at(snapshot, "deep/on")));
+    assert_contains(string_at(snapshot, "deep/cost"), "erlang:trace");
 
-    snapshot = client_poll(client, "{}");
-    if (strtol(string_at(client->hello, "version"), NULL, 10) >= 27) {
-        assert_null(at(snapshot, "deep"));
-        UNTIL(ROW(client_poll(client, "{}"), "reasons", "reason", "heap full"));
-    } else {
-        assert_true(json_is_false(at(snapshot, "deep/on")));
-        assert_true(json_is_true(at(snapshot, "about/reasons/needs_deep")));
-    }
+    UNTIL(ROW(client_poll(client, DEEP), "reasons", "reason", "heap full"));
+    client_poll(client, "{}");
     assert_int_equal(node_number(node, "erlang:trace(whereis(spinner), true, [exiting])"), 1);
+    assert_log_empty(node);
+}
+
+/* From OTP 27. Two sessions that trace the collections of one process would crash the VM. */
+static void the_tracer_gives_way_to_a_session(void **state UNUSED)
+{
+    struct child *node = NODE_DISTRIBUTED(NULL);
+    const char *open = "trace:session_create(mine, spawn(fun F() -> receive _ -> F() end end), [])";
+    node_eval(node,
+              "lab:spinner(spinner), S = %s, "
+              "trace:process(S, all, true, [garbage_collection])",
+              open);
+    struct client *client = node_attach(node);
+    json_t *snapshot = client_poll(client, DEEP);
+    assert_contains(string_at(snapshot, "about/reasons/note"), "another trace session");
+    assert_int_equal(count(snapshot, NULL, NULL), 0);
+
+    node_eval(node, "trace:session_destroy(S)");
+    UNTIL(count(client_poll(client, DEEP), NULL, "heap full") > 0);
+    node_eval(node, "S2 = %s", open);
+    UNTIL(node_says(node, "erlang:trace_info(new, flags) =:= {flags, []}"));
+    node_eval(node, "trace:process(S2, all, true, [garbage_collection]), reasons:provoke(forced)");
+    assert_contains(string_at(client_poll(client, DEEP), "about/reasons/note"), "another trace");
+    UNTIL(node_says(node, "erlang:trace_info({trace, session_create, 3}, all) =:= {all, false}"));
     assert_log_empty(node);
 }
 
@@ -181,8 +202,9 @@ int main(void)
         TEST(counts_agree_with_the_vms),
         TEST(recent_collections_follow_on),
         TEST(a_storm_keeps_to_the_budget),
-        TEST(tracing_is_deep_only_without_sessions),
+        TEST(tracing_is_deep),
         TEST(the_users_tracing_is_left_alone),
     };
-    return RUN_TESTS(tests);
+    const struct CMUnitTest with_sessions[] = {TEST(the_tracer_gives_way_to_a_session)};
+    return RUN_TESTS(tests) + (getenv("ERLANG_HAS_SESSIONS") ? RUN_TESTS(with_sessions) : 0);
 }

@@ -1,6 +1,6 @@
 %% The counts of traced collections: by reason, by process, and the latest ones.
 -module(gctop_collections).
--export([create/0, resume/0, suspend/1, record/3, publish/1, prune/0]).
+-export([create/0, resume/0, record/3, publish/1, prune/0]).
 -export([count/0, tables/2, about_heaps/0, ranks/1, top/2, add_to_row/2]).
 -export_type([tally/0]).
 
@@ -40,10 +40,6 @@ resume() ->
     gctop_board:put({sampler, gctop_tracer}, self()),
     publish(Tally),
     Tally.
-
--spec suspend(tally()) -> ok.
-suspend(Tally) ->
-    publish(Tally#tally{since_ns = none, counted_ns = counted_ns(Tally)}).
 
 -spec publish(tally()) -> ok.
 publish(#tally{recent = Recent, count = Count} = Tally) ->
@@ -182,8 +178,7 @@ percent(Share) ->
 
 -spec needs_deep() -> true | undefined.
 needs_deep() ->
-    case gctop_tracing:has_sessions() orelse gctop_probes:is_on(tracer)
-        orelse gctop_options:get(trace_rate) =:= 0 of
+    case gctop_board:get(demand, absent) =:= deep orelse gctop_options:get(trace_rate) =:= 0 of
         true -> undefined;
         false -> true
     end.
@@ -221,11 +216,12 @@ recent(Seq, Pid, {Kind, Reason, EndNs, Ns, _, Reclaimed}) ->
 
 -spec note(float() | undefined) -> binary().
 note(Coverage) ->
-    case {gctop_probes:is_on(tracer), gctop_options:get(trace_rate), gctop_tracing:has_sessions()} of
+    case {gctop_probes:is_on(tracer), gctop_options:get(trace_rate), gctop_board:get(demand, absent)} of
         {true, _, _} when Coverage =:= undefined -> <<"Reasons are inferred from traced collections.">>;
         {true, _, _} ->
             <<"Reasons are inferred; tracing covers ", (percent(Coverage))/binary, " of collections.">>;
         {false, 0, _} -> <<"Tracing is off: GCTOP_ERLANG_TRACE_RATE is 0.">>;
-        {false, _, true} -> <<"Collections are traced only while a monitor watches.">>;
-        {false, _, false} -> <<"Before OTP 27, tracing collections is a deep probe.">>
+        {false, _, deep} ->
+            <<"Not traced while another trace session exists: two can crash this OTP.">>;
+        {false, _, _} -> <<"The VM tells of single collections only to a tracer.">>
     end.

@@ -10,10 +10,11 @@
 -define(ELIXIR_PAUSE_MS, 2).
 -define(ELIXIR_TRIES, 2000).
 
-%% Supervised, so that it also goes if the caller is killed.
+%% Not supervised: the link would have OTP's own handlers log the keeper's exit.
 -spec install() -> ok.
 install() ->
-    _ = catch gen_event:add_sup_handler(erl_signal_server, ?MODULE, []),
+    _ = catch remove(),
+    _ = catch gen_event:add_handler(erl_signal_server, ?MODULE, []),
     ok.
 
 -spec remove() -> term().

@@ -26,10 +26,10 @@ greatest(Demands) ->
 switch(Demand) ->
     Connected = Demand =/= absent,
     Watched = Demand =:= watching orelse Demand =:= deep,
-    Traced = Demand =:= deep orelse Watched andalso gctop_tracing:has_sessions(),
     gctop_board:put(demand, Demand),
     set(accounting, Watched),
-    set(tracer, Traced andalso gctop_options:get(trace_rate) > 0),
+    set(tracer, Demand =:= deep andalso gctop_options:get(trace_rate) > 0
+                andalso not gctop_tracing:has_rival()),
     set(lock_mask, Demand =:= deep andalso (is_on(lock_mask) orelse gctop_lcnt:is_too_large())),
     set({sampler, gctop_sweep}, Connected),
     %% These hold totals that must never fall, and cost nothing between polls: they stay.
@@ -66,7 +66,7 @@ start({sampler, Module}) -> gctop_sampler:start(Module).
 
 -spec stop(probe(), term()) -> ok.
 stop(accounting, WasOn) -> gctop_vitals:stop_accounting(WasOn);
-stop(tracer, Pid) -> gctop_tracer:stop(Pid);
+stop(tracer, Guard) -> gctop_tracing:stop(Guard);
 stop(lock_mask, Removed) -> gctop_lcnt:restore_mask(Removed);
 stop({sampler, gctop_sweep}, Pid) ->
     Monitor = monitor(process, Pid),
@@ -77,10 +77,8 @@ stop({sampler, gctop_sweep}, Pid) ->
 -spec deep() -> gctop_json:object() | undefined.
 deep() ->
     Locks = is_on(lock_mask) orelse gctop_lcnt:is_too_large(),
-    Tracing = not gctop_tracing:has_sessions() andalso gctop_options:get(trace_rate) > 0,
-    Offers = [{<<"collections by process and by reason">>,
-               <<"takes each process's one tracer, so that your own erlang:trace fails meanwhile">>}
-              || Tracing]
+    Tracing = gctop_options:get(trace_rate) > 0,
+    Offers = [{<<"collections by process and by reason">>, tracing_cost()} || Tracing]
         ++ [{<<"lock counts">>,
              <<"stops counting process locks meanwhile, which resets their counts in the VM">>}
             || Locks],
@@ -92,4 +90,12 @@ deep() ->
               adds => iolist_to_binary(lists:join("; ", Adds)),
               cost => iolist_to_binary(lists:join("; ", Costs)),
               permanent => Locks}
+    end.
+
+-spec tracing_cost() -> binary().
+tracing_cost() ->
+    case gctop_tracing:has_sessions() of
+        false -> <<"your own erlang:trace fails meanwhile">>;
+        true -> <<"your own erlang:trace fails meanwhile, and a new trace session on "
+                  "garbage_collection may crash this OTP">>
     end.

@@ -4,7 +4,7 @@
 %% a queue, from which later ticks trace it again in turn. So a node that collects too often for
 %% the budget is sampled, and the cost stays the same.
 -module(gctop_tracer).
--export([start/0, stop/1, offer/1]).
+-export([start/0, offer/1]).
 
 -define(TICK_MS, 200).
 %% Up to this many processes are traced at once. On a larger node the sweep offers the busiest,
@@ -13,64 +13,37 @@
 -define(MAX_QUEUED, 10000).
 -define(MAX_PENDING, 10000).
 
--record(tracer, {session :: gctop_tracing:session(),
-                 tokens :: integer(),
+-record(tracer, {tokens :: integer(),
                  traces_new = true :: boolean(),
                  queue = queue:new() :: queue:queue(pid()),
                  queued = #{} :: #{pid() => true},
                  pending = #{} :: #{pid() => gctop_reason:pending()},
                  tally :: gctop_collections:tally()}).
 
-%% Returns once tracing is on.
+%% Returns what gctop_tracing:stop/1 takes, once tracing is on.
 -spec start() -> pid().
 start() ->
-    Caller = self(),
-    Pid = gctop_process:spawn(fun() -> run(Caller) end,
-                              [{priority, high}, {message_queue_data, off_heap},
-                               {min_heap_size, 100000}]),
-    await(Pid),
-    Pid.
-
--spec stop(pid()) -> ok.
-stop(Pid) ->
-    Pid ! stop,
-    await(Pid).
-
--spec await(pid()) -> ok.
-await(Pid) ->
-    Monitor = monitor(process, Pid),
-    receive
-        {Pid, tracing} -> demonitor(Monitor, [flush]), ok;
-        {'DOWN', Monitor, _, _, _} -> ok
-    end.
+    Options = [{priority, high}, {message_queue_data, off_heap}, {min_heap_size, 100000}],
+    gctop_tracing:start(fun(Ready) -> gctop_process:spawn(fun() -> run(Ready) end, Options) end).
 
 %% Asks for processes to trace, if the tracer started without them all.
 -spec offer(fun(() -> [pid()])) -> ok.
 offer(Busiest) ->
-    _ = case gctop_board:get(tracer_wanting, none) of
-            none -> ok;
-            Tracer -> Tracer ! {offer, Busiest()}
-        end,
+    Tracer = gctop_board:get(tracer_wanting, none),
+    _ = is_pid(Tracer) andalso gctop_probes:is_on(tracer) andalso (Tracer ! {offer, Busiest()}),
     ok.
 
--spec run(pid()) -> ok.
-run(Caller) ->
-    Session = gctop_tracing:open(),
-    try
-        gctop_tracing:set(Session, new, true),
-        case erlang:system_info(process_count) =< ?MAX_AT_ONCE of
-            true -> gctop_tracing:set(Session, existing, true);
-            false -> gctop_board:put(tracer_wanting, self())
-        end,
-        gctop_tracing:set(Session, self(), false),
-        Tally = gctop_collections:resume(),
-        Caller ! {self(), tracing},
-        _ = erlang:send_after(?TICK_MS, self(), tick),
-        loop(#tracer{session = Session, tokens = gctop_options:get(trace_rate), tally = Tally})
-    after
-        gctop_board:put(tracer_wanting, none),
-        gctop_tracing:close(Session)
-    end.
+-spec run(fun(() -> term())) -> ok.
+run(Ready) ->
+    AtOnce = erlang:system_info(process_count) =< ?MAX_AT_ONCE,
+    gctop_tracing:set(new, true),
+    _ = AtOnce andalso gctop_tracing:set(existing, true),
+    gctop_tracing:set(self(), false),
+    gctop_board:put(tracer_wanting, if AtOnce -> none; true -> self() end),
+    Tally = gctop_collections:resume(),
+    Ready(),
+    _ = erlang:send_after(?TICK_MS, self(), tick),
+    loop(#tracer{tokens = gctop_options:get(trace_rate), tally = Tally}).
 
 -spec loop(#tracer{}) -> ok.
 loop(#tracer{tally = Tally} = Tracer) ->
@@ -87,7 +60,8 @@ loop(#tracer{tally = Tally} = Tracer) ->
             _ = [Alias ! {Alias, sampled} || Alias <- Aliases],
             loop(Tracer);
         stop ->
-            gctop_collections:suspend(Tally);
+            gctop_tracing:set(new, false),
+            gctop_collections:publish(Tally);
         _ ->
             loop(Tracer)
     end.
@@ -108,15 +82,15 @@ event(Pid, Event, Info, Ns, #tracer{pending = Pending, tokens = Tokens, tally = 
 keep_budget(Pid, #tracer{tokens = Tokens, queued = Queued} = Tracer)
   when Tokens > 0; is_map_key(Pid, Queued), Tokens rem 64 =/= 0 ->
     Tracer;
-keep_budget(Pid, #tracer{session = Session} = Tracer) ->
-    gctop_tracing:set(Session, Pid, false),
+keep_budget(Pid, Tracer) ->
+    gctop_tracing:set(Pid, false),
     enqueue(Pid, trace_new(false, Tracer)).
 
 -spec trace_new(boolean(), #tracer{}) -> #tracer{}.
 trace_new(On, #tracer{traces_new = On} = Tracer) ->
     Tracer;
-trace_new(On, #tracer{session = Session} = Tracer) ->
-    gctop_tracing:set(Session, new, On),
+trace_new(On, Tracer) ->
+    gctop_tracing:set(new, On),
     %% Those born meanwhile go untraced, unless the sweep finds them busy.
     gctop_board:put(tracer_wanting, self()),
     Tracer#tracer{traces_new = On}.
@@ -143,10 +117,10 @@ tick(#tracer{tokens = Left, pending = Pending} = Tracer) ->
 
 %% Switching a process on and off costs about as much as one traced collection.
 -spec admit(non_neg_integer(), #tracer{}) -> #tracer{}.
-admit(Count, #tracer{session = Session, queue = Queue, queued = Queued, tokens = Tokens} = Tracer) ->
+admit(Count, #tracer{queue = Queue, queued = Queued, tokens = Tokens} = Tracer) ->
     case Count > 0 andalso queue:out(Queue) of
         {{value, Pid}, Rest} ->
-            gctop_tracing:set(Session, Pid, true),
+            gctop_tracing:set(Pid, true),
             admit(Count - 1, Tracer#tracer{queue = Rest, queued = maps:remove(Pid, Queued),
                                            pending = maps:remove(Pid, Tracer#tracer.pending),
                                            tokens = Tokens - 1});

@@ -1,35 +1,77 @@
 %% Turns tracing of collections on and off, without touching the user's own tracing.
 %%
-%% From OTP 27 a session is private. Before it a process has one tracer: one that the user traces
-%% is left alone, and the VM forgets our flags once the tracer has ended.
+%% It uses erlang:trace/3, with its one tracer a process, on every release. A private session
+%% would be kinder, but OTP 27 to 29 crash when two sessions trace the collections of one process
+%% (erlang/otp#11624). The one-tracer rule keeps the user's erlang:trace from causing that. Against
+%% sessions there is a guard, which ends the tracer as soon as anyone creates one.
 -module(gctop_tracing).
--export([has_sessions/0, open/0, set/3, close/1]).
--export_type([session/0]).
-
--opaque session() :: {session, term()} | shared.
+-export([start/1, stop/1, set/2, has_sessions/0, has_rival/0]).
 
 -define(FLAGS, [garbage_collection, monotonic_timestamp]).
+
+%% Starts the guard, and under it the tracer, which is to call its argument once it traces and to
+%% end on the message `stop'. Returns the guard, which lives for as long as the tracer.
+-spec start(fun((fun(() -> term())) -> pid())) -> pid().
+start(SpawnTracer) ->
+    Caller = self(),
+    Guard = gctop_process:spawn(fun() -> guard(Caller, SpawnTracer) end, [{priority, max}]),
+    await(Guard),
+    Guard.
+
+-spec stop(pid()) -> ok.
+stop(Guard) ->
+    Guard ! stop,
+    await(Guard).
+
+-spec await(pid()) -> ok.
+await(Guard) ->
+    Monitor = monitor(process, Guard),
+    receive
+        {Guard, tracing} -> demonitor(Monitor, [flush]), ok;
+        {'DOWN', Monitor, _, _, _} -> ok
+    end.
+
+-spec guard(pid(), fun((fun(() -> term())) -> pid())) -> term().
+guard(Caller, SpawnTracer) ->
+    process_flag(trap_exit, true),
+    Guard = self(),
+    try
+        watch_for_sessions(true, [{meta, Guard}]),
+        has_rival() orelse watch(SpawnTracer(fun() -> Caller ! {Guard, tracing} end))
+    after
+        watch_for_sessions(false, [meta])
+    end.
+
+%% The VM ignores the flags of a dead tracer, so killing it untraces every process at once.
+-spec watch(pid()) -> true.
+watch(Tracer) ->
+    receive
+        stop -> Tracer ! stop, watch(Tracer);
+        _SessionOrExit -> exit(Tracer, kill)
+    end.
+
+-spec watch_for_sessions(boolean(), [meta | {meta, pid()}]) -> ok.
+watch_for_sessions(On, Flags) ->
+    _ = has_sessions() andalso code:ensure_loaded(trace) =:= {module, trace}
+        andalso erlang:trace_pattern({trace, session_create, 3}, On, Flags),
+    ok.
 
 -spec has_sessions() -> boolean().
 has_sessions() ->
     list_to_integer(erlang:system_info(otp_release)) >= 27.
 
-%% The caller is the tracer.
--spec open() -> session().
-open() ->
-    case has_sessions() of
-        true -> {session, trace(session_create, [gctop, self(), []])};
-        false -> shared
-    end.
+%% Whether there is a session besides that of erlang:trace/3. Called by name, because the OTP that
+%% compiles and checks this may lack the module.
+-spec has_rival() -> boolean().
+has_rival() ->
+    has_sessions() andalso
+        erlang:apply(list_to_atom("trace"), session_info, [all]) -- [{legacy, default}] =/= [].
 
-%% `existing' stops all schedulers while it visits every process.
--spec set(session(), pid() | new | existing, boolean()) -> ok.
-set(Session, Whom, On) ->
+%% With the caller as the tracer. `existing' stops all schedulers while it visits every process.
+-spec set(pid() | new | existing, boolean()) -> ok.
+set(Whom, On) ->
     try
-        _ = case Session of
-                {session, Private} -> trace(process, [Private, Whom, On, ?FLAGS]);
-                shared -> is_free(Whom) andalso erlang:trace(Whom, On, ?FLAGS)
-            end,
+        _ = is_free(Whom) andalso erlang:trace(Whom, On, ?FLAGS),
         ok
     catch
         error:badarg -> ok  % It has exited.
@@ -39,12 +81,3 @@ set(Session, Whom, On) ->
 -spec is_free(pid() | new | existing) -> boolean().
 is_free(existing) -> true;
 is_free(Whom) -> lists:member(erlang:trace_info(Whom, tracer), [{tracer, []}, {tracer, self()}]).
-
--spec close(session()) -> ok.
-close({session, Private}) -> _ = trace(session_destroy, [Private]), ok;
-close(shared) -> set(shared, new, false).
-
-%% By name, because the OTP that compiles and checks this may lack the module.
--spec trace(atom(), [term()]) -> term().
-trace(Function, Arguments) ->
-    erlang:apply(list_to_atom("trace"), Function, Arguments).

@@ -32,7 +32,7 @@ is_handled(Line) ->
     Handled = case parse(Line) of
                   {ok, #{select := Selections}} ->
                       length(Selections) =< 16 andalso lists:all(fun is_bounded/1, Selections);
-                  {error, <<"bad poll: ", _/binary>>} ->
+                  {error, <<"bad poll: ", _/bits>>} ->
                       true
               end,
     Handled andalso erlang:system_info(atom_count) =:= Atoms.
