@@ -2,7 +2,9 @@
 
 #include <stdlib.h>
 
+#include "src/advice/advice.h"
 #include "src/model/derive.h"
+#include "src/store/recording.h"
 
 #define TELL(source, event, ...)                                                                   \
     do {                                                                                           \
@@ -30,6 +32,7 @@ void source_drop_feed(struct source *source, struct feed *feed)
     TELL(source, dropped, feed);
     feed_disconnect(feed);
     sample_release(feed->latest);
+    advisor_free(feed->advisor);
     host_close(&feed->host);
     free(feed);
 }
@@ -75,10 +78,48 @@ void source_check_count(struct source *source)
         source_finish(source, 0, NULL);
 }
 
+json_t *source_selections(const struct query *query, const struct schema *schema)
+{
+    /* Beside each table's default order. The last ones give way if a poll is full. */
+    static const struct selection main_orders[] = {
+        {TABLE_HEAPS, "heap_bytes"},
+        {TABLE_LOCKS, "wait_ns_per_s"},
+        {TABLE_THREADS, "cpu_ns_per_s"},
+        {TABLE_HEAPS, "gc_count_per_s"},
+        {TABLE_LOCKS, "wait_ns"},
+        {TABLE_THREADS, "wait_ns_per_s"},
+        {TABLE_HEAPS, "gc_time_ns_per_s"},
+        {TABLE_HEAPS, "allocated_bytes_per_s"},
+        {TABLE_LOCK_OWNERS, "wait_ns_per_s"},
+        {TABLE_THREADS, "allocated_bytes_per_s"},
+        {TABLE_LOCKS, "collisions"},
+        {TABLE_HEAPS, "gc_count"},
+    };
+    json_t *selections = query_selections(query, schema);
+    if (!query->passive)
+        advice_select(selections, schema);
+    for (size_t i = 0; query->every_order && i < LENGTH(main_orders); i++)
+        query_select(selections, schema, main_orders[i],
+                     query->limits[tables[main_orders[i].table].family]);
+    return selections;
+}
+
+/* A recording has the advice that was given at the time, and a glance lacks the rows for any. */
+static void advise(struct feed *feed, struct sample *sample)
+{
+    const struct query *query = feed->query ? feed->query : feed->source->settings.query;
+    if (sample->schema->recorded || query->passive)
+        return;
+    if (!feed->advisor)
+        feed->advisor = advisor_new(ADVICE_LATELY);
+    sample_advise(sample, advisor_review(feed->advisor, sample, feed->latest));
+}
+
 void source_deliver(struct feed *feed, struct sample *sample)
 {
     struct source *source = feed->source;
     derive_rates(sample, feed->latest);
+    advise(feed, sample);
     sample_release(feed->latest);
     feed->latest = sample;
     feed->samples++;
@@ -124,9 +165,10 @@ struct source *source_open(uv_loop_t *loop, const struct source_settings *settin
 {
     struct source *source = must(malloc(sizeof *source));
     *source = (struct source){loop, *settings, .command_status = -1, .context = context};
-    source->kind = settings->command  ? &command_source
-                   : settings->target ? &single_source
-                                      : &machine_source;
+    source->kind = settings->command                         ? &command_source
+                   : recording_is_named_by(settings->target) ? &replay_source
+                   : settings->target                        ? &single_source
+                                                             : &machine_source;
     uv_timer_init(loop, &source->timer);
     source->timer.data = source;
     uv_update_time(loop);

@@ -28,6 +28,8 @@ struct source_settings {
     long count; /* ends after this many samples of one feed, unless 0 */
     /* Outlive the target: wait for it to answer again rather than end. */
     bool persistent;
+    /* Of a long recording, give a few hundred samples, the last, and where the advice changes. */
+    bool skim;
 };
 
 /* How long an answer may take before its feed counts as stalled. */
@@ -51,6 +53,7 @@ struct feed {
     int fd;
     struct schema *schema;
     struct host host;
+    struct advisor *advisor;
     bool attaching, asked, ask_again;
     long samples;
     json_int_t last_seq;
@@ -69,6 +72,8 @@ struct source_events {
      * say, or NULL.
      */
     void (*done)(void *context, int status, const char *problem);
+    /* What share of a recording has been gone through, from 0 to 1; first to open it. */
+    void (*progress)(void *context, double done);
 };
 
 struct source {
@@ -94,6 +99,8 @@ struct source *source_open(uv_loop_t *loop, const struct source_settings *settin
 void source_refresh(struct source *source);
 /* Ends a command that it started. The loop runs on until that is over. */
 void source_close(struct source *source);
+/* A new array of what a poll selects: for the query, for advice, and for a recording. */
+json_t *source_selections(const struct query *query, const struct schema *schema);
 /* What to call a feed in a message: "pid 4242", or the target as the user gave it. */
 const char *source_feed_name(const struct feed *feed, char name[static 128]);
 

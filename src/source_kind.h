@@ -14,7 +14,7 @@ struct source_kind {
     void (*stop)(struct source *source);
 };
 
-extern const struct source_kind single_source, command_source, machine_source;
+extern const struct source_kind single_source, command_source, machine_source, replay_source;
 
 struct feed *source_add_feed(struct source *source, pid_t pid);
 void source_drop_feed(struct source *source, struct feed *feed);

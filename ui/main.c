@@ -5,7 +5,7 @@
 #include "ui/text.h"
 
 static const struct command *const commands[] = {&watch_command, &demo_command, &run_command,
-                                                 &list_command};
+                                                 &list_command, &record_command};
 
 static void describe(const struct command *command)
 {

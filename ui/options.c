@@ -1,5 +1,6 @@
 #include "ui/options.h"
 
+#include <ctype.h>
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
@@ -107,6 +108,22 @@ static const char *set_processes(struct options *options, const char *value)
                                                             : "a whole number from 8 to 2000000";
 }
 
+static const char *set_max_size(struct options *options, const char *value)
+{
+    static const char units[] = "kmgt";
+    char *end;
+    double bytes = strtod(value, &end);
+    const char *unit = *end ? strchr(units, tolower((unsigned char)*end)) : NULL;
+    if (unit) {
+        bytes = ldexp(bytes, 10 * (int)(unit - units + 1));
+        end += 1 + (end[1] == 'i');
+    }
+    if ((*end && strcasecmp(end, "b") != 0) || !(bytes >= 16384 && bytes < 1e18))
+        return "a size of at least 16K, such as 100M or 2G";
+    options->max_bytes = (int64_t)bytes;
+    return NULL;
+}
+
 static const char *set_ascii(struct options *options, const char *value)
 {
     (void)options, (void)value;
@@ -124,6 +141,8 @@ static const struct option_row rows[] = {
     {"format", 0, "FORMAT", "text, json or csv", set_format},
     {"pane", 0, "PANE", "print only heaps, gc, locks, threads, ...", set_pane},
     {"output", 'o', "FILE", "write to this file", FIELD_OF(output)},
+    {"overwrite", 0, NULL, "replace a recording instead of adding to it", FIELD_OF(overwrite)},
+    {"max-size", 0, "SIZE", "keep FILE and FILE.1 within this size together", set_max_size},
     {"sort", 0, "[TABLE.]FIELD", "sort by this field, largest first", set_sort},
     {"group", 0, "GROUPING", "locks by class, instance or owner (class)", set_group},
     {"filter", 0, "TEXT", "only rows with this text", set_filter},

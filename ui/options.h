@@ -19,7 +19,8 @@ struct options {
     const struct format *format;
     unsigned tables; /* as in struct printer */
     const char *output, *monitor, *processes;
-    bool batch, help, version;
+    int64_t max_bytes;
+    bool batch, overwrite, help, version;
     uint64_t given; /* a bit for each option */
 };
 

@@ -90,6 +90,8 @@ void remarks_notes(char out[static TEXT_BYTES], const struct query *query,
         remarks_add(out, "; ", "%s", field_text(about, "note"));
     if (field_true(sample_about(sample, table), "partial"))
         remarks_add(out, "; ", "added up from the locks that the agent sent, not from all");
+    if (query_is_partial(query, sample, table, shown))
+        remarks_add(out, "; ", "partial: only the rows that were recorded are ranked");
     if (field_true(sample_about(sample, table), "from_first_seen"))
         remarks_add(out, "; ", "some rows count from when they were first seen");
     if (!shown && (!*out || *query->filter))

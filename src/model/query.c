@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* Beside a grouping, a few instances name the very lock that is hot. */
-enum { HOTTEST_INSTANCES = 5 };
+enum { HOTTEST_INSTANCES = 5, MAX_SELECTIONS = 16 };
 
 void query_init(struct query *query, size_t limit)
 {
@@ -123,18 +123,70 @@ const struct column *query_order_in(const struct query *query, const struct samp
     return sort;
 }
 
+static json_t *selection_by(enum table_id table, const struct column *column, size_t limit)
+{
+    const char *group = table == TABLE_LOCK_CLASSES  ? "class"
+                        : table == TABLE_LOCK_OWNERS ? "owner"
+                                                     : NULL;
+    return must(json_pack("{ss ss* ss ss* ss* sI}", "table", tables[tables[table].family].name,
+                          "group", group, "sort", column->of ? column->of : column->key, "by",
+                          column->kind == RATE ? "growth" : NULL, "per", column->per, "limit",
+                          (json_int_t)limit));
+}
+
+/* The selection that ranks the same rows in the same way, whatever its limit; or NULL. */
+static json_t *find_selection(const json_t *selections, const json_t *wanted)
+{
+    static const char *const keys[] = {"table",     "group",  "sort",  "by",   "per",
+                                       "ascending", "filter", "class", "owner"};
+    json_t *selection;
+    size_t i;
+    json_array_foreach (selections, i, selection) {
+        bool same = true;
+        for (size_t k = 0; same && k < LENGTH(keys); k++) {
+            json_t *a = json_object_get(selection, keys[k]), *b = json_object_get(wanted, keys[k]);
+            same = a == b || json_equal(a, b);
+        }
+        if (same)
+            return selection;
+    }
+    return NULL;
+}
+
+void query_select(json_t *selections, const struct schema *schema, struct selection selection,
+                  size_t limit)
+{
+    const struct column *column = schema_column(schema, selection.table, selection.sort);
+    if (!column)
+        return;
+    json_t *wanted = selection_by(selection.table, column, limit);
+    json_t *found = find_selection(selections, wanted);
+    if (found)
+        field_set(found, "limit", fmax(field_number(found, "limit"), (double)limit));
+    else if (json_array_size(selections) < MAX_SELECTIONS)
+        json_array_append(selections, wanted);
+    json_decref(wanted);
+}
+
+bool query_is_partial(const struct query *query, const struct sample *sample, enum table_id table,
+                      size_t shown)
+{
+    bool ascending;
+    const struct column *column = query_order_in(query, sample, table, &ascending);
+    if (!sample->schema->recorded || !tables[table].ranked || !column || !shown ||
+        sample_is_whole(sample, table))
+        return false;
+    json_t *wanted = selection_by(table, column, shown);
+    double kept = field_number(find_selection(sample->schema->recorded, wanted), "limit");
+    json_decref(wanted);
+    return ascending || *query->filter || !(kept >= (double)shown);
+}
+
 static json_t *add_selection(json_t *selections, const struct query *query,
                              const struct schema *schema, enum table_id table, size_t limit)
 {
     bool ascending;
-    const struct column *column = query_order(query, schema, table, &ascending);
-    const char *group = table == TABLE_LOCK_CLASSES  ? "class"
-                        : table == TABLE_LOCK_OWNERS ? "owner"
-                                                     : NULL;
-    json_t *selection = must(json_pack(
-        "{ss ss* ss ss* ss* sI}", "table", tables[tables[table].family].name, "group", group,
-        "sort", column->of ? column->of : column->key, "by", column->kind == RATE ? "growth" : NULL,
-        "per", column->per, "limit", (json_int_t)limit));
+    json_t *selection = selection_by(table, query_order(query, schema, table, &ascending), limit);
     if (ascending)
         json_object_set_new(selection, "ascending", json_true());
     if (*query->filter)
@@ -145,7 +197,7 @@ static json_t *add_selection(json_t *selections, const struct query *query,
     return selection;
 }
 
-static json_t *selections_for(const struct query *query, const struct schema *schema)
+json_t *query_selections(const struct query *query, const struct schema *schema)
 {
     json_t *selections = json_array();
     for (enum table_id table = 0; table < TABLE_COUNT; table++)
@@ -167,10 +219,9 @@ static json_t *selections_for(const struct query *query, const struct schema *sc
     return selections;
 }
 
-char *query_poll(const struct query *query, const struct schema *schema, json_int_t since)
+char *query_poll(const struct query *query, json_t *selections, json_int_t since)
 {
-    json_t *poll =
-        must(json_pack("{so sI}", "select", selections_for(query, schema), "since", since));
+    json_t *poll = must(json_pack("{so sI}", "select", selections, "since", since));
     if (query->passive)
         json_object_set_new(poll, "passive", json_true());
     if (query->deep)

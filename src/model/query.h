@@ -18,10 +18,17 @@ struct query {
     char filter[256];
     size_t limits[TABLE_COUNT]; /* rows wanted, by a table's family */
     bool deep, passive;
+    bool every_order; /* also the top rows in each main order, for a recording */
     /* Identities of rows, owned by the caller. */
     json_t *kept[TABLE_COUNT]; /* an array of those to send whatever their rank */
     json_t *detail;
     enum table_id detail_table;
+};
+
+/* The top rows of a table, or of a grouping of locks, by the column with this key. */
+struct selection {
+    enum table_id table;
+    const char *sort;
 };
 
 /* Asks for `limit` rows of each table, with locks by class. */
@@ -42,9 +49,19 @@ const struct column *query_order(const struct query *query, const struct schema 
 /* The same for one sample, where a column that is empty there gives way to one that is not. */
 const struct column *query_order_in(const struct query *query, const struct sample *sample,
                                     enum table_id table, bool *ascending);
-/* The line to send, with its newline. `since` is the latest collection seen. The caller frees it.
+/* A new array of the selections that a poll needs for this query. */
+json_t *query_selections(const struct query *query, const struct schema *schema);
+/* Adds one, unless they cover it already, the schema lacks its column or a poll has no more room.
  */
-char *query_poll(const struct query *query, const struct schema *schema, json_int_t since);
+void query_select(json_t *selections, const struct schema *schema, struct selection selection,
+                  size_t limit);
+/* The line to send, to be freed. It takes over `selections`. `since` is the last collection seen.
+ */
+char *query_poll(const struct query *query, json_t *selections, json_int_t since);
+/* Whether the first `shown` rows may not be the true top, as a recording did not keep this order.
+ */
+bool query_is_partial(const struct query *query, const struct sample *sample, enum table_id table,
+                      size_t shown);
 
 /* A new array of the rows that pass the filter, in order. */
 json_t *query_rows(const struct query *query, const struct sample *sample, enum table_id table);

@@ -9,6 +9,8 @@
 #include "src/model/derive.h"
 
 #define TIME_FORMAT "%Y-%m-%dT%H:%M:%S"
+/* Advice is the monitor's word, never the target's. */
+#define NO_ADVICE "[]}"
 
 char *sample_stamp(const char *line, size_t size, int64_t time_ms, const json_t *host)
 {
@@ -25,14 +27,14 @@ char *sample_stamp(const char *line, size_t size, int64_t time_ms, const json_t 
     struct tm parts;
     strftime(when, sizeof when, TIME_FORMAT, gmtime_r(&(time_t){time_ms / 1000}, &parts));
     char *host_text = host ? must(json_dumps(host, JSON_COMPACT)) : NULL;
-    char *stamped = must_format("%.*s%s\"time\":\"%s.%03dZ\",\"host\":%s}", (int)size, line,
-                                size && line[size - 1] == '{' ? "" : ",", when,
+    char *stamped = must_format("%.*s%s\"time\":\"%s.%03dZ\",\"host\":%s,\"advice\":" NO_ADVICE,
+                                (int)size, line, size && line[size - 1] == '{' ? "" : ",", when,
                                 (int)(time_ms % 1000), host_text ? host_text : "null");
     free(host_text);
     return stamped;
 }
 
-static int64_t parse_time_ms(const char *text)
+int64_t sample_parse_time_ms(const char *text)
 {
     struct tm parts = {0};
     const char *rest = text ? strptime(text, TIME_FORMAT ".", &parts) : NULL;
@@ -42,9 +44,18 @@ static int64_t parse_time_ms(const char *text)
 static struct sample *sample_new(struct schema *schema, json_t *data)
 {
     struct sample *sample = must(malloc(sizeof *sample));
-    *sample =
-        (struct sample){1, schema_retain(schema), data, parse_time_ms(field_text(data, "time"))};
+    *sample = (struct sample){1, schema_retain(schema), data,
+                              sample_parse_time_ms(field_text(data, "time"))};
     return sample;
+}
+
+static bool is_advice(const json_t *advice)
+{
+    static const char *const keys[] = {"rule", "summary", "evidence", "meaning", "remedy"};
+    for (size_t i = 0; i < json_array_size(advice) * LENGTH(keys); i++)
+        if (!field_text(json_array_get(advice, i / LENGTH(keys)), keys[i % LENGTH(keys)]))
+            return false;
+    return json_is_array(advice);
 }
 
 struct sample *sample_parse(struct schema *schema, const char *line, size_t size,
@@ -58,11 +69,23 @@ struct sample *sample_parse(struct schema *schema, const char *line, size_t size
     struct sample *sample = sample_new(schema, data);
     sample->line = must(strndup(line, size));
     sample->line_size = size;
-    /* Advice is the monitor's word, never the target's. */
-    json_object_set_new(data, "advice", json_array());
+    if (!is_advice(json_object_get(data, "advice")))
+        json_object_set_new(data, "advice", json_array());
     derive_groups(sample);
     derive_totals(sample);
     return sample;
+}
+
+void sample_advise(struct sample *sample, json_t *advice)
+{
+    json_object_set_new(sample->data, "advice", advice);
+    if (!json_array_size(advice))
+        return;
+    char *text = must(json_dumps(advice, JSON_COMPACT)), *old = sample->line;
+    sample->line = must_format("%.*s%s}", (int)(sample->line_size - strlen(NO_ADVICE)), old, text);
+    sample->line_size = strlen(sample->line);
+    free(text);
+    free(old);
 }
 
 struct sample *sample_copy(const struct sample *sample)

@@ -20,12 +20,17 @@ struct sample {
     size_t line_size;
 };
 
-/* Adds `time` and `host` (which may be NULL) to an agent's line. The caller frees the result. */
+/* Adds `time`, `host` (which may be NULL) and no advice to an agent's line. The caller frees it. */
 char *sample_stamp(const char *line, size_t size, int64_t time_ms, const json_t *host);
 /* Parses a stamped line, groups its locks and derives what one sample can tell. NULL on a problem.
  */
 struct sample *sample_parse(struct schema *schema, const char *line, size_t size,
                             struct problem *problem);
+/* Gives it advice, which it takes over, in `data` and in `line`. For one fresh from sample_stamp.
+ */
+void sample_advise(struct sample *sample, json_t *advice);
+/* The milliseconds of a sample's "time", or 0. */
+int64_t sample_parse_time_ms(const char *text);
 struct sample *sample_copy(const struct sample *sample);
 struct sample *sample_retain(struct sample *sample);
 void sample_release(struct sample *sample);

@@ -155,6 +155,7 @@ void schema_release(struct schema *schema)
         free(schema->columns[i]);
     json_decref(schema->strings);
     json_decref(schema->hello);
+    json_decref(schema->recorded);
     free(schema);
 }
 

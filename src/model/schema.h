@@ -19,7 +19,8 @@ enum { PRIORITY_HIDDEN = 100 };
 struct schema {
     int references;
     json_t *hello;
-    json_t *strings; /* owns the keys and labels that were made up */
+    json_t *recorded; /* the selections that a recording was made with; NULL for a live target */
+    json_t *strings;  /* owns the keys and labels that were made up */
     /* By a table's family. */
     struct column *columns[TABLE_COUNT];
     size_t column_count[TABLE_COUNT];

@@ -40,7 +40,7 @@ void feed_poll(struct feed *feed)
     const struct query *query = feed->query ? feed->query : feed->source->settings.query;
     feed->asked = true;
     feed->ask_again = false;
-    link_ask(feed->link, query_poll(query, feed->schema, feed->last_seq));
+    link_ask(feed->link, query_poll(query, source_selections(query, feed->schema), feed->last_seq));
 }
 
 /* An agent can both call us and be found by its socket. */

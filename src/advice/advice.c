@@ -1,0 +1,77 @@
+#include "src/advice/advice.h"
+
+#include <stdlib.h>
+
+#include "src/advice/rules.h"
+#include "src/model/query.h"
+
+enum { LATELY_S = 30, LONGER_S = 1800, WARM_UP_S = 3, ROWS_A_RULE = 3 };
+
+/* The most urgent first. docs/advice.md describes each. */
+// clang-format off
+static const struct rule {
+    const char *name, *runtime; /* NULL for any */
+    rule_check *check;
+    struct selection reads; /* the top rows that it needs, if any */
+} rules[] = {
+    {"deadlock", NULL, check_deadlock},
+    {"hot_lock", NULL, check_hot_lock, {TABLE_LOCKS, "wait_ns_per_s"}},
+    {"live_growth", NULL, check_live_growth, {TABLE_HEAPS, "heap_bytes"}},
+    {"explicit_gc", NULL, check_explicit_gc},
+    {"gc_time", NULL, check_gc_time},
+};
+// clang-format on
+
+struct advisor {
+    struct trail lately, longer;
+};
+
+struct advisor *advisor_new(enum advice_span span)
+{
+    struct advisor *advisor = must(malloc(sizeof *advisor));
+    struct trail whole = {INFINITY, span == ADVICE_SINCE_START ? INFINITY : 0};
+    *advisor = span == ADVICE_LATELY
+                   ? (struct advisor){{LATELY_S, WARM_UP_S}, {LONGER_S, WARM_UP_S}}
+                   : (struct advisor){whole, whole};
+    return advisor;
+}
+
+void advisor_free(struct advisor *advisor)
+{
+    if (!advisor)
+        return;
+    trail_clear(&advisor->lately);
+    trail_clear(&advisor->longer);
+    free(advisor);
+}
+
+static bool applies(const struct rule *rule, const struct schema *schema)
+{
+    return !rule->runtime || field_is(schema->hello, "runtime", rule->runtime);
+}
+
+json_t *advisor_review(struct advisor *advisor, const struct sample *sample,
+                       const struct sample *previous)
+{
+    json_t *advice = json_array();
+    trail_advance(&advisor->lately, sample, previous);
+    trail_advance(&advisor->longer, sample, previous);
+    for (const struct rule *rule = rules; rule < rules + LENGTH(rules); rule++) {
+        if (!applies(rule, sample->schema))
+            continue;
+        struct study study = {sample, &advisor->lately, &advisor->longer,
+                              must(json_pack("{ss}", "rule", rule->name))};
+        rule->check(&study);
+        if (json_object_size(study.piece) > 1)
+            json_array_append(advice, study.piece);
+        json_decref(study.piece);
+    }
+    return advice;
+}
+
+void advice_select(json_t *selections, const struct schema *schema)
+{
+    for (const struct rule *rule = rules; rule < rules + LENGTH(rules); rule++)
+        if (rule->reads.sort && applies(rule, schema))
+            query_select(selections, schema, rule->reads, ROWS_A_RULE);
+}

@@ -1,0 +1,73 @@
+#include "src/advice/words.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "src/problem.h"
+
+static struct words measure(double value, const char *unit)
+{
+    struct words words;
+    double tenths = round(value * 10);
+    snprintf(words.text, sizeof words.text, "%.*f%s", tenths < 1000 && fmod(tenths, 10) != 0,
+             fmin(value, 1e19), unit);
+    return words;
+}
+
+struct words words_bytes(double bytes)
+{
+    static const char *const units[] = {" bytes", " KiB", " MiB", " GiB", " TiB"};
+    size_t unit = 0;
+    for (; bytes >= 1000 && unit + 1 < LENGTH(units); unit++)
+        bytes /= 1024;
+    return measure(bytes, units[unit]);
+}
+
+struct words words_seconds(double seconds)
+{
+    return seconds < 1           ? measure(seconds * 1e3, " ms")
+           : seconds < 120       ? measure(seconds, " s")
+           : seconds < 7200      ? measure(round(seconds / 60), " min")
+           : seconds < 2 * 86400 ? measure(seconds / 3600, " h")
+                                 : measure(seconds / 86400, " days");
+}
+
+struct words words_count(double count)
+{
+    struct words words;
+    if (!(count >= 999.5 && count < 1e19))
+        return measure(count < 10 ? count : round(count), "");
+    count = round(count);
+    snprintf(words.text, sizeof words.text, "%s,%03.0f", COUNT(floor(count / 1000)),
+             fmod(count, 1000));
+    return words;
+}
+
+struct words words_percent(double share)
+{
+    return measure(share < 0.1 ? share * 100 : round(share * 100), "%");
+}
+
+static bool is_within_character(char byte)
+{
+    return (byte & 0xc0) == 0x80;
+}
+
+struct words words_name(const char *name, int most)
+{
+    struct words words;
+    size_t length = name ? strlen(name) : 0, kept = most - 3;
+    if (length <= (size_t)most) {
+        snprintf(words.text, sizeof words.text, "%s", name ? name : "-");
+    } else if (strchr(name, '/')) {
+        while (is_within_character(name[length - kept]))
+            kept--;
+        snprintf(words.text, sizeof words.text, "...%s", name + length - kept);
+    } else {
+        while (kept && is_within_character(name[kept]))
+            kept--;
+        snprintf(words.text, sizeof words.text, "%.*s...", (int)kept, name);
+    }
+    return words;
+}
