@@ -1,4 +1,5 @@
 /* Scenes whose lock counts are known exactly. */
+#include <sys/prctl.h>
 #include <threads.h>
 
 #include "tests/workloads/native/common.h"
@@ -165,6 +166,12 @@ static void deadlock(void)
     spawn(table_then_first, NULL);
     spawn(first_then_table, NULL);
     await_waiter(&first);
+}
+
+static void private_deadlock(void)
+{
+    prctl(PR_SET_DUMPABLE, 0);
+    deadlock();
 }
 
 static void *second_then_first(void *unused)
@@ -339,6 +346,7 @@ int main(int argc, char **argv)
         {"philosophers", philosophers},
         {"deadlock", deadlock},
         {"late-deadlock", late_deadlock},
+        {"private-deadlock", private_deadlock},
         {"stale-holder", stale_holder},
         {"many", many},
         {"reused", reused},
