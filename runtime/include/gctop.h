@@ -138,12 +138,8 @@ int gctop_mutex_init(gctop_mutex *mutex, const char *lock_class, const char *id,
 int gctop_mutex_destroy(gctop_mutex *mutex);
 int gctop_mutex_lock_at(gctop_mutex *mutex, const char *site);
 int gctop_mutex_trylock(gctop_mutex *mutex);
+int gctop_mutex_unlock(gctop_mutex *mutex);
 #define gctop_mutex_lock(counted) gctop_mutex_lock_at(counted, GCTOP_HERE)
-
-static inline int gctop_mutex_unlock(gctop_mutex *mutex)
-{
-    return pthread_mutex_unlock(&mutex->mutex);
-}
 
 /* Strict ISO C hides pthread's rwlocks. */
 #ifdef PTHREAD_RWLOCK_INITIALIZER

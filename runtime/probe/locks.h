@@ -14,7 +14,7 @@ struct party;
 struct stored_history;
 
 struct gctop_lock {
-    struct slab_item item;
+    _Alignas(64) struct slab_item item; /* so that no two locks count in one cache line */
     struct lock_counts counts;
     struct stored_history *_Atomic history;
     const char *id;

@@ -21,7 +21,8 @@ bool shortcut_is_exact(int (*lock)(pthread_mutex_t *))
     bool exact = shortcut_take(&ours, gettid()) &&
                  memcmp(theirs.__size, ours.__size, sizeof ours.__size) == 0;
     pthread_mutex_unlock(&theirs);
-    return exact;
+    return exact && shortcut_release(&ours) &&
+           memcmp(theirs.__size, ours.__size, sizeof ours.__size) == 0;
 }
 #else
 bool shortcut_is_exact(int (*lock)(pthread_mutex_t *))

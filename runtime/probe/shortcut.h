@@ -19,12 +19,17 @@ bool shortcut_is_exact(int (*lock)(pthread_mutex_t *));
 #ifdef DLFO_STRUCT_HAS_EH_DBASE /* glibc 2.35 */
 #include <sys/single_threaded.h>
 
+static inline bool shortcut_applies(const pthread_mutex_t *mutex)
+{
+    enum { KIND_NO_ELISION = 0x200 };
+    return !(__atomic_load_n(&mutex->__data.__kind, __ATOMIC_RELAXED) & ~KIND_NO_ELISION);
+}
+
 /* `tid` is the caller's. False, with the mutex untouched, if it is held or of another kind. */
 static inline bool shortcut_take(pthread_mutex_t *mutex, pid_t tid)
 {
-    enum { KIND_NO_ELISION = 0x200 };
     int unlocked = 0;
-    if (__atomic_load_n(&mutex->__data.__kind, __ATOMIC_RELAXED) & ~KIND_NO_ELISION)
+    if (!shortcut_applies(mutex))
         return false;
     if (__builtin_expect(__libc_single_threaded, false) && !mutex->__data.__lock)
         mutex->__data.__lock = 1;
@@ -35,8 +40,24 @@ static inline bool shortcut_take(pthread_mutex_t *mutex, pid_t tid)
     mutex->__data.__nusers++;
     return true;
 }
+
+/* False, with the mutex still held, if it has a waiter to wake or is of another kind. */
+static inline bool shortcut_release(pthread_mutex_t *mutex)
+{
+    int no_waiter = 1;
+    if (!shortcut_applies(mutex))
+        return false;
+    mutex->__data.__owner = 0;
+    mutex->__data.__nusers--;
+    if (__atomic_compare_exchange_n(&mutex->__data.__lock, &no_waiter, 0, false, __ATOMIC_RELEASE,
+                                    __ATOMIC_RELAXED))
+        return true;
+    mutex->__data.__nusers++;
+    return false;
+}
 #else
 #define shortcut_take(mutex, tid) false
+#define shortcut_release(mutex) false
 #endif
 
 #endif

@@ -105,6 +105,12 @@ int gctop_mutex_lock_at(gctop_mutex *mutex, const char *site)
     return 0;
 }
 
+int gctop_mutex_unlock(gctop_mutex *mutex)
+{
+    return has_shortcut && shortcut_release(&mutex->mutex) ? 0
+                                                           : pthread_mutex_unlock(&mutex->mutex);
+}
+
 int gctop_mutex_trylock(gctop_mutex *mutex)
 {
     return count_try(mutex->lock, pthread_mutex_trylock(&mutex->mutex), false);
