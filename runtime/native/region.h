@@ -76,7 +76,7 @@ struct region {
     uint64_t started_ns;
     pid_t pid;
     char title[MAX_TEXT_BYTES], libc_version[16];
-    count_t threaded; /* it has used a lock since it started a second thread */
+    count_t threaded; /* a thread besides the first has used a lock */
     count_t dropped_locks;
     /* A slot changes hands only while the server is not reading, so no count is seen twice. */
     count_t reading, recycling;

@@ -76,18 +76,32 @@ static void settings_and_glossary_are_in_the_hello(void **state UNUSED)
 
 #define GUILE "guile-3.0", "--no-auto-compile", "tests/workloads/native/collect.scm"
 
-static void guile_collects_as_often_as_it_says_and_as_without_us(void **state UNUSED)
+static void guile_collects_as_often_as_it_says(void **state UNUSED)
 {
-    /* With parallel markers, bare runs differ among themselves. */
-    setenv("GC_MARKERS", "1", 1);
     struct child *child = WATCHED(GUILE);
     double collections = expect_number(child, "collections ");
     json_t *snapshot = client_poll(client_connect(child->pid), "{}");
     assert_int_equal(number_at(snapshot, "gc/count"), collections);
     assert_int_equal(count_for(snapshot, "explicit"), 2);
-    assert_int_equal(collections, expect_number(START(GUILE), "collections "));
     /* libgc takes its lock with trylock; without that form, every try would be a collision. */
     assert_true(number_at(snapshot, "about/locks/sums/tries") > 5000);
+}
+
+/* A conservative collector now and then keeps a dead list alive, so a bare run can differ too. */
+static int usual_collections(const char *const *command)
+{
+    int seen[256] = {0}, collections;
+    do
+        collections = (int)expect_number(child_start(command), "collections ");
+    while (++seen[collections % 256] < 5);
+    return collections;
+}
+
+static void guile_collects_as_often_as_without_us(void **state UNUSED)
+{
+    setenv("GC_MARKERS", "1", 1);
+    assert_int_equal(usual_collections(ARGV(GCTOP, "run", "--", GUILE)),
+                     usual_collections(ARGV(GUILE)));
 }
 
 int main(void)
@@ -98,7 +112,8 @@ int main(void)
         TEST(the_collector_of_a_plug_in_is_found),
         TEST(the_collector_works_where_the_agent_has_stood_down),
         TEST(settings_and_glossary_are_in_the_hello),
-        TEST(guile_collects_as_often_as_it_says_and_as_without_us),
+        TEST(guile_collects_as_often_as_it_says),
+        TEST(guile_collects_as_often_as_without_us),
     };
     return RUN_TESTS(tests);
 }

@@ -37,6 +37,13 @@ static void a_wrapper_that_waits_is_no_target(void **state UNUSED)
     assert_lacks(string_at(found, "0/target/name"), "timeout");
 }
 
+static void a_child_on_its_way_to_exec_is_no_target(void **state UNUSED)
+{
+    json_t *found = FOLLOW("--", WORKLOAD("locks"), "spawner");
+    assert_int_equal(json_array_size(found), 1);
+    assert_int_equal(json_array_size(at(found, "0/locks")), 1);
+}
+
 static void a_command_that_takes_no_lock_gets_no_region(void **state UNUSED)
 {
     struct result result = child_finish(WATCHED("sh", "-c", "cat /proc/self/maps; true"));
@@ -233,6 +240,7 @@ int main(void)
         TEST(a_command_with_no_lock_says_so),
         TEST(a_script_shows_only_its_threaded_job),
         TEST(a_wrapper_that_waits_is_no_target),
+        TEST(a_child_on_its_way_to_exec_is_no_target),
         TEST(a_command_that_takes_no_lock_gets_no_region),
         TEST(a_forked_child_is_a_target_of_its_own),
         TEST(a_daemon_is_served_long_after_the_command_has_ended),

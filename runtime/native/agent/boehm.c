@@ -203,10 +203,13 @@ static void *theirs(void *_Atomic *function, const char *name)
     return *function;
 }
 
-/* The first collection runs inside GC_init, which the first allocation may call from within. */
+/*
+ * The first collection runs inside GC_init, which the first allocation may call from within. A
+ * collector that is part of the executable is left alone: we could not tell why it collects.
+ */
 __attribute__((constructor)) static void load(void)
 {
-    if (GC_get_gc_no && !library)
+    if (GC_get_gc_no && !library && dlsym(RTLD_DEFAULT, "GC_init") == (void *)GC_init)
         hook_collector();
 }
 

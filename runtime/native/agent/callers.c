@@ -79,5 +79,10 @@ uint16_t callers_unwound(struct tracker *tracker, uintptr_t caller)
         return known;
     struct walk walk = {caller};
     _Unwind_Backtrace(visit, &walk);
-    return find_site(tracker, walk.depth > 1 ? walk.returns : lone, true);
+    if (walk.depth <= 1)
+        return find_site(tracker, lone, true);
+    /* There are many more stacks than callers, and they must leave room for those. */
+    bool has_room = count_get(&tracker->region->sites_used) < REGION_SITES * 3 / 4;
+    known = find_site(tracker, walk.returns, has_room);
+    return known ? known : callers_direct(tracker, caller);
 }

@@ -29,8 +29,8 @@ static void meet_thread(void)
 {
     struct tracker *tracker = tracker_get();
     shortcut_tid = gettid();
-    if (tracker && !__libc_single_threaded)
-        count_set(&tracker->region->threaded, true);
+    if (tracker)
+        tracker_meet_thread(tracker->region);
 }
 
 static int block(pthread_mutex_t *mutex, const struct deadline *deadline)

@@ -1,7 +1,6 @@
 #include "runtime/native/agent/slots.h"
 
 #include <string.h>
-#include <sys/single_threaded.h>
 
 #include "runtime/native/agent/callers.h"
 #include "runtime/native/agent/modules.h"
@@ -113,8 +112,7 @@ static struct region_lock *insert(struct tracker *tracker, const void *lock, uin
     struct region_lock *_Atomic *bucket = &tracker->buckets[slots_bucket(lock)];
     struct region_lock *chain = *bucket, *fresh = NULL;
     bool is_static = modules_record(region, (uintptr_t)lock);
-    if (!__libc_single_threaded && !count_get(&region->threaded))
-        count_set(&region->threaded, true);
+    tracker_meet_thread(region);
     do {
         struct region_lock *slot = reuse(region, chain, (uintptr_t)lock, origin, is_static);
         /* Another thread got there first. The server passes over a slot that has no address. */

@@ -22,6 +22,7 @@ atomic_bool tracker_stood_down;
 static atomic_bool configured;
 static struct launch launch;
 static size_t lock_slots;
+static bool must_populate;
 /* Still set in the child of a fork, which has to let go of its parent's. */
 static struct region *_Atomic latest_region;
 /* What we call may itself be interposed, by something that takes a lock. */
@@ -90,6 +91,21 @@ static int open_region(void)
     return fd;
 }
 
+static bool overcommit_is_strict(void)
+{
+    char mode[4];
+    return procfs_read(mode, sizeof mode, "/proc/sys/vm/overcommit_memory") && *mode == '2';
+}
+
+/* Under strict overcommit a page that cannot be had is a SIGBUS, unless it is asked for first. */
+static bool make_writable(struct region *region, size_t from_bytes, size_t to_bytes)
+{
+    from_bytes -= from_bytes % getpagesize();
+    char *start = (char *)region + from_bytes;
+    return mprotect(start, to_bytes - from_bytes, PROT_READ | PROT_WRITE) == 0 &&
+           (!must_populate || madvise(start, to_bytes - from_bytes, MADV_POPULATE_WRITE) == 0);
+}
+
 /* The slots stay inaccessible until they are needed, or mlockall would fill them all. */
 static struct region *map_region(int fd)
 {
@@ -97,7 +113,8 @@ static struct region *map_region(int fd)
     if (region == MAP_FAILED)
         return NULL;
     madvise(region, region_bytes(lock_slots), MADV_DONTDUMP);
-    if (mprotect(region, region_bytes(0), PROT_READ | PROT_WRITE) != 0) {
+    must_populate = overcommit_is_strict();
+    if (!make_writable(region, 0, region_bytes(0))) {
         munmap(region, region_bytes(lock_slots));
         return NULL;
     }
@@ -163,14 +180,24 @@ struct tracker *tracker_start(void)
     return tracker_stood_down ? NULL : tracker_current;
 }
 
+/* __libc_single_threaded would not do: it stays false in the child of a fork. */
+void tracker_meet_thread(struct region *region)
+{
+    static THREAD_LOCAL bool met;
+    if (!met && gettid() != region->pid)
+        count_set(&region->threaded, true);
+    met = true;
+}
+
 struct region_lock *tracker_claim_lock(struct tracker *tracker)
 {
     struct region *region = tracker->region;
     size_t slot = tracker_claim(&region->locks_used, lock_slots);
-    if (slot && slot >= count_get(&tracker->writable_slots)) {
+    size_t writable = count_get(&tracker->writable_slots);
+    if (slot && slot >= writable) {
         size_t slots = slot + GROWTH_SLOTS < lock_slots ? slot + GROWTH_SLOTS : lock_slots;
         int saved_errno = errno;
-        if (mprotect(region, region_bytes(slots), PROT_READ | PROT_WRITE) == 0)
+        if (make_writable(region, region_bytes(writable), region_bytes(slots)))
             count_raise(&tracker->writable_slots, slots);
         else
             slot = 0;

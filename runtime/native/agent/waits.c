@@ -63,7 +63,7 @@ static struct region_thread *own_record(struct tracker *tracker)
         record->tid = tid;
         tracker->thread_hints[tid % THREAD_HINTS] = number;
     }
-    count_set(&region->threaded, count_get(&region->threaded) || tid != region->pid);
+    tracker_meet_thread(region);
     self.pid = region->pid;
     return self.record = record;
 }

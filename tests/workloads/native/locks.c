@@ -1,5 +1,6 @@
 /* Scenes whose lock counts are known exactly. */
 #include <sys/prctl.h>
+#include <sys/wait.h>
 #include <threads.h>
 
 #include "tests/workloads/native/common.h"
@@ -327,6 +328,19 @@ static void job(void)
     _exit(3);
 }
 
+/* As a threaded program starts a command: the child takes a lock on its way to exec. */
+static void spawner(void)
+{
+    pthread_join(spawn(take_first, NULL), NULL);
+    for (int i = 0; i < 5; i++) {
+        if (fork() == 0) {
+            cycle(&second, 1);
+            execlp("true", "true", NULL);
+        }
+        wait(NULL);
+    }
+}
+
 /* Becomes the command on its next line of input. */
 static void become(void)
 {
@@ -354,6 +368,7 @@ int main(int argc, char **argv)
         {"family", family},
         {"daemon", daemonise},
         {"job", job},
+        {"spawner", spawner},
         {"become", become},
         {NULL},
     };
