@@ -7,6 +7,7 @@
 #include "src/source_kind.h"
 #include "src/target/attach.h"
 #include "src/target/locate.h"
+#include "src/target/native.h"
 
 enum { RETRY_MS = 100, RETRIES = 25 };
 
@@ -16,6 +17,7 @@ struct single {
     /* Looks for an agent that is expected: after an attach, an exec or a lost socket folder. */
     uv_timer_t retry;
     int retries_left;
+    const char *if_none_comes;
 };
 
 static int dial(struct source *source, struct problem *problem)
@@ -48,11 +50,10 @@ static bool reconnect(struct source *source)
 
 static void give_up(struct source *source)
 {
+    const struct single *single = source->state;
     const struct feed *feed = source->feeds;
     if (*feed->problem.text || !feed->latest)
-        source_finish(source, 1,
-                      *feed->problem.text ? feed->problem.text
-                                          : "the agent was loaded, but its socket did not appear");
+        source_finish(source, 1, *feed->problem.text ? feed->problem.text : single->if_none_comes);
     else
         source_finish(source, 0, NULL);
 }
@@ -138,6 +139,13 @@ static bool attach_or_explain(struct source *source, const struct process *proce
     const char *obstacle = runtimes_obstacle(executable);
     if (obstacle)
         return problem_set(problem, "cannot see inside pid %d: %s", process->pid, obstacle);
+    if (native_has_instrumented(process->pid)) {
+        single->if_none_comes =
+            "that process is under `gctop run` but has nothing to show: it is a shell or a "
+            "wrapper, or has taken no lock; `gctop list` shows what can be watched";
+        expect_agent(source);
+        return true;
+    }
     char *command = process_command(process->pid, true);
     if (*command)
         problem_set(problem, "pid %d has no gctop agent; start it again as: gctop run -- %s",
@@ -177,6 +185,7 @@ static bool start(struct source *source, struct problem *problem)
     struct process process = {0};
     uv_timer_init(source->loop, &single->retry);
     single->retry.data = source;
+    single->if_none_comes = "the agent was loaded, but its socket did not appear";
     if (!find_target(source->settings.target, &process, problem))
         return false;
     single->pid = process.pid;

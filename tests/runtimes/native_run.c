@@ -51,6 +51,18 @@ static void a_command_that_takes_no_lock_gets_no_region(void **state UNUSED)
     assert_lacks(result.out, "memfd:gctop");
 }
 
+static void the_monitor_waits_for_a_program_but_explains_a_shell(void **state UNUSED)
+{
+    struct child *program = WATCHED(WORKLOAD("locks"), "reused");
+    child_expect(program, "ready");
+    assert_int_equal(RUN(GCTOP, "-b", "-n1", child_pid(program)).status, 0);
+    struct child *shell = WATCHED("sh", "-c", "echo ready; read line");
+    child_expect(shell, "ready");
+    struct result result = RUN(GCTOP, "-b", "-n1", child_pid(shell));
+    assert_int_equal(result.status, 1);
+    assert_contains(result.err, "it is a shell");
+}
+
 static void a_forked_child_is_a_target_of_its_own(void **state UNUSED)
 {
     for (int without_handlers = 0; without_handlers < 2; without_handlers++) {
@@ -242,6 +254,7 @@ int main(void)
         TEST(a_wrapper_that_waits_is_no_target),
         TEST(a_child_on_its_way_to_exec_is_no_target),
         TEST(a_command_that_takes_no_lock_gets_no_region),
+        TEST(the_monitor_waits_for_a_program_but_explains_a_shell),
         TEST(a_forked_child_is_a_target_of_its_own),
         TEST(a_daemon_is_served_long_after_the_command_has_ended),
         TEST(an_exec_starts_the_counts_again),

@@ -93,7 +93,6 @@ static void serve(struct subject *subject, bool ended)
     if (!view)
         return;
     view->ended = ended;
-    view->agent.name = ended ? view->title : NULL;
     server_start(&subject->server, &view->agent, server_options_from_environment());
     if (subject->server)
         subject->view = view;

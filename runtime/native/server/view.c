@@ -2,13 +2,19 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+
+#include "runtime/probe/procfs.h"
 
 static void prepare(void *context, const struct request *request)
 {
     struct view *view = context;
     bool ended = view->ended;
     (void)request;
-    view->agent.name = ended ? view->title : NULL;
+    /* A program can retitle itself, and has no title from the moment that it begins to exit. */
+    char title[MAX_TEXT_BYTES];
+    if (!ended && procfs_title(view->agent.pid, title, sizeof title))
+        memcpy(view->title, title, sizeof title);
     view->agent.tables[TABLE_THREADS] = ended ? NULL : &view->tasks.table;
     view->agent.about[TABLE_THREADS].note = ended ? "the program has ended" : NULL;
     threads_gather(view);
@@ -17,7 +23,9 @@ static void prepare(void *context, const struct request *request)
 
 static void extend(void *context, struct out *out)
 {
-    deadlocks_write(context, out);
+    struct view *view = context;
+    out_text(out, "name", view->title);
+    deadlocks_write(view, out);
 }
 
 struct view *view_open(struct region *region, size_t lock_slots, pid_t pid, uid_t uid)
@@ -38,6 +46,7 @@ struct view *view_open(struct region *region, size_t lock_slots, pid_t pid, uid_
     struct agent *agent = &view->agent;
     agent->runtime = "native";
     agent->version = view->version;
+    agent->name = view->title;
     agent->pid = pid;
     agent->started_ns = started_ns < clock_now_ns() ? started_ns : 0;
     agent->collector = &region->collector;
