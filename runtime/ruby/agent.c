@@ -76,7 +76,7 @@ static void run_errand(void)
 
 /*
  * A child that only goes on to exec (system, spawn, popen) runs no Ruby, and so never serves. Any
- * other runs the errand as `fork` or Process.daemon returns, before the program's next line.
+ * other runs the errand when it first checks for interrupts, which it does before it can block.
  */
 static void after_fork_in_child(void)
 {

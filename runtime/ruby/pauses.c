@@ -95,6 +95,8 @@ void pauses_follow(bool deep)
     if (ledger_just_missed() && stopwatch_is_running(&hooked)) {
         rb_remove_event_hook(on_event);
         rb_add_event_hook(on_event, EVENTS, vm_nil);
+        /* Under GC.stress, adding a hook is itself a collection that it misses. */
+        ledger_just_missed();
     }
 }
 

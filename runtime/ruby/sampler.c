@@ -194,7 +194,7 @@ void sampler_forked(void)
     running = false;
     count_set(&counted_ns, 0);
     /* A Ractor other than the main one takes its place if it forks. */
-    if (!ruby_single_main_ractor)
+    if (scheduler && !ruby_single_main_ractor)
         scheduler = NULL;
 }
 

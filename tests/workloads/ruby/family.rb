@@ -25,8 +25,12 @@ when 'silent'
   say 'child', pid: fork { sleep }
   listen
 when 'daemon'
-  Process.daemon(true, true)
-  idle_child
+  # This process stays until the daemon has closed the pipe.
+  IO.pipe do |ended, alive|
+    Process.wait(fork { Process.daemon(true, true) && idle_child })
+    alive.close
+    ended.read
+  end
 when 'spawn'
   system('true')
   IO.popen(['true'], &:read)
