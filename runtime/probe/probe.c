@@ -51,7 +51,7 @@ static void after_fork_in_child(void)
     if (server)
         server_abandon(server);
     server = NULL;
-    serving = deep = agent.deep.on = false;
+    deep = serving = agent.deep.on = false;
     inherited = true;
     slab_unlock_in_child();
     pthread_mutex_unlock(&mutex);

@@ -27,7 +27,9 @@ uint64_t sites_number(const char *name)
     if (places[at].hash != hash && used < MAX_SITES) {
         slab_lock();
         at = place_of(hash);
-        if (!places[at].hash && used < MAX_SITES && (places[at].name = slab_copy_text(name))) {
+        const char *copy = !places[at].hash && used < MAX_SITES ? slab_copy_text(name) : NULL;
+        if (copy) {
+            places[at].name = copy;
             places[at].hash = hash;
             used++;
         }
