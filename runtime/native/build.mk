@@ -24,7 +24,7 @@ $(NATIVE_SERVER): $(call objects,$(NATIVE_SERVER_SOURCES)) $(PROBE)
 
 # The workloads stand for other people's programs, so they are built plainly, with no sanitizer.
 NATIVE_PROGRAMS := locks manners steady boehm host embedder cache_load named-O0 named-O2 \
-    named-stripped named-split locks-static locks-asan boehm.so embedder.so embedder-shared
+    named-odd named-stripped named-split locks-static locks-asan boehm.so embedder.so embedder-shared
 TEST_NEEDS += $(addprefix $(NATIVE_WORKLOADS)/,$(NATIVE_PROGRAMS))
 BENCH_NEEDS += $(NATIVE_WORKLOADS)/speed $(NATIVE_WORKLOADS)/speed-libgctop
 
@@ -54,6 +54,9 @@ $(NATIVE_WORKLOADS)/embedder.so: private NATIVE_EXTRA = $(NATIVE_SHARED_PROBE)
 $(NATIVE_WORKLOADS)/named-O%: $(NATIVE_FROM)/named.cc
 	@mkdir -p $(@D)
 	$(CXX) -std=c++17 -Wall -O$* -g -pthread -o $@ $<
+$(NATIVE_WORKLOADS)/named-odd: $(NATIVE_FROM)/named.cc
+	@mkdir -p $(@D)
+	$(CXX) -std=c++17 -Os -g -gsplit-dwarf -pthread -no-pie -Wl,-z,max-page-size=0x200000 -o $@ $<
 $(NATIVE_WORKLOADS)/named-stripped: $(NATIVE_WORKLOADS)/named-O2
 	objcopy --strip-all $< $@
 $(NATIVE_WORKLOADS)/named-split: $(NATIVE_WORKLOADS)/named-O2

@@ -6,7 +6,7 @@
  *
  *     GCTOP_NATIVE=NAME,SECRET,PID,UID,ALONE[,PATTERN...]
  *
- * with the numbers in hexadecimal. Each PATTERN names executables that have a better agent.
+ * with the numbers in hexadecimal. Each PATTERN names executables or libraries with a better agent.
  * An agent connects, sends one message and hangs up. With the descriptor of a region the message
  * asks to be served; without, to be served no longer. The server hangs up once that is done.
  */

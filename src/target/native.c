@@ -88,19 +88,26 @@ static bool has_server(bool alone)
     return found;
 }
 
+static void add_pattern(char **value, const char *pattern)
+{
+    char *shorter = *value;
+    *value = must_format("%s%s,", shorter, pattern);
+    free(shorter);
+}
+
 static void describe_launch(const uint64_t name_and_secret[2], bool alone)
 {
     char *value = must_format("%" PRIx64 ",%" PRIx64 ",%x,%x,%d,", name_and_secret[0],
                               name_and_secret[1], getpid(), geteuid(), alone);
     for (const struct runtime *runtime = runtimes; runtime->name && !alone; runtime++) {
         char *agent = prefix_path("lib/gctop", runtime->agent);
-        for (size_t i = 0; i < LENGTH(runtime->executables) && runtime->executables[i]; i++) {
-            char *shorter = value;
-            bool has_agent = access(agent, R_OK) == 0;
-            value = must_format(has_agent ? "%s%s," : "%s", shorter, runtime->executables[i]);
-            free(shorter);
-        }
+        bool is_installed = access(agent, R_OK) == 0;
         free(agent);
+        for (size_t i = 0; is_installed && i < LENGTH(runtime->executables); i++)
+            if (runtime->executables[i])
+                add_pattern(&value, runtime->executables[i]);
+        if (is_installed && runtime->library)
+            add_pattern(&value, runtime->library);
     }
     setenv("GCTOP_NATIVE", value, 1);
     free(value);

@@ -32,6 +32,8 @@ struct runtime {
      * to try would disturb the program.
      */
     const char *(*obstacle)(const char *executable, bool *harmful);
+    /* Optional: a library that its launchers link, whatever they are called. */
+    const char *library;
 };
 
 /* The list ends with a row that has no name. */

@@ -54,8 +54,10 @@ static void populate(struct region *region)
     for (uint32_t i = 1; i <= 2; i++) {
         region->sites[i + 1].returns[0] = 0x2000 + i;
         region->locks[i].address = 0x8000 * i;
-        region->locks[i].is_static = region->locks[i].history = i == 1;
-        region->locks[i].origin = region->threads[i].site = i + 1;
+        region->locks[i].is_static = i == 1;
+        region->locks[i].history = i == 1;
+        region->locks[i].origin = i + 1;
+        region->threads[i].site = i + 1;
         lockstat_wait_began(&region->locks[i].counts, 1);
         region->threads[i].tid = getpid() + (pid_t)i - 1;
         region->threads[i].began_ns = region->threads[i].deadlocked_ns = 1;

@@ -55,6 +55,11 @@ static void names_and_lines_from_a_separate_debug_file(void **state UNUSED)
     check_named(WORKLOAD("named-split"));
 }
 
+static void names_and_lines_at_a_fixed_address_with_gaps_and_split_dwarf(void **state UNUSED)
+{
+    check_named(WORKLOAD("named-odd"));
+}
+
 static void a_stripped_site_is_an_offset_that_addr2line_takes(void **state UNUSED)
 {
     struct child *child = WATCHED(WORKLOAD("named-stripped"));
@@ -287,6 +292,7 @@ int main(void)
         TEST(names_and_lines_without_optimisation),
         TEST(names_and_lines_through_inlining),
         TEST(names_and_lines_from_a_separate_debug_file),
+        TEST(names_and_lines_at_a_fixed_address_with_gaps_and_split_dwarf),
         TEST(a_stripped_site_is_an_offset_that_addr2line_takes),
         TEST(a_program_replaced_on_disk_keeps_its_own_names),
         TEST(try_timed_and_c11_forms_are_counted),

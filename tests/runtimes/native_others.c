@@ -59,6 +59,13 @@ static void a_jvm_is_left_to_its_own_agent(void **state UNUSED)
     check(&jvm);
 }
 
+static void a_jdk_tool_is_a_jvm_too(void **state UNUSED)
+{
+    json_t *found = FOLLOW("--", "javac", "-version");
+    assert_int_equal(json_array_size(found), 1);
+    assert_string_equal(string_at(found, "0/target/runtime"), "jvm");
+}
+
 static void a_native_child_of_another_runtime_is_served(void **state UNUSED)
 {
     json_t *found =
@@ -92,6 +99,7 @@ int main(void)
         TEST(ruby_is_left_to_its_own_agent),
         TEST(erlang_is_left_to_its_own_agent),
         TEST(a_jvm_is_left_to_its_own_agent),
+        TEST(a_jdk_tool_is_a_jvm_too),
         TEST(a_native_child_of_another_runtime_is_served),
         TEST(agent_native_shows_the_locks_of_a_stock_erlang_vm),
     };

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 #include "runtime/native/agent/tracker.h"
@@ -34,17 +35,19 @@ const void *modules_note(const struct dl_phdr_info *module, const char *owner, u
 }
 
 /* By it the server tells the file that was loaded from one that a deploy has put in its place. */
-static void copy_build_id(struct region_module *module)
+static void copy_build_id(struct region_module *module, bool is_program)
 {
+    struct dl_phdr_info loaded = {.dlpi_addr = module->bias};
     const ElfW(Ehdr) *header = (const void *)(uintptr_t)module->start;
-    if (memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 ||
-        header->e_phoff + header->e_phnum * sizeof(ElfW(Phdr)) > 4096)
-        return;
-    struct dl_phdr_info loaded = {
-        .dlpi_addr = module->bias,
-        .dlpi_phdr = (const void *)((const char *)header + header->e_phoff),
-        .dlpi_phnum = header->e_phnum,
-    };
+    /* A program with gaps between its segments is found one segment at a time. */
+    if (is_program) {
+        loaded.dlpi_phdr = (const void *)getauxval(AT_PHDR);
+        loaded.dlpi_phnum = getauxval(AT_PHNUM);
+    } else if (memcmp(header->e_ident, ELFMAG, SELFMAG) == 0 &&
+               header->e_phoff + header->e_phnum * sizeof(ElfW(Phdr)) <= 4096) {
+        loaded.dlpi_phdr = (const void *)((const char *)header + header->e_phoff);
+        loaded.dlpi_phnum = header->e_phnum;
+    }
     size_t size;
     const void *id = modules_note(&loaded, "GNU", NT_GNU_BUILD_ID, &size);
     if (id)
@@ -81,7 +84,7 @@ bool modules_record(struct region *region, uintptr_t address)
         struct region_module *module = &region->modules[number];
         module->start = start;
         module->bias = found.dlfo_link_map->l_addr;
-        copy_build_id(module);
+        copy_build_id(module, !*found.dlfo_link_map->l_name);
         copy_path(module, found.dlfo_link_map->l_name);
         module->end = end;
         errno = saved_errno;

@@ -23,10 +23,10 @@ static bool matches_any(const char *patterns, const char *name)
     return false;
 }
 
-static int has_probe(struct dl_phdr_info *module, size_t size, void *context)
+static int is_rival(struct dl_phdr_info *module, size_t size, void *patterns)
 {
-    (void)context;
-    return modules_note(module, PROBE_NOTE_OWNER, PROBE_NOTE_TYPE, &size) != NULL;
+    return matches_any(patterns, basename(module->dlpi_name)) ||
+           modules_note(module, PROBE_NOTE_OWNER, PROBE_NOTE_TYPE, &size);
 }
 
 bool rivals_present(const struct launch *launch)
@@ -37,6 +37,6 @@ bool rivals_present(const struct launch *launch)
     const char *name = basename(path);
     if (matches_any(BYSTANDERS, name))
         return true;
-    return !launch->alone &&
-           (matches_any(launch->patterns, name) || dl_iterate_phdr(has_probe, NULL));
+    return !launch->alone && (matches_any(launch->patterns, name) ||
+                              dl_iterate_phdr(is_rival, (void *)launch->patterns));
 }

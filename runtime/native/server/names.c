@@ -23,9 +23,13 @@ struct known_text {
     char text[MAX_TEXT_BYTES];
 };
 
+/* Whose code a frame is: the program's, from a standard header, or in a system library. */
+enum author { PROGRAM, HEADER, LIBRARY };
+
 /* Visits the frames of a site from the innermost, until `visit` returns false. */
 struct tour {
-    bool (*visit)(struct tour *tour, const char *text, const struct frame *frame, bool standard);
+    bool (*visit)(struct tour *tour, const char *text, const struct frame *frame,
+                  enum author author);
     struct names *names;
     struct out *out;
     char chosen[MAX_TEXT_BYTES];
@@ -96,14 +100,24 @@ static bool starts_with_any(const char *text, const char *const *starts)
     return false;
 }
 
-static bool is_standard(const struct known_module *module, const struct frame *frame)
+static bool lies_in_standard_header(const struct frame *frame)
 {
-    static const char *const libraries[] = {"libstdc++.", "libc++.", "libasan.", NULL};
+    const char *includes = strstr(frame->file, "/include/");
+    return includes && strstr(includes, "/c++/");
+}
+
+static enum author find_author(const struct known_module *module, const struct frame *frame,
+                               bool inlined)
+{
+    static const char *const libraries[] = {"libstdc++.", "libc++.", "libc.so", "libasan.", NULL};
     static const char *const functions[] = {"std::",      "__gnu_cxx::",    "__gthread_",
                                             "__glibcxx_", "__interceptor_", NULL};
-    const char *includes = strstr(frame->file, "/include/");
-    return (module && starts_with_any(module->name, libraries)) ||
-           starts_with_any(frame->function, functions) || (includes && strstr(includes, "/c++/"));
+    if (module && starts_with_any(module->name, libraries))
+        return LIBRARY;
+    return starts_with_any(frame->function, functions) ||
+                   (inlined && lies_in_standard_header(frame))
+               ? HEADER
+               : PROGRAM;
 }
 
 static bool tour_address(struct tour *tour, uint64_t address)
@@ -115,12 +129,14 @@ static bool tour_address(struct tour *tour, uint64_t address)
     for (const struct frame *frame = frames; frame < frames + count; frame++) {
         char text[MAX_TEXT_BYTES];
         int length = *frame->function ? snprintf(text, sizeof text, "%.120s ", frame->function) : 0;
-        if (*frame->file)
+        enum author author = find_author(module, frame, frame + 1 < frames + count);
+        /* Where inlining is not described, the program's function has a line of the library's. */
+        if (*frame->file && !(author == PROGRAM && lies_in_standard_header(frame)))
             snprintf(text + length, sizeof text - length, "%.100s:%d", basename(frame->file),
                      frame->line);
         else
             write_address(module, address, text + length, sizeof text - length);
-        if (!tour->visit(tour, text, frame, is_standard(module, frame)))
+        if (!tour->visit(tour, text, frame, author))
             return false;
     }
     return true;
@@ -136,12 +152,14 @@ static void tour_site(struct tour *tour, uint64_t site)
     }
 }
 
+/* The program's innermost frame; failing that, the outermost that was compiled into it. */
 static bool choose_frame(struct tour *tour, const char *text, const struct frame *frame,
-                         bool standard)
+                         enum author author)
 {
-    snprintf(tour->chosen, sizeof tour->chosen, "%s", text);
-    tour->names->lacks_lines |= !standard && !*frame->file;
-    return standard;
+    if (author != LIBRARY || !*tour->chosen)
+        snprintf(tour->chosen, sizeof tour->chosen, "%s", text);
+    tour->names->lacks_lines |= author == PROGRAM && !*frame->file;
+    return author != PROGRAM;
 }
 
 static const struct known_text *know_site(struct names *names, uint64_t site)
@@ -168,9 +186,9 @@ uint64_t names_same_site(struct names *names, uint64_t site)
 }
 
 static bool write_frame(struct tour *tour, const char *text, const struct frame *frame,
-                        bool standard)
+                        enum author author)
 {
-    (void)frame, (void)standard;
+    (void)frame, (void)author;
     out_text(tour->out, NULL, text);
     return true;
 }

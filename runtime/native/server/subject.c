@@ -11,7 +11,7 @@
 #include "runtime/probe/procfs.h"
 
 /* How long a process with one thread must last: the command may be a wrapper, about to exec. */
-enum { COMMAND_GRACE_MS = 100, CHILD_GRACE_MS = 500, YOUNG_CHECK_MS = 10, CHECK_MS = 500 };
+enum { COMMAND_GRACE_MS = 100, GRACE_MS = 500, YOUNG_CHECK_MS = 10, CHECK_MS = 500 };
 
 /* A file that can shrink could kill us with SIGBUS. */
 static bool map_region(struct subject *subject, int fd, ino_t *inode)
@@ -103,7 +103,8 @@ static void serve(struct subject *subject, bool ended)
 int subject_tend(struct subject *subject)
 {
     uint64_t now_ns = clock_now_ns(), age_ms = (now_ns - subject->known_since_ns) / NS_PER_MS;
-    uint64_t grace_ms = subject->is_command ? COMMAND_GRACE_MS : CHILD_GRACE_MS;
+    bool has_locks = count_get(&subject->region->locks_used);
+    uint64_t grace_ms = subject->is_command && has_locks ? COMMAND_GRACE_MS : GRACE_MS;
     bool due = !subject->view &&
                (has_something_to_show(subject) || (!is_wrapper(subject) && age_ms >= grace_ms));
     if (due || now_ns - subject->checked_ns >= CHECK_MS / 2 * NS_PER_MS) {

@@ -200,8 +200,10 @@ static size_t read_frames(struct symbols *symbols, uint64_t address, struct fram
     int number;
     if (line && dwarf_lineno(line, &number) == 0)
         set_place(&frames[0], dwarf_linesrc(line, NULL, NULL), number);
-    if (unit)
-        descend(unit, address - bias, &chain, 0);
+    /* With -gsplit-dwarf, the functions are described in a file of their own. */
+    Dwarf_Die split;
+    if (unit && dwarf_cu_info(unit->cu, NULL, NULL, NULL, &split, NULL, NULL, NULL) == 0)
+        descend(split.addr ? &split : unit, address - bias, &chain, 0);
 
     const char *symbol = find_symbol(symbols, address, &(struct variable){.size = 0});
     size_t count = 0;
