@@ -49,6 +49,7 @@ static const struct {
     {"sun.gc.cause", AT(cause)},
     {"sun.gc.lastCause", AT(last_cause)},
     {"sun.gc.policy.name", AT(policy)},
+    {"sun.gc.policy.fullFollowsScavenge", AT(full_follows)},
     {"sun.rt.safepoints", AT(safepoints)},
     {"sun.rt.safepointSyncTime", AT(reaching_time)},
     {"sun.rt.safepointTime", AT(safepoint_time)},
@@ -137,6 +138,15 @@ const char *counter_cause(struct counter counter, char cause[static CAUSE_BYTES]
     counter_text(counter, cause, CAUSE_BYTES);
     bool settled = strcmp(cause, counter_text(counter, again, sizeof again)) == 0;
     return settled && *cause && strcmp(cause, "No GC") != 0 ? cause : NULL;
+}
+
+int counters_running(const struct counters *counters)
+{
+    for (int i = COLLECTORS - 1; i >= 0; i--)
+        if (counter_number(counters->collectors[i].entered) >
+            counter_number(counters->collectors[i].left))
+            return i;
+    return -1;
 }
 
 enum family counters_family(const struct counters *counters)

@@ -31,7 +31,7 @@ struct counters {
         struct counter used, capacity, limit;
     } spaces[GENERATIONS][SPACES_EACH], metaspace;
     struct counter generation_limits[GENERATIONS];
-    struct counter cause, last_cause, policy;
+    struct counter cause, last_cause, policy, full_follows;
     struct counter safepoints, reaching_time, safepoint_time, threads;
     struct counter created_ms, version, capabilities, arguments, flags;
 };
@@ -48,6 +48,8 @@ char *counter_text(struct counter counter, char *text, size_t size);
 /* The same for a cause, but NULL in place of "" and of "No GC". */
 const char *counter_cause(struct counter counter, char cause[static CAUSE_BYTES]);
 
+/* The collector that is at work now, or -1. */
+int counters_running(const struct counters *counters);
 enum family counters_family(const struct counters *counters);
 /* 8, 17 and so on, or 0. */
 int counters_release(const struct counters *counters);

@@ -73,6 +73,10 @@ struct reading ledger_read(const struct ledger *ledger)
         now.invocations[i] = counter_number(counters->collectors[i].invocations);
         now.time_ns[i] = counter_number(counters->collectors[i].time);
     }
+    /* The JVM counts a collection as it begins, and adds its time as it ends. */
+    int running = counters_running(counters);
+    if (running >= 0 && now.invocations[running])
+        now.invocations[running]--;
     return now;
 }
 
@@ -145,6 +149,8 @@ static void enter_collections(struct ledger *ledger, const struct reading *now)
 static void enter_safepoints(struct ledger *ledger, const struct reading *now)
 {
     struct reading *before = &ledger->entered;
+    if (!ledger->counters.safepoints.data)
+        return;
     uint64_t reaching_ns = gain(now->reaching_ns, before->reaching_ns);
     uint64_t at_safepoint_ns = gain(now->at_safepoint_ns, before->at_safepoint_ns);
     ledger_add(ledger, SAFEPOINTS, gain(now->safepoints, before->safepoints));
@@ -169,8 +175,10 @@ void ledger_pass_over(struct ledger *ledger, const struct reading *now, bool saf
         return;
     }
     ledger->unexplained_ns = (int64_t)((uint64_t)ledger->unexplained_ns - pause_gain(ledger, now));
-    memcpy(ledger->entered.invocations, now->invocations, sizeof now->invocations);
-    memcpy(ledger->entered.time_ns, now->time_ns, sizeof now->time_ns);
+    for (size_t i = 0; i < COLLECTORS; i++) {
+        ledger->entered.invocations[i] += gain(now->invocations[i], ledger->entered.invocations[i]);
+        ledger->entered.time_ns[i] += gain(now->time_ns[i], ledger->entered.time_ns[i]);
+    }
 }
 
 void ledger_catch_up(struct ledger *ledger)
@@ -179,24 +187,28 @@ void ledger_catch_up(struct ledger *ledger)
     if (ledger_times_pauses(ledger))
         enter_collections(ledger, &now);
     ledger_pass_over(ledger, &now, false);
-    if (ledger->counters.safepoints.data)
-        enter_safepoints(ledger, &now);
+    enter_safepoints(ledger, &now);
+}
+
+void ledger_catch_up_safepoints(struct ledger *ledger)
+{
+    struct reading now = ledger_read(ledger);
+    enter_safepoints(ledger, &now);
 }
 
 void ledger_show_pause(struct ledger *ledger)
 {
     const struct counters *counters = &ledger->counters;
+    int running = ledger_times_pauses(ledger) ? counters_running(counters) : -1, reason = -1;
     uint64_t began_ns = 0, now_ns = clock_now_ns();
-    int reason = -1;
-    for (int i = 0; i < COLLECTORS && ledger_times_pauses(ledger); i++) {
+    if (running >= 0) {
         char text[CAUSE_BYTES];
-        uint64_t entered = counter_number(counters->collectors[i].entered);
-        if (entered <= counter_number(counters->collectors[i].left))
-            continue;
         const char *cause = counter_cause(counters->cause, text);
         if (cause)
-            reason = collector_reason(ledger->collector, ledger_kind(ledger, i, cause), cause);
-        began_ns = ledger->agent->started_ns + entered;
+            reason =
+                collector_reason(ledger->collector, ledger_kind(ledger, running, cause), cause);
+        began_ns =
+            ledger->agent->started_ns + counter_number(counters->collectors[running].entered);
     }
     collector_pausing(ledger->collector, reason, began_ns < now_ns ? began_ns : now_ns);
 }

@@ -57,6 +57,7 @@ bool ledger_times_pauses(const struct ledger *ledger);
 
 /* Enters what the counters have gained. */
 void ledger_catch_up(struct ledger *ledger);
+void ledger_catch_up_safepoints(struct ledger *ledger);
 /* Passes over the collections that they have gained, and perhaps the safepoints: events had them.
  */
 void ledger_pass_over(struct ledger *ledger, const struct reading *now, bool safepoints_too);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "runtime/jvm/agent/blocked.h"
+#include "runtime/jvm/agent/hotspot.h"
 #include "runtime/jvm/agent/java.h"
 #include "runtime/jvm/agent/management.h"
 #include "runtime/jvm/agent/pools.h"
@@ -144,8 +145,26 @@ static bool update_threads(JNIEnv *jni, struct wish wish)
             unheard_begin(&roster.threads[i], clock_now_ns());
     if (suspect_deadlock())
         confirm_deadlocks(jni);
-    resumed = false;
     return true;
+}
+
+static void count_allocation(JNIEnv *jni, struct sample *sample)
+{
+    static uint64_t before_bytes, before_ns, all_bytes, all_ns;
+    /* The JVM's own total has the threads that came and went too, but JDK 8's is far off. */
+    bool has_total = management()->total_allocated && hotspot_release() > 8;
+    jlong total =
+        has_total ? management()->total_allocated(jni, NULL) : (jlong)roster.allocated_bytes;
+    uint64_t now_bytes =
+        java_failed(jni) || total < (jlong)before_bytes ? before_bytes : (uint64_t)total;
+    if (!resumed) {
+        all_bytes += now_bytes - before_bytes;
+        all_ns += sample->taken_ns - before_ns;
+    }
+    before_bytes = now_bytes;
+    before_ns = sample->taken_ns;
+    sample->allocated_bytes = all_bytes;
+    sample->allocation_counted_ns = all_ns;
 }
 
 struct sample *census_take(JNIEnv *jni, struct wish wish)
@@ -165,6 +184,10 @@ struct sample *census_take(JNIEnv *jni, struct wish wish)
     sample->unlisted_count = roster.unlisted_count;
     sample->has_pools = pools_read(jni, sample->pools);
     sample->taken_ns = clock_now_ns();
+    if (has_threads) {
+        count_allocation(jni, sample);
+        resumed = false;
+    }
     return sample;
 }
 

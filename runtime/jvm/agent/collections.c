@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "runtime/jvm/agent/eden.h"
 #include "runtime/jvm/agent/logfile.h"
 #include "runtime/jvm/agent/pauses.h"
 #include "runtime/jvm/agent/stopwatch.h"
@@ -33,8 +34,8 @@ bool collections_refresh(void)
     pthread_mutex_lock(&mutex);
     if (source == LOG) {
         logfile_read(&file, &gclog);
-    } else if (under_way.began_ns) {
-        pause_show(&under_way, ledger);
+    } else if (source == EVENTS) {
+        pause_refresh(&under_way, ledger);
     } else {
         ledger_catch_up(ledger);
         ledger_show_pause(ledger);
@@ -116,14 +117,16 @@ static bool follow_events(bool watched)
 {
     if (watched == (source == EVENTS))
         return true;
+    eden_used_bytes(ledger);
     tooling_callbacks()->GarbageCollectionStart = on_start;
     tooling_callbacks()->GarbageCollectionFinish = on_finish;
     if (!tooling_enable(JVMTI_EVENT_GARBAGE_COLLECTION_FINISH, watched) ||
         !tooling_enable(JVMTI_EVENT_GARBAGE_COLLECTION_START, watched))
         return false;
     pthread_mutex_lock(&mutex);
+    ledger_catch_up(ledger);
     source = watched ? EVENTS : COUNTERS;
-    under_way.began_ns = 0;
+    under_way = (struct pause){0};
     pthread_mutex_unlock(&mutex);
     return true;
 }

@@ -194,9 +194,10 @@ static bool ends_concurrent_cycle(enum family family, const struct cycle *cycle,
 }
 
 /* Follows a cycle through one of its phases, and closes it if that was the last. */
-static void advance(struct gclog *log, struct cycle *cycle, const struct logline *line)
+static void advance(struct gclog *log, struct cycle *cycle, const struct logline *line,
+                    bool encloses)
 {
-    if (line->after_bytes != GCTOP_UNKNOWN) {
+    if (line->after_bytes != GCTOP_UNKNOWN && !encloses) {
         bool shrank = line->before_bytes > line->after_bytes;
         cycle_reclaimed(cycle, shrank ? line->before_bytes - line->after_bytes : 0);
         cycle->after_bytes = line->after_bytes;
@@ -240,7 +241,8 @@ static bool take_phase(struct gclog *log, const struct logline *line)
     struct cycle *cycle = cycle_of(log, line);
     if (cycle) {
         *(pause ? &cycle->pause_ns : &cycle->concurrent_ns) += own_ns;
-        advance(log, cycle, line);
+        /* A pause with another inside it repeats what that one reclaimed. */
+        advance(log, cycle, line, pause && own_ns < line->duration_ns);
     }
     return known;
 }

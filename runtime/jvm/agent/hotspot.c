@@ -48,11 +48,18 @@ static void look_up(const char *type, const char *field, const char *member, voi
     }
 }
 
-static const void *static_field(const char *type, const char *field)
+const void *hotspot_static(const char *type, const char *field)
 {
     const void *address = NULL;
     look_up(type, field, "AddressOffset", &address);
     return address;
+}
+
+const void *hotspot_member(const void *object, const char *type, const char *field)
+{
+    uint64_t offset = UINT64_MAX;
+    look_up(type, field, "OffsetOffset", &offset);
+    return object && offset != UINT64_MAX ? (const char *)object + offset : NULL;
 }
 
 bool hotspot_open(JavaVM *vm)
@@ -61,7 +68,7 @@ bool hotspot_open(JavaVM *vm)
     if (!dladdr((void *)(*vm)->GetEnv, &info) ||
         !(library = dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD)))
         return false;
-    const char *const *vm_release = static_field("Abstract_VM_Version", "_s_vm_release");
+    const char *const *vm_release = hotspot_static("Abstract_VM_Version", "_s_vm_release");
     if (!vm_release || !*vm_release)
         return false;
     the_vm = vm;
@@ -105,8 +112,8 @@ void *hotspot_library(const char *name)
 
 void hotspot_counters(struct counters *counters)
 {
-    const char *const *start = static_field("PerfMemory", "_start");
-    const size_t *capacity = static_field("PerfMemory", "_capacity");
+    const char *const *start = hotspot_static("PerfMemory", "_start");
+    const size_t *capacity = hotspot_static("PerfMemory", "_capacity");
     counters_find(counters, start ? *start : NULL, capacity ? *capacity : 0);
 }
 
@@ -116,9 +123,9 @@ const void *hotspot_flag(const char *name)
     static const size_t *count;
     static uint64_t size, name_at, address_at;
     if (!size) {
-        const char *type = static_field("JVMFlag", "flags") ? "JVMFlag" : "Flag";
-        flags = static_field(type, "flags");
-        count = static_field(type, "numFlags");
+        const char *type = hotspot_static("JVMFlag", "flags") ? "JVMFlag" : "Flag";
+        flags = hotspot_static(type, "flags");
+        count = hotspot_static(type, "numFlags");
         look_up(type, NULL, "SizeOffset", &size);
         look_up(type, "_name", "OffsetOffset", &name_at);
         look_up(type, "_addr", "OffsetOffset", &address_at);

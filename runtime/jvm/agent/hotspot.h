@@ -18,6 +18,9 @@ const char *hotspot_version(void);
 /* Whether it has virtual threads, which a JVMTI environment slows down for good. */
 bool hotspot_has_virtual_threads(void);
 void *hotspot_symbol(const char *name);
+/* Where a field of one of its C++ classes lies, or NULL. */
+const void *hotspot_static(const char *type, const char *field);
+const void *hotspot_member(const void *object, const char *type, const char *field);
 /* Opens one of the JDK's own libraries, such as "libmanagement.so". */
 void *hotspot_library(const char *name);
 /* Finds them under -XX:+PerfDisableSharedMem too. With -XX:-UsePerfData there are none. */

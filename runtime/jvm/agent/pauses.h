@@ -9,13 +9,13 @@
 
 struct pause {
     uint64_t began_ns; /* 0 between pauses */
-    struct reading before;
     uint64_t used_bytes;
+    char cause[CAUSE_BYTES]; /* of the last pause, until the counters have all of it */
 };
 
 void pause_begin(struct pause *pause, struct ledger *ledger);
-/* Shows the pause, with the cause that the JVM gives by now. */
-void pause_show(const struct pause *pause, struct ledger *ledger);
 void pause_end(struct pause *pause, struct ledger *ledger);
+/* At any other time: shows a pause under way, or enters what the counters have gained. */
+void pause_refresh(struct pause *pause, struct ledger *ledger);
 
 #endif

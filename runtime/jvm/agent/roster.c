@@ -114,11 +114,14 @@ static void measure(JNIEnv *jni, measure_function *function, const jlong *ids, j
     (*jni)->PopLocalFrame(jni, NULL);
 }
 
-/* A thread's allocation is read while it runs, and can seem to dip. */
-static void raise_to(uint64_t *counter, jlong value)
+/* A thread's allocation is read while it runs, and can seem to dip. Returns the gain. */
+static uint64_t raise_to(uint64_t *counter, jlong value)
 {
-    if (value >= 0 && (*counter == GCTOP_UNKNOWN || (uint64_t)value > *counter))
-        *counter = (uint64_t)value;
+    uint64_t before = *counter == GCTOP_UNKNOWN ? 0 : *counter;
+    if (value < 0 || (uint64_t)value < before)
+        return 0;
+    *counter = (uint64_t)value;
+    return *counter - before;
 }
 
 void roster_measure(struct roster *roster, JNIEnv *jni)
@@ -138,7 +141,7 @@ void roster_measure(struct roster *roster, JNIEnv *jni)
         for (jsize i = 0; i < count; i++) {
             batch[i]->moved = cpu_ns[i] < 0 || (uint64_t)cpu_ns[i] != batch[i]->cpu_ns;
             raise_to(&batch[i]->cpu_ns, cpu_ns[i]);
-            raise_to(&batch[i]->allocated_bytes, allocated_bytes[i]);
+            roster->allocated_bytes += raise_to(&batch[i]->allocated_bytes, allocated_bytes[i]);
         }
     }
 }

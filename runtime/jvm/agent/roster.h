@@ -10,6 +10,7 @@ struct roster {
     struct thread *threads;
     size_t count, capacity, unlisted_count;
     bool virtual_threads_seen;
+    uint64_t allocated_bytes; /* by all the threads that it has measured */
 };
 
 /* Adds the new threads and sets `listed` on those alive. The caller vacates the others' slots. */

@@ -53,6 +53,8 @@ struct stack {
 
 struct sample {
     uint64_t taken_ns;
+    /* Between all the samples so far that followed one another, and over how long. */
+    uint64_t allocated_bytes, allocation_counted_ns;
     bool has_pools, has_threads;
     struct space pools[SPACE_COUNT];
     struct stack stack;

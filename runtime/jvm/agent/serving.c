@@ -19,12 +19,18 @@ static struct spaces spaces;
 static struct sample *sample;
 static atomic_bool watched;
 static bool deep;
+static uint64_t allocation_counted_ns;
 
 static void show(struct sample *next)
 {
     panes_show(next);
     free(sample);
     sample = next;
+    if (next && next->allocation_counted_ns) {
+        allocation_counted_ns = next->allocation_counted_ns;
+        count_set(&ledger.collector->allocated_bytes, next->allocated_bytes);
+        collector_knows(ledger.collector, KNOWS_ALLOCATED);
+    }
 }
 
 static void follow_demand(void *context, struct demand demand)
@@ -111,10 +117,9 @@ static void prepare(void *context, const struct request *request)
         collections_finish();
     spaces_refresh(&spaces, sample && sample->has_pools ? sample->pools : NULL);
 
-    struct progress progress = worker_progress();
-    collections_describe(watched, progress.allocation_counted_ns);
+    collections_describe(watched, allocation_counted_ns);
     describe_sampled(ledger.agent->about, sample ? clock_now_ns() - sample->taken_ns : 0);
-    describe_locks(ledger.agent, progress);
+    describe_locks(ledger.agent, worker_progress());
 }
 
 /* This runs after the probe's table of locks has put its own count there. */

@@ -47,7 +47,7 @@ static const char *const glossary[][2] = {
     {"Concurrent Mark Cycle", "G1 marked the whole heap, mostly beside the application, to find old regions worth collecting."},
     {"Concurrent Cycle", "G1 marked the whole heap, mostly beside the application, to find old regions worth collecting."},
     {"Concurrent Undo Cycle", "G1 called off a marking, as the young collection that began it had freed enough."},
-    {"Remark or Cleanup", "One of the two pauses of G1's concurrent marking, which JDK 8 does not tell apart."},
+    {"Remark", "The pause that ends G1's concurrent marking."},
     {"Ergonomics", "The collector expected the old generation to overflow at the next young collection."},
     {"System.gc()", "Code called System.gc(): the application, a library, RMI, or a shortage of direct buffer memory."},
     {"Diagnostic Command", "Somebody ran jcmd GC.run."},

@@ -9,9 +9,7 @@
 #include "runtime/jvm/agent/contention.h"
 #include "runtime/jvm/agent/hotspot.h"
 #include "runtime/jvm/agent/java.h"
-#include "runtime/jvm/agent/management.h"
 #include "runtime/jvm/agent/stopwatch.h"
-#include "runtime/probe/probe.h"
 
 #define TICK_NS (500 * NS_PER_MS)
 /* With no polls, a sample still has to forget the threads that have ended. */
@@ -36,28 +34,13 @@ static uint64_t done_number, deadline_ns, rested_ns;
 static bool started;
 
 static struct sample *_Atomic newest;
-static stopwatch_t locks_counted, allocation_counted;
+static stopwatch_t locks_counted;
 static atomic_bool virtual_threads_run;
 
 static void wait_until(pthread_cond_t *condition, uint64_t until_ns)
 {
     struct timespec until = {(time_t)(until_ns / NS_PER_S), (long)(until_ns % NS_PER_S)};
     pthread_cond_clockwait(condition, &mutex, CLOCK_MONOTONIC, &until);
-}
-
-static void count_allocation(JNIEnv *jni, bool watched)
-{
-    static jlong before;
-    if (!management()->total_allocated)
-        return;
-    jlong now = management()->total_allocated(jni, NULL);
-    if (java_failed(jni) || now < 0)
-        return;
-    if (!stopwatch_is_on(&allocation_counted))
-        before = now;
-    gctop_allocated(now > before ? now - before : 0);
-    before = now > before ? now : before;
-    stopwatch_switch(&allocation_counted, watched);
 }
 
 /* Returns false if it has to try again. */
@@ -68,8 +51,7 @@ static bool switch_probes(JNIEnv *jni, struct demand demand)
     bool locks_need_deep = virtual_threads_run && !demand.deep;
     bool settled = collections_watch(jni, demand.watched, !locks_need_deep);
     settled &= contention_watch(jni, demand.watched && !locks_need_deep);
-    if (demand.watched != stopwatch_is_on(&locks_counted))
-        count_allocation(jni, demand.watched);
+
     if (!demand.watched)
         census_rest();
     stopwatch_switch(&locks_counted, demand.watched);
@@ -90,7 +72,7 @@ static bool carry_out(const struct order *job, uint64_t *sampled_ns)
     bool settled = switch_probes(jni, job->demand);
     if (job->demand.watched && (job->sample || clock_now_ns() - *sampled_ns > LONGEST_GAP_NS)) {
         struct sample *sample = census_take(jni, job->wish);
-        count_allocation(jni, true);
+
         if (sample)
             free(atomic_exchange(&newest, sample));
         *sampled_ns = clock_now_ns();
@@ -211,6 +193,5 @@ struct sample *worker_take(void)
 
 struct progress worker_progress(void)
 {
-    return (struct progress){virtual_threads_run, stopwatch_ns(&locks_counted),
-                             stopwatch_ns(&allocation_counted)};
+    return (struct progress){virtual_threads_run, stopwatch_ns(&locks_counted)};
 }

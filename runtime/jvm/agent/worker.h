@@ -10,7 +10,7 @@
 /* What the worker has done so far. */
 struct progress {
     bool virtual_threads_run;
-    uint64_t locks_counted_ns, allocation_counted_ns;
+    uint64_t locks_counted_ns;
 };
 
 /* Starts a thread of the agent's, which leaves the process's signals to others. */

@@ -31,10 +31,6 @@ void perfdata_refresh(struct perfdata *perfdata)
 
 bool perfdata_shows_pause(const struct perfdata *perfdata)
 {
-    const struct counters *counters = &perfdata->counters;
-    for (size_t i = 0; i < COLLECTORS && counters_family(counters) != SHENANDOAH; i++)
-        if (counter_number(counters->collectors[i].entered) >
-            counter_number(counters->collectors[i].left))
-            return true;
-    return false;
+    return counters_running(&perfdata->counters) >= 0 &&
+           counters_family(&perfdata->counters) != SHENANDOAH;
 }
