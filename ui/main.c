@@ -4,8 +4,9 @@
 #include "ui/commands/commands.h"
 #include "ui/text.h"
 
-static const struct command *const commands[] = {&watch_command, &demo_command, &run_command,
-                                                 &list_command, &record_command};
+static const struct command *const commands[] = {&watch_command, &demo_command,   &run_command,
+                                                 &list_command,  &record_command, &report_command,
+                                                 &diff_command};
 
 static void describe(const struct command *command)
 {

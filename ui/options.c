@@ -55,14 +55,15 @@ static const char *set_pane(struct options *options, const char *value)
     enum table_id table = strcasecmp(value, "summary") == 0 ? TABLE_GC : tables_find(value);
     if (strcasecmp(value, "gc") == 0)
         options->tables = 1u << TABLE_REASONS | 1u << TABLE_PHASES | 1u << TABLE_RECENT;
+    else if (strcasecmp(value, "advice") == 0)
+        options->tables = PRINT_ADVICE;
     else if (strcasecmp(value, "overview") == 0)
         options->tables = 0;
     else if (table < TABLE_TARGETS && tables[table].family == table)
         options->tables = 1u << table;
     else
         return "overview, summary, host, gauges, heaps, stores, gc, reasons, phases, recent, "
-               "locks, "
-               "threads or waits";
+               "locks, threads, waits or advice";
     return NULL;
 }
 

@@ -1,12 +1,25 @@
 #include "ui/session.h"
 
+#include <unistd.h>
+
 #include "ui/text.h"
 
-enum { INTERRUPT_GRACE_MS = 2000 };
+enum { INTERRUPT_GRACE_MS = 2000, PROGRESS_DELAY_MS = 500 };
+
+static void erase_progress(struct session *session)
+{
+    if (session->shown_percent >= 0)
+        fputs("\r\033[K", stderr);
+    session->shown_percent = -1;
+}
 
 static void on_sample(void *context, struct feed *feed)
 {
     struct session *session = context;
+    if (session->prints_samples && session->shows_progress && isatty(STDOUT_FILENO)) {
+        erase_progress(session);
+        session->shows_progress = false;
+    }
     session->sample(session, feed);
 }
 
@@ -36,8 +49,21 @@ static void on_dropped(void *context, struct feed *feed)
         session->dropped(session, feed);
 }
 
+/* Only on a terminal, for work that is taking a while and has no output to show for it there. */
+static void on_progress(void *context, double done)
+{
+    struct session *session = context;
+    int percent = (int)(100 * done);
+    if (!session->shows_progress || percent == session->shown_percent ||
+        uv_hrtime() - session->began_ns < PROGRESS_DELAY_MS * UINT64_C(1000000))
+        return;
+    fprintf(stderr, "\r\033[Kgctop: reading the recording: %d%%", percent);
+    session->shown_percent = percent;
+}
+
 static void on_done(void *context, int status, const char *problem)
 {
+    erase_progress(context);
     if (problem)
         text_fail(status, "%s", problem);
     session_end(context, status);
@@ -66,6 +92,7 @@ void session_end(struct session *session, int status)
     if (!source)
         return;
     session->status = status;
+    erase_progress(session);
     if (session->ending)
         session->ending(session);
     session->source = NULL;
@@ -77,11 +104,15 @@ void session_end(struct session *session, int status)
 
 int session_run(struct session *session, const struct source_settings *settings)
 {
-    static const struct source_events events = {on_sample, on_changed, on_dropped, NULL, on_done};
+    static const struct source_events events = {on_sample, on_changed, on_dropped,
+                                                NULL,      on_done,    on_progress};
     static const int numbers[LENGTH(session->signals)] = {SIGINT, SIGTERM, SIGHUP};
     uv_loop_t *loop = uv_default_loop();
     struct problem problem;
     signal(SIGPIPE, SIG_IGN);
+    session->shows_progress = isatty(STDERR_FILENO);
+    session->shown_percent = -1;
+    session->began_ns = uv_hrtime();
     session->source = source_open(loop, settings, &events, session, &problem);
     if (session->source)
         uv_timer_init(loop, &session->grace);

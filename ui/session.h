@@ -13,12 +13,14 @@ struct session {
     void (*ending)(struct session *session);
     void *context;
     bool quiet; /* says none of that */
+    bool prints_samples;
 
     struct source *source;
     uv_signal_t signals[3];
     uv_timer_t grace;
-    bool interrupted;
-    int status;
+    bool interrupted, shows_progress;
+    int status, shown_percent;
+    uint64_t began_ns;
 };
 
 /* Returns the exit status once the source is done, session_end is called or a signal ends it. */

@@ -210,3 +210,27 @@ void derive_rates(struct sample *sample, const struct sample *previous)
     for (enum table_id table = 0; table < TABLE_TARGETS; table++)
         derive_table_rates(sample, previous, table);
 }
+
+static void set_mean_rates(const struct sample *sample, enum table_id table, json_t *row)
+{
+    FOR_COLUMNS (column, sample->schema, table) {
+        if (column->kind == RATE && derive_is_counter(table, row, column->of))
+            field_set(row, column->key,
+                      1e9 * field_number(row, column->of) /
+                          sample_counted_ns(sample, table, column->of));
+        else if (column->kind == RATE)
+            json_object_del(row, column->key);
+    }
+}
+
+void derive_mean_rates(struct sample *sample)
+{
+    for (enum table_id table = 0; table < TABLE_TARGETS; table++) {
+        json_t *rows = table == TABLE_HOST ? NULL : sample_table(sample, table), *row;
+        size_t i;
+        set_mean_rates(sample, table, rows);
+        set_mean_rates(sample, table, json_object_get(sample_about(sample, table), "sums"));
+        json_array_foreach (rows, i, row)
+            set_mean_rates(sample, table, row);
+    }
+}

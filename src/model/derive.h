@@ -10,6 +10,8 @@ void derive_groups(struct sample *sample);
 void derive_totals(struct sample *sample);
 /* FIELD_per_s for each counter: null where `previous` is NULL, or the counter started again. */
 void derive_rates(struct sample *sample, const struct sample *previous);
+/* The same as means over all the time that each counter has been counted; not for `host`. */
+void derive_mean_rates(struct sample *sample);
 /* Whether a row's field is cumulative: a gauge's `value` only is if the gauge says so. */
 bool derive_is_counter(enum table_id table, const json_t *row, const char *key);
 

@@ -20,6 +20,7 @@ struct schema {
     int references;
     json_t *hello;
     json_t *recorded; /* the selections that a recording was made with; NULL for a live target */
+    bool from_start;  /* a recording followed it from when it started */
     json_t *strings;  /* owns the keys and labels that were made up */
     /* By a table's family. */
     struct column *columns[TABLE_COUNT];

@@ -23,7 +23,7 @@ struct recorder {
     char *path, *older_path;
     int64_t max_bytes;
     struct pack pack;
-    bool regular, created, started;
+    bool regular, created, started, from_start;
     struct catalog *inherited; /* what was in the file, until the first sample */
     struct subject *subjects;
     uint32_t last_number;
@@ -136,6 +136,11 @@ struct recorder *recorder_open(const char *path, enum recorder_mode mode, int64_
     return NULL;
 }
 
+void recorder_from_start(struct recorder *recorder)
+{
+    recorder->from_start = true;
+}
+
 size_t recorder_inherited(const struct recorder *recorder)
 {
     return recorder->inherited ? recorder->inherited->entry_count : 0;
@@ -210,6 +215,7 @@ static bool rotate(struct recorder *recorder, int64_t time_ms, struct problem *p
                            recorder->older_path, strerror(errno));
     close(recorder->pack.fd);
     forget_subjects(recorder, true);
+    recorder->from_start = false;
     if (!open_file(recorder, RECORDER_CREATE, problem))
         return false;
     start_file(recorder, time_ms);
@@ -229,8 +235,9 @@ static struct subject *introduce(struct recorder *recorder, const struct sample 
     *subject = (struct subject){recorder->subjects, schema_retain(sample->schema),
                                 ++recorder->last_number};
     put_object(recorder,
-               json_pack("{sI sO sO*}", "target", (json_int_t)subject->number, "hello",
-                         sample->schema->hello, "select",
+               json_pack("{sI sO* sO sO*}", "target", (json_int_t)subject->number, "from_start",
+                         recorder->from_start ? json_true() : NULL, "hello", sample->schema->hello,
+                         "select",
                          sample->schema->recorded ? sample->schema->recorded : selections),
                0, sample->time_ms);
     return recorder->subjects = subject;

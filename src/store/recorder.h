@@ -18,6 +18,8 @@ enum recorder_mode {
  */
 struct recorder *recorder_open(const char *path, enum recorder_mode mode, int64_t max_bytes,
                                struct problem *problem);
+/* Says that the targets are followed from their start, so that a report counts from there. */
+void recorder_from_start(struct recorder *recorder);
 /* How many samples the file had when it was opened. */
 size_t recorder_inherited(const struct recorder *recorder);
 /*

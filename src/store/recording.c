@@ -138,8 +138,10 @@ static struct schema *read_schema(struct catalog *catalog, size_t target, struct
     char *hello = json_dumps(json_object_get(object, "hello"), JSON_COMPACT);
     struct schema *schema = hello ? schema_parse(hello, strlen(hello), problem) : NULL;
     json_t *selections = json_object_get(object, "select");
-    if (schema)
+    if (schema) {
         schema->recorded = json_is_array(selections) ? json_incref(selections) : json_array();
+        schema->from_start = field_true(object, "from_start");
+    }
     free(hello);
     json_decref(object);
     return schema;

@@ -17,6 +17,7 @@ struct command {
 #define VIEW_OPTIONS " sort group filter limit ascii "
 #define BATCH_OPTIONS " batch count format pane output "
 
-extern const struct command watch_command, demo_command, run_command, list_command, record_command;
+extern const struct command watch_command, demo_command, run_command, list_command, record_command,
+    report_command, diff_command;
 
 #endif

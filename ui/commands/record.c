@@ -46,6 +46,8 @@ static int record(struct options *options)
         return text_fail(1, "%s", problem.text);
     if (recorder_inherited(record.recorder))
         text_fail(0, "adding to %s; --overwrite would replace it", path);
+    if (options->source.command)
+        recorder_from_start(record.recorder);
     if (!options_given(options, "limit"))
         query_limit(&options->query, DEFAULT_ROWS);
     options->query.every_order = true;

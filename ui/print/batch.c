@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 
 #include "ui/session.h"
 #include "ui/text.h"
@@ -14,10 +15,20 @@ struct batch {
     const struct format *format;
 };
 
+static bool is_same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
 bool batch_open(struct printer *printer, struct options *options)
 {
     bool to_file = options->output && strcmp(options->output, "-") != 0;
     struct winsize size = {0};
+    for (int i = 0; to_file && i < options->operand_count; i++)
+        if (is_same_file(options->output, options->operands[i]))
+            return text_fail(false, "-o would overwrite %s, which is to be read", options->output);
     *printer = (struct printer){to_file ? fopen(options->output, "we") : stdout, &options->query,
                                 options->tables};
     if (!printer->out)
@@ -53,7 +64,7 @@ static void on_sample(struct session *session, struct feed *feed)
 int batch_run(struct options *options)
 {
     struct batch batch = {.format = options->format};
-    struct session session = {on_sample, .context = &batch};
+    struct session session = {on_sample, .context = &batch, .prints_samples = true};
     if (!batch_open(&batch.printer, options))
         return 1;
     return batch_close(&batch.printer, options, session_run(&session, &options->source));

@@ -45,7 +45,35 @@ static void put_row(FILE *out, const struct schema *schema, enum table_id table,
     fputc('\n', out);
 }
 
-static void print_sample(struct printer *printer, const struct sample *sample)
+static void put_origin(FILE *out, const struct sample *sample)
+{
+    put_value(out, json_object_get(sample->data, "time"));
+    fputc(',', out);
+    put_value(out, json_object_get(sample->schema->hello, "pid"));
+    fputc(',', out);
+    put_text(out, sample_name(sample));
+    fputc(',', out);
+}
+
+static void print_advice(struct printer *printer, const struct sample *sample)
+{
+    static const char *const keys[] = {"rule", "summary", "evidence", "meaning", "remedy"};
+    json_t *piece;
+    size_t i;
+    if (!printer->headed) {
+        printer->headed = schema_retain(sample->schema);
+        fputs("time,pid,target,rule,summary,evidence,meaning,remedy\n", printer->out);
+    }
+    json_array_foreach (json_object_get(sample->data, "advice"), i, piece) {
+        put_origin(printer->out, sample);
+        for (size_t k = 0; k < LENGTH(keys); k++) {
+            put_text(printer->out, field_text(piece, keys[k]));
+            fputc(k + 1 < LENGTH(keys) ? ',' : '\n', printer->out);
+        }
+    }
+}
+
+static void print_table(struct printer *printer, const struct sample *sample)
 {
     FILE *out = printer->out;
     enum table_id table =
@@ -58,15 +86,15 @@ static void print_sample(struct printer *printer, const struct sample *sample)
     json_t *rows = tables[table].identity[0] ? query_rows(printer->query, sample, table)
                                              : json_pack("[O*]", sample_table(sample, table));
     for (size_t i = 0; i < json_array_size(rows); i++) {
-        put_value(out, json_object_get(sample->data, "time"));
-        fputc(',', out);
-        put_value(out, json_object_get(sample->schema->hello, "pid"));
-        fputc(',', out);
-        put_text(out, sample_name(sample));
-        fputc(',', out);
+        put_origin(out, sample);
         put_row(out, printer->headed, table, json_array_get(rows, i));
     }
     json_decref(rows);
+}
+
+static void print_sample(struct printer *printer, const struct sample *sample)
+{
+    (printer->tables == PRINT_ADVICE ? print_advice : print_table)(printer, sample);
 }
 
 static void print_targets(struct printer *printer, const json_t *rows)

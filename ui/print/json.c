@@ -33,6 +33,18 @@ static json_t *table_value(const struct printer *printer, const struct sample *s
     return complete;
 }
 
+static void mark_if_partial(const struct printer *printer, const struct sample *sample,
+                            enum table_id table, json_t *object)
+{
+    const char *name = tables[table].name;
+    if (!query_is_partial(printer->query, sample, query_table(printer->query, table),
+                          json_array_size(json_object_get(object, name))))
+        return;
+    json_object_set_new(object, "about", json_deep_copy(json_object_get(object, "about")));
+    json_object_set_new(field_object(field_object(object, "about"), name), "partial_ranking",
+                        json_true());
+}
+
 json_t *print_json_object(const struct printer *printer, const struct sample *sample)
 {
     json_t *object = json_object(), *target = json_copy(sample->schema->hello);
@@ -52,6 +64,8 @@ json_t *print_json_object(const struct printer *printer, const struct sample *sa
                                 table_value(printer, sample, query_table(printer->query, table)));
         else
             json_object_del(object, tables[table].name);
+        if (wanted && tables[table].family == table)
+            mark_if_partial(printer, sample, table, object);
     }
     return object;
 }

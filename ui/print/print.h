@@ -6,6 +6,9 @@
 
 #include "src/model/query.h"
 
+/* Among a printer's tables, the advice. */
+enum { PRINT_ADVICE = 1 << TABLE_COUNT };
+
 struct printer {
     FILE *out;
     const struct query *query;
@@ -31,6 +34,7 @@ json_t *print_json_object(const struct printer *printer, const struct sample *sa
 void print_json_line(FILE *out, const json_t *value);
 /* The parts of the text format. */
 void print_text_summary(const struct printer *printer, const struct sample *sample);
+void print_text_advice(const struct printer *printer, const struct sample *sample);
 void print_text_table(const struct printer *printer, const struct sample *sample,
                       enum table_id table);
 

@@ -102,6 +102,9 @@ static void print_sample(struct printer *printer, const struct sample *sample)
                         !json_array_size(sample_table(sample, table))))
             print_text_table(printer, sample, query_table(printer->query, table));
     }
+    if (printer->tables ? printer->tables & PRINT_ADVICE
+                        : json_array_size(json_object_get(sample->data, "advice")))
+        print_text_advice(printer, sample);
     fputc('\n', printer->out);
 }
 
