@@ -170,5 +170,5 @@ bool schema_continues(const struct schema *a, const struct schema *b)
     /* Without a token, a new connection may be a new program. */
     json_t *token = json_object_get(a->hello, "instance");
     return a == b || (json_equal(token, json_object_get(b->hello, "instance")) &&
-                      field_number(a->hello, "pid") == field_number(b->hello, "pid"));
+                      !islessgreater(field_number(a->hello, "pid"), field_number(b->hello, "pid")));
 }

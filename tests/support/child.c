@@ -28,7 +28,8 @@ struct child *child_adopt(pid_t pid)
     return test_defer(child_release, child);
 }
 
-struct child *child_start(const char *const *argv)
+/* Returns NULL in the child. */
+static struct child *fork_child(void)
 {
     static int serial;
     const char *out = scratch(textf("out.%d", ++serial)), *err = scratch(textf("err.%d", serial));
@@ -44,9 +45,8 @@ struct child *child_start(const char *const *argv)
         dup2(input[0], 0);
         dup2(open(out, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600), 1);
         dup2(open(err, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600), 2);
-        execvp(argv[0], (char *const *)argv);
-        perror(argv[0]);
-        _exit(127);
+        close(input[1]);
+        return NULL;
     }
     close(input[0]);
     struct child *child = child_adopt(pid);
@@ -54,6 +54,25 @@ struct child *child_start(const char *const *argv)
     child->out_path = out;
     child->err_path = err;
     return child;
+}
+
+struct child *child_start(const char *const *argv)
+{
+    struct child *child = fork_child();
+    if (child)
+        return child;
+    execvp(argv[0], (char *const *)argv);
+    perror(argv[0]);
+    _exit(127);
+}
+
+struct child *child_fork(void (*program)(void))
+{
+    struct child *child = fork_child();
+    if (child)
+        return child;
+    program();
+    exit(0);
 }
 
 void child_send(struct child *child, const char *line)

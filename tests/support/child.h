@@ -25,6 +25,8 @@ struct result {
 #define GCTOP built("bin/gctop")
 
 struct child *child_start(const char *const *argv);
+/* The same for a function of the test, which must not use cmocka. It exits 0 after it. */
+struct child *child_fork(void (*program)(void));
 /* Takes charge of a process that the test forked as the leader of a new group. */
 struct child *child_adopt(pid_t pid);
 /* Writes a line to its standard input. */
