@@ -63,7 +63,9 @@ static void run_errand(void)
     if (atomic_exchange(&forked, false))
         restart_in_child();
     if (counts_collections) {
-        if (atomic_exchange(&polled, false) || !ledger_is_settled())
+        if (atomic_exchange(&polled, false))
+            ledger_sample();
+        else if (!ledger_is_settled())
             ledger_update();
         pools_tend();
     }
@@ -120,6 +122,7 @@ static void describe_sampled(struct agent *agent)
     struct about *locks = &agent->about[TABLE_LOCKS], *threads = &agent->about[TABLE_THREADS];
     uint64_t sampled_ns = sampler_counted_ns();
     waits_show_gvl(sampled_ns);
+    locks->title = has_sampler ? "Locks, GVL estimated" : NULL;
     locks->needs_deep = threads->needs_deep = !wrappers_are_on();
     locks->note = !has_sampler ? "The GVL cannot be read in this build of Ruby 3.1."
                   : wrappers_are_on()
@@ -180,8 +183,7 @@ static void load(void)
     if (!vm_try(init_locks) || (vm_version() > 301 && !has_events))
         agent->about[TABLE_LOCKS].note = "Ruby has no room for the agent; load it earlier.";
     if (vm_version() == 301)
-        gctop_offer_deep("mark, sweep and pause times, and Mutex waits",
-                         "slower allocation and locking");
+        gctop_offer_deep("mark, sweep, pause and Mutex times", "slower allocation and locking");
     else if (vm_version() == 302)
         gctop_offer_deep("mark, sweep and pause times", "slower allocation");
     probe_demand = agent->demand;

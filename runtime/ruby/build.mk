@@ -2,6 +2,7 @@
 RUBY_AGENT := $(B)/lib/gctop/ruby
 
 PRODUCTS += $(RUBY_AGENT)/gctop.so $(RUBY_AGENT)/gctop.rb
+TEST_NEEDS += $(B)/tests/workloads/ruby/future.so
 MATRIX_GOALS += matrix-ruby
 LINT_GOALS += lint-ruby
 
@@ -11,6 +12,12 @@ $(RUBY_AGENT)/gctop.so: $(call agent_objects,$(wildcard runtime/ruby/*.c)) $(AGE
 
 $(RUBY_AGENT)/gctop.rb: runtime/ruby/gctop.rb
 	install -D -m 644 $< $@
+
+$(B)/tests/workloads/ruby/future.so: $(call agent_objects,tests/workloads/ruby/future.c)
+	@mkdir -p $(@D)
+	$(LINK_AGENT)
+
+$(B)/fuzz/ruby_settings: runtime/ruby/settings.c runtime/probe/facts.c runtime/probe/out.c
 
 # Debian's Ruby is the oldest. Puma is Debian's too, so its tests run on that one alone.
 RUBY_VERSIONS = $(if $(filter ends,$(MATRIX)),4.0,3.2 3.3 3.4 4.0)

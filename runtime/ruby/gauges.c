@@ -2,6 +2,10 @@
 
 #include <gctop.h>
 
+#include "runtime/probe/count.h"
+
+#define SAMPLE_LIFE_NS (2 * NS_PER_S)
+
 enum { OLD, OLDMALLOC, MALLOC, SHADY, SLOTS, ALLOCATED, MAJORS, INHERITED, GAUGE_COUNT };
 
 static const struct gctop_field fields[GAUGE_COUNT] = {
@@ -30,6 +34,7 @@ static const struct gctop_field fields[GAUGE_COUNT] = {
 
 static gctop_gauge *gauges[GAUGE_COUNT];
 static uint64_t inherited_objects;
+static count_t sampled_ns;
 
 void gauges_init(void)
 {
@@ -51,12 +56,20 @@ void gauges_publish(const struct reading *reading, uint64_t majors, bool marked)
         set_level(SHADY, reading->shady_objects);
     }
     set_level(OLDMALLOC, reading->oldmalloc_bytes);
-    set_level(MALLOC, reading->malloc_bytes);
+    /* Each collection starts this one from 0, so a sample from between two says more. */
+    if (clock_now_ns() - count_get(&sampled_ns) > SAMPLE_LIFE_NS)
+        set_level(MALLOC, reading->malloc_bytes);
     /* With Ractors, Ruby's own subtraction can wrap. */
     bool sound = reading->live_slots <= reading->slots;
     set_level(SLOTS, (struct level){sound ? reading->live_slots : GCTOP_UNKNOWN, reading->slots});
     gctop_gauge_set(gauges[ALLOCATED], reading->allocated_objects - inherited_objects);
     gctop_gauge_set(gauges[MAJORS], majors);
+}
+
+void gauges_sample(const struct reading *reading)
+{
+    set_level(MALLOC, reading->malloc_bytes);
+    count_set(&sampled_ns, clock_now_ns());
 }
 
 void gauges_inherited(uint64_t collections, uint64_t allocated_objects)

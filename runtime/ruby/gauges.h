@@ -7,6 +7,8 @@
 void gauges_init(void);
 /* Until a collection has `marked`, Ruby is still recounting its old objects. */
 void gauges_publish(const struct reading *reading, uint64_t majors, bool marked);
+/* A reading that a poll asked for, and so not tied to a collection. */
+void gauges_sample(const struct reading *reading);
 /* What Ruby's own counters read when this process was forked. */
 void gauges_inherited(uint64_t collections, uint64_t allocated_objects);
 

@@ -105,13 +105,25 @@ static void enter_reading(const struct reading *now)
     pools_publish(now);
 }
 
-void ledger_update(void)
+static struct reading update(void)
 {
     struct reading now = reading_take();
     pthread_mutex_lock(&mutex);
     if (books.open && now.count >= books.last.count)
         enter_reading(&now);
     pthread_mutex_unlock(&mutex);
+    return now;
+}
+
+void ledger_update(void)
+{
+    update();
+}
+
+void ledger_sample(void)
+{
+    struct reading now = update();
+    gauges_sample(&now);
 }
 
 bool ledger_is_settled(void)
@@ -185,7 +197,7 @@ void ledger_open(bool forked)
 
 void ledger_close(void)
 {
-    ledger_update();
+    ledger_sample();
     pthread_mutex_lock(&mutex);
     if (books.open)
         list_collection();

@@ -21,6 +21,8 @@ void ledger_init(void);
 void ledger_open(bool forked);
 /* Brings the books and the gauges up to date. */
 void ledger_update(void);
+/* The same, for a monitor. */
+void ledger_sample(void);
 /* Whether the latest collection has been counted, and read again after its marking. */
 bool ledger_is_settled(void);
 void ledger_close(void);

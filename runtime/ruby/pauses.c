@@ -120,7 +120,7 @@ static void describe_deep(struct about *about)
         .note = on             ? NULL
                 : !helps       ? "Not timed: before Ruby 3.3, GC hooks are unsafe once Ractors run."
                 : gctop_deep() ? "Timing starts when Ruby next runs."
-                               : "Before Ruby 3.3, only deep probes time mark and sweep.",
+                               : "Deep only, before Ruby 3.3.",
         .needs_deep = helps,
         .counted = {{"", hooked_ns}},
     };

@@ -134,12 +134,21 @@ static void send_scout(void)
     count_set(&scout_born_count, rb_gc_count());
 }
 
+static bool is_reading_due(void)
+{
+    /* GC.start finalizes with trap handlers unmasked, and what one raised in our call would be
+     * lost. */
+    if (rb_thread_interrupted(rb_thread_current()))
+        return false;
+    return atomic_exchange(&polled, false) ||
+           clock_now_ns() - count_get(&read_at_ns) > UNWATCHED_INTERVAL_NS;
+}
+
 static void scout_died(void *serial)
 {
     if (closed || (uintptr_t)serial != count_get(&scout_serial))
         return;
-    if (atomic_exchange(&polled, false) ||
-        clock_now_ns() - count_get(&read_at_ns) > UNWATCHED_INTERVAL_NS)
+    if (is_reading_due())
         vm_try(read_pools);
     vm_try(send_scout);
 }

@@ -8,7 +8,9 @@
 #include "runtime/ruby/threads.h"
 #include "runtime/ruby/vm.h"
 
-enum { MEAN_INTERVAL_US = 5000, SAMPLES_A_SWEEP = 200, SEARCHED_WORDS = 56 };
+enum { MEAN_INTERVAL_US = 5000, REST_US_A_WAITER = 20, SAMPLES_A_SWEEP = 200, SEARCHED_WORDS = 56 };
+/* A longer gap, as after SIGSTOP, is left uncounted rather than judged by one sample. */
+#define MAX_GAP_NS (100 * NS_PER_MS)
 
 /*
  * Two stretches of 3.1's private structures, the same in all its releases. Where they lie is found
@@ -147,13 +149,15 @@ static void *keep_sampling(void *unused)
     pid_t pid = getpid();
     uint64_t last_ns = clock_now_ns();
     unsigned seed = (unsigned)last_ns;
+    size_t rest_us = 0; /* a long queue is dearer to read */
     pthread_setname_np(pthread_self(), "gctop sampler");
     for (unsigned count = 1; running; count++) {
         /* At random, so as not to fall into step with the program. */
-        usleep(MEAN_INTERVAL_US / 2 + rand_r(&seed) % MEAN_INTERVAL_US);
+        usleep(MEAN_INTERVAL_US / 2 + rand_r(&seed) % MEAN_INTERVAL_US + rest_us);
         take_sample(&sample, pid);
         uint64_t now_ns = clock_now_ns();
-        enter_sample(&sample, now_ns - last_ns);
+        enter_sample(&sample, now_ns - last_ns < MAX_GAP_NS ? now_ns - last_ns : MAX_GAP_NS);
+        rest_us = sample.waiter_count * REST_US_A_WAITER;
         last_ns = now_ns;
         sampler_send_errand();
         if (count % SAMPLES_A_SWEEP == 0)

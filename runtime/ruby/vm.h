@@ -99,6 +99,7 @@ void rb_ractor_local_storage_ptr_set(void *key, void *value);
 
 VALUE rb_thread_current(void);
 VALUE rb_thread_main(void);
+int rb_thread_interrupted(VALUE thread);
 VALUE rb_mutex_locked_p(VALUE mutex);
 void *rb_internal_thread_add_event_hook(vm_thread_hook *hook, uint32_t events,
                                         void *data) VM_OPTIONAL;

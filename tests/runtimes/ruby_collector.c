@@ -213,6 +213,15 @@ static void pools_follow_a_running_program(void **state UNUSED)
     UNTIL(number_at(ruby_poll(client, false), "about/heaps/sums/ruby.slots") > 150000);
 }
 
+static void the_malloc_gauge_moves_between_collections(void **state UNUSED)
+{
+    ruby_load_agent();
+    struct child *ruby =
+        START(RUBY, "-e", "GC.disable; kept = 'x' * 9_000_000; loop { sleep 0.01 }");
+    struct client *client = client_connect(ruby->pid);
+    UNTIL(ruby_gauge(ruby_poll(client, false), "ruby.malloc_bytes", "value") >= 9e6);
+}
+
 /* With -w, Ruby says of each setting whether it took it, and what the default was. */
 static void settings_are_judged_as_ruby_judges_them(void **state UNUSED)
 {
@@ -268,6 +277,7 @@ int main(void)
         TEST(without_deep_probes_the_time_is_marked_for_what_it_is),
         TEST(limits_and_pools_are_rubys),
         TEST(pools_follow_a_running_program),
+        TEST(the_malloc_gauge_moves_between_collections),
         TEST(settings_are_judged_as_ruby_judges_them),
         TEST(a_setting_of_another_version_is_called_ignored),
     };

@@ -155,6 +155,18 @@ static void a_ruby_that_cannot_load_the_agent_still_runs(void **state UNUSED)
     assert_contains(RUN(RUBY, "-w", "-rgctop", "-e", "1").err, "the agent was not loaded");
 }
 
+static void a_newer_ruby_is_listed_and_left_alone(void **state UNUSED)
+{
+    ruby_load_agent();
+    setenv("LD_PRELOAD", built("tests/workloads/ruby/future.so"), 1);
+    struct child *ruby = START(RUBY, WORKLOAD("steady.rb"));
+    child_expect(ruby, "ready");
+    json_t *snapshot = ruby_poll(client_connect(ruby->pid), true);
+    assert_null(at(snapshot, "gc"));
+    assert_contains(string_at(snapshot, "about/reasons/note"), "3.1 to 4.0");
+    assert_int_equal(child_finish(ruby).status, 7);
+}
+
 static void a_socket_that_cannot_be_made_harms_nothing(void **state UNUSED)
 {
     ruby_load_agent();
@@ -162,6 +174,24 @@ static void a_socket_that_cannot_be_made_harms_nothing(void **state UNUSED)
     struct result result = RUN(RUBY, "-e", "GC.start; Process.wait(fork { GC.start }); exit 4");
     assert_int_equal(result.status, 4);
     assert_string_equal(result.err, "");
+}
+
+/* The agent calls GC.stat_heap after a poll, and any call is a place where Ruby may raise. */
+static void no_exception_is_lost_inside_the_agent(void **state UNUSED)
+{
+    ruby_load_agent();
+    struct child *ruby = START(RUBY, WORKLOAD("interrupts.rb"));
+    ruby_hear(ruby, "ready");
+    struct client *client = client_connect(ruby->pid);
+    for (int i = 0; i < 20; i++) {
+        ruby_hear(ruby, "waiting");
+        client_poll(client, "{'passive':true,'select':[]}");
+        kill(ruby->pid, SIGUSR1);
+    }
+    START(GCTOP, "-b", "-d", "0.1", child_pid(ruby));
+    json_t *arrived = ruby_hear(ruby, "arrived");
+    assert_int_equal(number_at(arrived, "trapped"), 20);
+    assert_int_equal(number_at(arrived, "raised"), 5);
 }
 
 static void a_soak_ends_whole(void **state UNUSED)
@@ -213,7 +243,9 @@ int main(void)
         TEST(the_next_agent_clears_a_stale_socket),
         TEST(one_require_line_is_enough),
         TEST(a_ruby_that_cannot_load_the_agent_still_runs),
+        TEST(a_newer_ruby_is_listed_and_left_alone),
         TEST(a_socket_that_cannot_be_made_harms_nothing),
+        TEST(no_exception_is_lost_inside_the_agent),
         TEST(a_soak_ends_whole),
         TEST(a_ractor_starts_safely_under_deep_probes),
     };

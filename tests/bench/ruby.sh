@@ -1,0 +1,42 @@
+# shellcheck shell=bash disable=SC2154
+# What the Ruby agent costs its host.
+#
+# Allocation: valgrind counts the instructions of a loop that does nothing but allocate, at two
+# lengths. The difference leaves out Ruby's start and the agent's loading. It runs on the system's
+# Ruby and on each that `make test-matrix` has installed.
+#
+# Puma: requests a second under wrk on loopback, from one process with five threads. The watched one
+# has a monitor that polls once a second. Both servers stay up and take turns.
+
+workloads=tests/workloads/ruby
+
+# loop_instructions RUBY [OPTION]: for each object.
+loop_instructions() {
+    local short long
+    export RUBYLIB=$GCTOP_BUILD/lib/gctop/ruby
+    short=$(instructions "$@" $workloads/allocate.rb 200000) &&
+        long=$(instructions "$@" $workloads/allocate.rb 2200000) &&
+        awk -v a="$short" -v b="$long" 'BEGIN {if (b <= a) exit 1; print (b - a) / 2000000}'
+}
+
+for ruby in ruby "${XDG_CACHE_HOME:-$HOME/.cache}"/gctop/toolchains/ruby-*/bin/ruby; do
+    command -v "$ruby" >/dev/null || continue
+    ROUNDS=1 compare "Ruby $("$ruby" -e 'print RUBY_VERSION'): instructions an allocation" '<= 1.005' 1 \
+        "loop_instructions '$ruby' -rgctop" "loop_instructions '$ruby'" || exit
+done
+
+# requests_per_s LOG: of the Puma that writes that log.
+requests_per_s() {
+    wrk -t1 -c8 -d2s "$(sed -n 's/.*Listening on //p' "$1")" | awk '/^Requests/ {print $2}'
+}
+
+puma=(puma -C - -t 5:5 -e production -b tcp://127.0.0.1:0 "$workloads/config.ru")
+"${puma[@]}" >"$scratch/bare" 2>&1 &
+gctop run -- "${puma[@]}" >"$scratch/watched" 2>&1 &
+watched=$!
+await grep -q Listening "$scratch/bare" && await grep -q Listening "$scratch/watched" || exit
+gctop -b -o /dev/null $watched &
+requests_per_s "$scratch/bare" >/dev/null
+requests_per_s "$scratch/watched" >/dev/null
+compare 'Puma, watched: requests a second' '>= 0.98' 15 \
+    "requests_per_s '$scratch/watched'" "requests_per_s '$scratch/bare'"
