@@ -39,7 +39,6 @@ typedef void vm_thread_hook(uint32_t event, const VALUE *thread, void *data);
 typedef VALUE vm_block(VALUE first, VALUE data, int argc, const VALUE *argv, VALUE block);
 typedef VALUE vm_method(int argc, const VALUE *argv, VALUE self);
 
-extern const int ruby_api_version[3];
 extern const char ruby_version[];
 extern VALUE rb_cObject, rb_mGC, rb_cRactor;
 /* Up to 3.2. NULL once a second Ractor has been started. */
@@ -118,7 +117,7 @@ extern VALUE vm_nil;
 /* 301 for 3.1. */
 static inline int vm_version(void)
 {
-    return ruby_api_version[0] * 100 + ruby_api_version[1];
+    return (ruby_version[0] - '0') * 100 + ruby_version[2] - '0';
 }
 
 static inline VALUE vm_fixnum(uint64_t number)

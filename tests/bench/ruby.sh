@@ -2,7 +2,8 @@
 # What the Ruby agent costs its host.
 #
 # Allocation: valgrind counts the instructions of a loop that does nothing but allocate, at two
-# lengths. The difference leaves out Ruby's start and the agent's loading. It runs on the system's
+# lengths. The difference leaves out Ruby's start and the agent's loading. Without RubyGems the heap
+# is at its smallest and collections at their most frequent. It runs on the system's
 # Ruby and on each that `make test-matrix` has installed.
 #
 # Puma: requests a second under wrk on loopback, from one process with five threads. The watched one
@@ -14,9 +15,9 @@ workloads=tests/workloads/ruby
 loop_instructions() {
     local short long
     export RUBYLIB=$GCTOP_BUILD/lib/gctop/ruby
-    short=$(instructions "$@" $workloads/allocate.rb 200000) &&
-        long=$(instructions "$@" $workloads/allocate.rb 2200000) &&
-        awk -v a="$short" -v b="$long" 'BEGIN {if (b <= a) exit 1; print (b - a) / 2000000}'
+    short=$(instructions "$@" --disable-gems $workloads/allocate.rb 50000) &&
+        long=$(instructions "$@" --disable-gems $workloads/allocate.rb 550000) &&
+        awk -v a="$short" -v b="$long" 'BEGIN {if (b <= a) exit 1; print (b - a) / 500000}'
 }
 
 for ruby in ruby "${XDG_CACHE_HOME:-$HOME/.cache}"/gctop/toolchains/ruby-*/bin/ruby; do
