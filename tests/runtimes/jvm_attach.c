@@ -98,7 +98,7 @@ static void a_process_that_is_no_jvm_is_not_signalled(UNUSED void **state)
 static void a_jvm_that_is_still_starting_is_waited_for(UNUSED void **state)
 {
     for (int round = 0; round < 8; round++) {
-        const char *flags = round % 2 ? "-XX:+PerfDisableSharedMem" : "";
+        const char *flags = round % 2 ? "-XX:+PerfDisableSharedMem" : round % 4 ? "-Xrs" : "";
         struct child *lab = START("sh", "-c", jvm_command("", flags));
         UNTIL(strcmp(file_text(textf("/proc/%d/comm", lab->pid)), "java\n") == 0);
         usleep(round / 2 * 8000);

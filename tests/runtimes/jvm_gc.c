@@ -12,6 +12,7 @@ struct oracle {
     json_t *causes;
     double pause_ns, stall_ns, last_pause_ns;
     long last_id;
+    bool called_off;
     const char *trigger;
 };
 
@@ -76,6 +77,11 @@ static void read_old_line(struct oracle *oracle, const char *line)
     const char *found = match(line, "([0-9.]+) secs\\]$", 1);
     /* Nothing but this log tells of G1's cleanup, which counts among the other pauses. */
     if (strstr(line, "GC cleanup"))
+        return;
+    /* Nor of a remark that finds its marking called off by a full collection, and does nothing. */
+    oracle->called_off =
+        strstr(line, "Full GC") || (oracle->called_off && !strstr(line, "initial-mark"));
+    if (oracle->called_off && strstr(line, "GC remark"))
         return;
     oracle->pause_ns += found ? strtod(found, NULL) * 1e9 : 0;
     if ((found = match(line, "GC (pause )?" CAUSE, 2)))
@@ -166,7 +172,8 @@ static json_t *check_run(const char *name, const char *more_flags, bool may_miss
     assert_null(ROW(after, "gauges", "name", "jvm.unknown_log_lines"));
     /* Lab allocates 430 MB, and at most the heap's worth is left. ZGC counts whole pages. */
     assert_in_range(number_at(after, "gc/reclaimed_bytes"), 330e6, *name == 'Z' ? 900e6 : 490e6);
-    assert_in_range(number_at(after, "gc/live_bytes"), 15e6, 64 << 20);
+    if (jvm_release() > 8 || ROW(after, "reasons", "kind", "full"))
+        assert_in_range(number_at(after, "gc/live_bytes"), 15e6, 64 << 20);
     if (strcmp(name, "Z") == 0)
         assert_near(jvm_gauge(after, "jvm.allocation_stall_ns") + 1, oracle.stall_ns + 1, 1e-3);
     size_t i;

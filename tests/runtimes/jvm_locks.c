@@ -105,6 +105,8 @@ static void check_stuck(bool before_attach)
         UNTIL((lock = ROW(client_poll(client, "{}"), "locks", "class", classes[i], "holder",
                           "hog 😀")));
         assert_int_equal(number_at(lock, "waiters"), 1);
+        assert_string_equal(string_at(lock, "site"), i ? jvm_site("acquire", "lock wait")
+                                                       : jvm_site("enter", "monitor wait"));
         UNTIL(wait_of(client, classes[i]) > 200e6);
         const char *detail = textf("{'detail':{'table':'locks','class':'%s','id':'%s'}}",
                                    classes[i], string_at(lock, "id"));

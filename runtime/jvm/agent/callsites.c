@@ -64,13 +64,13 @@ static uint64_t verdict_on(jvmtiEnv *jvmti, JNIEnv *jni, jvmtiFrameInfo frame)
     return word & VERDICT_MASK;
 }
 
-uint64_t callsites_here(jvmtiEnv *jvmti, JNIEnv *jni, bool entering_monitor)
+uint64_t callsites_find(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, bool entering_monitor)
 {
     jvmtiFrameInfo frames[MAX_FRAMES];
     uint64_t innermost = 0;
     /* Each frame costs, and the first few nearly always settle it. */
     jint depth = 0, wanted = entering_monitor ? 1 : 7, count;
-    while (wanted && !(*jvmti)->GetStackTrace(jvmti, NULL, depth, wanted, frames, &count)) {
+    while (wanted && !(*jvmti)->GetStackTrace(jvmti, thread, depth, wanted, frames, &count)) {
         /* The interpreter has already stepped past monitorenter, to the block's first line. */
         if (entering_monitor && !depth && count)
             frames[0].location = frames[0].location > 0 ? frames[0].location - 1 : 0;

@@ -1,4 +1,4 @@
-/* Where the current thread waits: the innermost frame that is the application's own. */
+/* Where a thread waits: the innermost frame that is the application's own. */
 #ifndef JVM_CALLSITES_H
 #define JVM_CALLSITES_H
 
@@ -6,7 +6,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* A number for sites_name, or 0. With only the JDK's frames, the first beyond the lock's code. */
-uint64_t callsites_here(jvmtiEnv *jvmti, JNIEnv *jni, bool entering_monitor);
+/*
+ * A number for sites_name, or 0. With only the JDK's frames, the first beyond the lock's code.
+ * `thread` is NULL for the current one.
+ */
+uint64_t callsites_find(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, bool entering_monitor);
 
 #endif

@@ -5,22 +5,31 @@
 #include <string.h>
 
 #include "runtime/jvm/agent/blocked.h"
+#include "runtime/jvm/agent/callsites.h"
+#include "runtime/jvm/agent/contention.h"
 #include "runtime/jvm/agent/hotspot.h"
 #include "runtime/jvm/agent/java.h"
 #include "runtime/jvm/agent/management.h"
 #include "runtime/jvm/agent/pools.h"
 #include "runtime/jvm/agent/roster.h"
 #include "runtime/jvm/agent/threadinfo.h"
+#include "runtime/jvm/agent/tooling.h"
 #include "runtime/jvm/agent/unheard.h"
 #include "runtime/probe/sites.h"
+
+enum { MAX_CORRECTIONS = 8, LONGEST_CYCLE = 64, REMEMBERED_SLOTS = 256 };
 
 static struct roster roster;
 static bool resumed = true;
 
 static struct thread *thread_with(uint64_t id)
 {
-    size_t at = roster_find(roster.threads, roster.count, id);
-    return at < roster.count ? &roster.threads[at] : NULL;
+    /* Thousands of threads may ask after the same holder. */
+    static size_t remembered[REMEMBERED_SLOTS];
+    size_t *at = &remembered[id % REMEMBERED_SLOTS];
+    if (!id || *at >= roster.count || roster.threads[*at].id != id)
+        *at = roster_find(roster.threads, roster.count, id);
+    return *at < roster.count ? &roster.threads[*at] : NULL;
 }
 
 static void update_states(JNIEnv *jni)
@@ -56,9 +65,9 @@ static void update_sites(JNIEnv *jni, bool all_wanted, uint64_t began_ns)
     size_t count = 0;
     for (size_t tried = 0; tried < roster.count && count < LENGTH(batch); tried++) {
         struct thread *thread = &roster.threads[next++ % roster.count];
-        /* A thread that is busy in native code has no one place. */
-        bool waits = thread->state > IN_NATIVE ||
-                     (thread->state == IN_NATIVE && (resumed || !thread->moved));
+        /* A thread that is busy has no one place. */
+        bool waits =
+            thread->state > IN_NATIVE || !thread->moved || (thread->state == IN_NATIVE && resumed);
         if (thread->id && waits && !thread->site_is_known &&
             (all_wanted || is_unheard(thread, began_ns)))
             batch[count++] = thread;
@@ -72,7 +81,37 @@ static void take_sites_from_events(void)
         uint64_t site = blocked_visit(thread->id).site;
         if (site && thread->state == BLOCKED) {
             snprintf(thread->site, sizeof thread->site, "%s", sites_name(site));
-            thread->site_is_known = thread->site_is_application = true;
+            thread->site_is_known = thread->site_is_application = thread->site_is_exact = true;
+        }
+    }
+}
+
+/*
+ * In interpreted code, ThreadInfo puts a thread that waits for a monitor on the line after the
+ * `synchronized`. JVMTI can tell, but may stop the application to, so it is asked once a site.
+ */
+static void correct_sites(JNIEnv *jni)
+{
+    struct thread *end = roster.threads + roster.count;
+    int asked = 0;
+    for (struct thread *thread = roster.threads; thread < end && asked < MAX_CORRECTIONS;
+         thread++) {
+        if (!thread->site_is_known || thread->site_is_exact)
+            continue;
+        char wrong[NAME_BYTES];
+        jthread object = (*jni)->GetObjectArrayElement(jni, roster.list, thread->list_index);
+        uint64_t site = callsites_find(tooling(), jni, object, true);
+        (*jni)->DeleteLocalRef(jni, object);
+        asked++;
+        memcpy(wrong, thread->site, sizeof wrong);
+        /* It may have got the monitor and gone elsewhere by now. */
+        bool same_method = site && strncmp(sites_name(site), wrong, strcspn(wrong, ":")) == 0;
+        for (struct thread *other = thread; other < end; other++) {
+            if (!other->site_is_exact && strcmp(other->site, wrong) == 0) {
+                snprintf(other->site, sizeof other->site, "%s",
+                         same_method ? sites_name(site) : wrong);
+                other->site_is_exact = true;
+            }
         }
     }
 }
@@ -86,7 +125,6 @@ static struct thread *holder_for(const struct thread *thread)
 /* The states were not read at one moment, so a cycle among them proves nothing yet. */
 static bool suspect_deadlock(void)
 {
-    enum { LONGEST_CYCLE = 64 };
     for (struct thread *thread = roster.threads; thread < roster.threads + roster.count; thread++) {
         const struct thread *at = thread->id && !thread->deadlocked ? holder_for(thread) : NULL;
         for (size_t steps = 0; at && steps < LONGEST_CYCLE; steps++, at = holder_for(at))
@@ -140,6 +178,8 @@ static bool update_threads(JNIEnv *jni, struct wish wish)
         unheard_continue(&roster.threads[i], began_ns);
     take_sites_from_events();
     update_sites(jni, wish.sites, began_ns);
+    if (contention_is_watched())
+        correct_sites(jni);
     for (size_t i = 0; i < roster.count; i++)
         if (is_unheard(&roster.threads[i], began_ns))
             unheard_begin(&roster.threads[i], clock_now_ns());

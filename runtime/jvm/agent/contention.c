@@ -41,7 +41,7 @@ static uint64_t begin_wait(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobject
     jint hash;
     if ((*jvmti)->GetObjectHashCode(jvmti, lock, &hash))
         return 0;
-    uint64_t site = callsites_here(jvmti, jni, monitor);
+    uint64_t site = callsites_find(jvmti, jni, NULL, monitor);
     struct instance *instance = instances_hold(hash, NULL);
     if (!instance) {
         char name[NAME_BYTES];

@@ -28,12 +28,6 @@ static void JNICALL on_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
     worker_settle();
 }
 
-static void JNICALL on_death(jvmtiEnv *jvmti, JNIEnv *jni)
-{
-    (void)jvmti, (void)jni;
-    serving_wind_up();
-}
-
 /* From JDK 21 on, a JVM counts as created only once it has started. */
 static void *start_when_created(void *unused)
 {
@@ -56,9 +50,7 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
         return JNI_OK;
     }
     tooling_callbacks()->VMInit = on_init;
-    tooling_callbacks()->VMDeath = on_death;
     tooling_enable(JVMTI_EVENT_VM_INIT, true);
-    tooling_enable(JVMTI_EVENT_VM_DEATH, true);
     return JNI_OK;
 }
 
@@ -68,4 +60,10 @@ JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *vm, char *options, void *reserved)
     if (is_first_load(vm))
         serving_start(loaded_ns);
     return JNI_OK;
+}
+
+JNIEXPORT void JNICALL Agent_OnUnload(JavaVM *vm)
+{
+    (void)vm;
+    serving_wind_up();
 }

@@ -21,9 +21,12 @@ bool names_is_platform(const char *class_name)
 
 bool names_is_plumbing(const char *class_name)
 {
-    return strstr(class_name, "$$Lambda") ||
-           (names_is_platform(class_name) &&
-            (strstr(class_name, "Unsafe") || strstr(class_name, "locks")));
+    static const char *const words[] = {"Unsafe", "locks", "lang.Object", "lang/Object",
+                                        "ForkJoinPool"};
+    for (size_t i = 0; i < LENGTH(words) && names_is_platform(class_name); i++)
+        if (strstr(class_name, words[i]))
+            return true;
+    return strstr(class_name, "$$Lambda");
 }
 
 bool names_is_lock(const char *class_name)

@@ -34,7 +34,7 @@ void panes_show(const struct sample *sample)
     by_site_count = by_lock_count = 0;
     for (const struct thread *at = shown->threads; at < shown->threads + shown->thread_count;
          at++) {
-        if (at->state > RUNNING && at->site_is_known && at->site_is_application)
+        if (at->state != UNSEEN && at->site_is_known && at->site_is_application)
             by_site[by_site_count++] = at;
         if (at->state == BLOCKED)
             by_lock[by_lock_count++] = at;
@@ -60,6 +60,9 @@ static const char *state_of(const struct thread *thread)
 {
     static const char *const names[] = {NULL,      "running", "native",
                                         "blocked", "waiting", "sleeping"};
+    /* Java calls a thread runnable while it waits inside the JVM, as for a class's initializer. */
+    if (thread->state == RUNNING && !thread->moved)
+        return "in JVM";
     return thread->deadlocked ? "deadlocked" : names[thread->state];
 }
 

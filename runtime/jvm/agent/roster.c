@@ -79,12 +79,14 @@ bool roster_list(struct roster *roster, JNIEnv *jni)
             if (hotspot_has_virtual_threads() && !roster->virtual_threads_seen)
                 roster->virtual_threads_seen = is_carrier(jni, object);
         }
-        if (thread)
+        if (thread) {
             thread->listed = true;
+            thread->list_index = i;
+        }
         roster->unlisted_count += id && !thread;
         (*jni)->DeleteLocalRef(jni, object);
     }
-    (*jni)->DeleteLocalRef(jni, all);
+    roster->list = all;
     return true;
 }
 

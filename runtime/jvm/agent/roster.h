@@ -9,6 +9,7 @@
 struct roster {
     struct thread *threads;
     size_t count, capacity, unlisted_count;
+    jobjectArray list; /* a local reference to the last list of Thread objects */
     bool virtual_threads_seen;
     uint64_t allocated_bytes; /* by all the threads that it has measured */
 };

@@ -21,11 +21,11 @@ struct thread {
     char lock_class[NAME_BYTES], holder[THREAD_NAME_BYTES];
     uint32_t lock_hash;
     uint64_t holder_id;
-    bool timed, deadlocked;
+    bool on_monitor, timed, deadlocked;
     uint64_t wait_number; /* changes with each wait */
 
     char site[NAME_BYTES];
-    bool site_is_known, site_is_application;
+    bool site_is_known, site_is_application, site_is_exact;
 
     /* A wait for a lock that no event told of: see unheard.h. */
     struct {
@@ -34,7 +34,8 @@ struct thread {
     } unheard;
 
     /* For the worker. */
-    bool listed, moved;
+    bool listed, moved; /* it is alive, and has run since the last sample */
+    int list_index;
     uint64_t previous_wait_number;
 };
 

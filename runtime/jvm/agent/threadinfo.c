@@ -85,6 +85,7 @@ static void read_state(JNIEnv *jni, jobject info, struct thread *thread)
                            (*jni)->GetLongField(jni, info, fields[WAITS]);
     jobject java_state = (*jni)->GetObjectField(jni, info, fields[STATE]);
     jint ordinal = java_state ? (*jni)->GetIntField(jni, java_state, fields[ORDINAL]) : 0;
+    thread->on_monitor = ordinal == JAVA_BLOCKED;
     thread->timed = ordinal == JAVA_TIMED_WAITING;
 
     enum thread_state state =
@@ -129,6 +130,7 @@ static void read_site(JNIEnv *jni, jobjectArray frames, struct thread *thread)
     jsize count = (*jni)->GetArrayLength(jni, frames);
     thread->site_is_known = true;
     thread->site_is_application = false;
+    thread->site_is_exact = !thread->on_monitor;
     *thread->site = '\0';
     for (jsize depth = 0; depth < count && !thread->site_is_application; depth++) {
         struct frame frame;
@@ -164,7 +166,7 @@ static void read_one(JNIEnv *jni, jobject info, struct thread *thread, jint dept
 {
     read_state(jni, info, thread);
     jobjectArray frames = depth ? (*jni)->GetObjectField(jni, info, fields[FRAMES]) : NULL;
-    if (frames)
+    if (frames && !thread->site_is_known)
         read_site(jni, frames, thread);
     if (frames && stack) {
         read_stack(jni, frames, stack);

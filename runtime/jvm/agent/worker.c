@@ -27,7 +27,7 @@ static pthread_cond_t called = PTHREAD_COND_INITIALIZER, answered = PTHREAD_COND
 static struct order {
     uint64_t number;
     struct demand demand;
-    bool sample;
+    bool sample, last;
     struct wish wish;
 } order;
 static uint64_t done_number, deadline_ns, rested_ns;
@@ -58,15 +58,8 @@ static bool switch_probes(JNIEnv *jni, struct demand demand)
     return settled;
 }
 
-static bool carry_out(const struct order *job, uint64_t *sampled_ns)
+static bool carry_out_in(JNIEnv *jni, const struct order *job, uint64_t *sampled_ns)
 {
-    static JNIEnv *jni;
-    JavaVM *vm = hotspot_vm();
-    JavaVMAttachArgs as = {JNI_VERSION_1_6, "gctop"};
-    if (!jni && (*vm)->AttachCurrentThreadAsDaemon(vm, (void **)&jni, &as) != JNI_OK) {
-        jni = NULL;
-        return !job->demand.watched;
-    }
     if ((*jni)->PushLocalFrame(jni, 64))
         return !java_failed(jni);
     bool settled = switch_probes(jni, job->demand);
@@ -79,6 +72,27 @@ static bool carry_out(const struct order *job, uint64_t *sampled_ns)
     }
     (*jni)->PopLocalFrame(jni, NULL);
     collections_refresh();
+    return settled;
+}
+
+/* It is a Java thread only while it must be: a JVM that exits waits 300 ms for one in native code.
+ */
+static bool carry_out(const struct order *job, uint64_t *sampled_ns)
+{
+    static JNIEnv *jni;
+    static bool retired;
+    JavaVM *vm = hotspot_vm();
+    JavaVMAttachArgs as = {JNI_VERSION_1_6, "gctop"};
+    if (retired || (!jni && !job->demand.watched))
+        return true;
+    if (!jni && (*vm)->AttachCurrentThreadAsDaemon(vm, (void **)&jni, &as) != JNI_OK) {
+        jni = NULL;
+        return false;
+    }
+    bool settled = carry_out_in(jni, job, sampled_ns);
+    retired = job->last;
+    if ((retired || (settled && !job->demand.watched)) && (*vm)->DetachCurrentThread(vm) == JNI_OK)
+        jni = NULL;
     return settled;
 }
 
@@ -178,8 +192,9 @@ void worker_ask(struct wish wish, bool last)
     /* A new question is answered sooner than a repeated one, but not without bound. */
     if (last || clock_now_ns() + (wants_more ? PATIENCE_NS : 0) >= rested_ns) {
         order.sample = true;
+        order.last |= last;
         order.wish = wish;
-        call(asked_before ? PATIENCE_NS : FIRST_PATIENCE_NS);
+        call(asked_before || last ? PATIENCE_NS : FIRST_PATIENCE_NS);
         asked_before = true;
     }
     await_answer();

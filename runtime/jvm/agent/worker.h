@@ -20,7 +20,7 @@ void worker_demand(struct demand demand);
 /* Waits a little for the probes to follow the demand. */
 void worker_settle(void);
 /* Asks for a sample and waits a little for it, but not through a pause. It may decline, to
- * rest, unless this is the `last`. */
+ * rest, unless this is the `last`, after which it leaves the JVM. */
 void worker_ask(struct wish wish, bool last);
 /* The newest sample, if there is one that has not been taken. The caller frees it. */
 struct sample *worker_take(void);

@@ -16,7 +16,7 @@
 #include "runtime/probe/count.h"
 #include "runtime/probe/sock.h"
 
-enum { PATIENCE_S = 8, LOOK_EVERY_US = 1000, NAME_BYTES = 64 };
+enum { PATIENCE_S = 8, UNANSWERED_S = 60, LOOK_EVERY_US = 1000, NAME_BYTES = 64 };
 
 static char obstacle[512];
 
@@ -55,36 +55,61 @@ static int dial(const struct process *process)
     return -1;
 }
 
-/* The JVM takes SIGQUIT as an attach only while this file exists, and is its own user's. */
-static const char *wake(struct process *process, struct perfdata *perfdata, int *connection)
+static int dial_for(const struct process *process, uint64_t patience_ns)
 {
-    char name[NAME_BYTES];
+    uint64_t deadline_ns = clock_now_ns() + patience_ns;
+    int connection;
+    while ((connection = dial(process)) < 0 && pause_before(deadline_ns)) {
+    }
+    return connection;
+}
+
+/* The JVM takes SIGQUIT as an attach only while this file exists, and is its own user's. */
+static const char *signal_with_trigger(const struct process *process, const char *name)
+{
     struct stat info;
-    const char *why = guards_against_signal(process, perfdata);
-    if (why)
-        return why;
-    snprintf(name, sizeof name, ".java_pid%d", process->inner_pid);
-    if (fstatat(process->tmp, name, &info, AT_SYMLINK_NOFOLLOW) == 0 && info.st_uid != process->uid)
-        return "another user holds the name of the JVM's attach socket in /tmp; remove that file";
-    snprintf(name, sizeof name, ".attach_pid%d", process->inner_pid);
     /* The JVM looks in its working folder first, and no further if somebody else's is there. */
     if (fstatat(process->working_folder, name, &info, 0) == 0 && info.st_uid != process->uid)
         return "another user has put an .attach_pid file in the JVM's working folder; remove it";
+    /* A fresh one belongs to an attach whose signal the JVM has yet to act on. */
+    bool signalled = fstatat(process->tmp, name, &info, AT_SYMLINK_NOFOLLOW) == 0 &&
+                     time(NULL) - info.st_mtime < UNANSWERED_S;
     int trigger =
         openat(process->tmp, name, O_CREAT | O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600);
     if (trigger < 0)
         return failure("the JVM's /tmp cannot be written to");
     bool is_ours = fstat(trigger, &info) == 0 && info.st_uid == process->uid;
+    if (is_ours && !signalled)
+        futimens(trigger, NULL);
     close(trigger);
     if (!is_ours)
         return "another user has put an .attach_pid file in the JVM's /tmp; remove it";
-    if (kill(process->pid, SIGQUIT) != 0)
-        return failure("the JVM cannot be signalled");
-    uint64_t deadline_ns = clock_now_ns() + PATIENCE_S * NS_PER_S;
-    while ((*connection = dial(process)) < 0)
-        if (!pause_before(deadline_ns))
-            /* The file stays: without it, a JVM that gets to the signal late dumps its threads. */
-            return "the JVM did not answer the attach in time; try again";
+    return signalled || kill(process->pid, SIGQUIT) == 0 ? NULL
+                                                         : failure("the JVM cannot be signalled");
+}
+
+static const char *connect_to(struct process *process, struct perfdata *perfdata, int *connection)
+{
+    char name[NAME_BYTES];
+    struct stat info;
+    if ((*connection = dial(process)) >= 0)
+        return NULL;
+    /* Some JVMs start their listener unasked, and it may be about to bind. */
+    bool listens = process_has_thread(process, "Attach Listener");
+    if ((listens || !process->catches_quit) && (*connection = dial_for(process, NS_PER_S / 2)) >= 0)
+        return NULL;
+    snprintf(name, sizeof name, ".java_pid%d", process->inner_pid);
+    if (fstatat(process->tmp, name, &info, AT_SYMLINK_NOFOLLOW) == 0 &&
+        (listens || info.st_uid != process->uid))
+        return "what has the name of the JVM's attach socket in /tmp does not lead to the JVM";
+
+    snprintf(name, sizeof name, ".attach_pid%d", process->inner_pid);
+    const char *why = guards_against_signal(process, perfdata);
+    if (why || (why = signal_with_trigger(process, name)))
+        return why;
+    /* If it is late the trigger stays, or the JVM would dump its threads when it gets to it. */
+    if ((*connection = dial_for(process, PATIENCE_S * NS_PER_S)) < 0)
+        return "the JVM did not answer the attach in time; try again";
     unlinkat(process->tmp, name, 0);
     return NULL;
 }
@@ -159,8 +184,8 @@ const char *listener_load(struct process *process, struct perfdata *perfdata,
             return "another gctop is still attaching to the JVM; try again";
     const char *why = NULL;
     if (process_look(process) && !process->has_agent) {
-        int connection = dial(process);
-        why = connection < 0 ? wake(process, perfdata, &connection) : NULL;
+        int connection;
+        why = connect_to(process, perfdata, &connection);
         if (!why)
             why = sees_same_file(process, agent_path, agent)
                       ? ask(connection, agent_path)
