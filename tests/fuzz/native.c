@@ -100,6 +100,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     }
     /* The server would wait for it to clear, which finds nothing and takes time. */
     region->recycling = 0;
+    /* So does a pass over these whole arrays, which one input in 32 is left to ask for. */
+    if (size % 32 != 31) {
+        region->sites_used %= 16;
+        region->threads_used %= 16;
+    }
 
     struct reporter reporter = {0};
     struct view *view = view_open(region, SLOTS, getpid(), geteuid());

@@ -58,7 +58,8 @@ static void copy_path(struct region_module *module, const char *name)
 {
     char *path = module->path;
     size_t room = sizeof module->path - 2;
-    if (!*name && readlink("/proc/self/exe", path, room) > 0)
+    /* With no AT_BASE, the dynamic linker was run as the command, and is the executable. */
+    if (!*name && getauxval(AT_BASE) && readlink("/proc/self/exe", path, room) > 0)
         return;
     if (!*name)
         name = program_invocation_name;

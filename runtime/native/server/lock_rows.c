@@ -1,4 +1,4 @@
-/* The table of locks: first a row for each site's tally of recycled slots, then the slots. */
+/* The table of locks: the region's slots, then a row for each site's tally of recycled ones. */
 #include <string.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -16,8 +16,8 @@ static size_t begin(void *context, bool wanted)
     /* A thread that was stopped half way through must not hold up the answer. */
     for (int i = 0; region->recycling && !view->ended && i < RECYCLING_PATIENCE_MS; i++)
         usleep(1000);
-    view->tally_count = region_end(&region->sites_used, REGION_SITES);
-    return REGION_SITES + region_end(&region->locks_used, view->names.lock_slots);
+    view->slot_count = region_end(&region->locks_used, view->names.lock_slots);
+    return view->slot_count + region_end(&region->sites_used, REGION_SITES);
 }
 
 static void end(void *context)
@@ -69,8 +69,7 @@ static void read_history(struct view *view, size_t number, size_t slot, struct r
 static bool read_tally(struct view *view, size_t number, struct row *row)
 {
     struct region_site *site = &view->region->sites[number];
-    if (number >= view->tally_count ||
-        !(count_get(&site->tally.taken) || count_get(&site->tally.collisions) || site->history))
+    if (!(count_get(&site->tally.taken) || count_get(&site->tally.collisions) || site->history))
         return false;
     row->gone = true;
     row_text(row, LOCK_CLASS, view->wants_classes ? names_site(&view->names, number) : "");
@@ -80,15 +79,14 @@ static bool read_tally(struct view *view, size_t number, struct row *row)
     return true;
 }
 
-static bool read_lock(void *context, size_t number, struct row *row)
+static bool read_lock(void *context, size_t slot, struct row *row)
 {
     struct view *view = context;
-    if (number <= REGION_SITES)
-        return number < REGION_SITES && read_tally(view, number, row);
-    size_t slot = number - REGION_SITES;
+    if (slot >= view->slot_count)
+        return read_tally(view, slot - view->slot_count, row);
     struct region_lock *lock = &view->region->locks[slot];
     uint64_t address = atomic_load_explicit(&lock->address, memory_order_acquire);
-    if (!address)
+    if (!slot || !address)
         return false;
     char id[MAX_TEXT_BYTES];
     row->serial = (address | DESTROYED) ^ (uint64_t)lock->origin << 48;
@@ -104,12 +102,12 @@ static bool read_lock(void *context, size_t number, struct row *row)
 }
 
 /* Where the kernel forbids reading the lock itself, it is whom the newest waiter found there. */
-static void name_holder(void *context, size_t number, struct row *row)
+static void name_holder(void *context, size_t slot, struct row *row)
 {
     struct view *view = context;
     const struct waiter *newest = NULL;
     for (size_t i = 0; i < view->waiter_count && row->cells[LOCK_WAITERS].number; i++)
-        if (view->waiters[i].lock == number - REGION_SITES &&
+        if (view->waiters[i].lock == slot &&
             (!newest || view->waiters[i].waited_ns < newest->waited_ns))
             newest = &view->waiters[i];
     if (!newest)
@@ -123,10 +121,10 @@ static void name_holder(void *context, size_t number, struct row *row)
         row_format(row, LOCK_HOLDER, "%s", threads_describe(view, holder, text));
 }
 
-static void write_detail(void *context, size_t number, struct out *out)
+static void write_detail(void *context, size_t slot, struct out *out)
 {
     struct view *view = context;
-    const struct region_lock *lock = &view->region->locks[number - REGION_SITES];
+    const struct region_lock *lock = &view->region->locks[slot];
     out_object(out, "fields");
     out_text(out, "storage", lock->is_static ? "static" : "heap or stack");
     out_text(out, "initialised or first taken", names_site(&view->names, lock->origin));

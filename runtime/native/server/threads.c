@@ -71,6 +71,9 @@ const char *threads_describe_lock(struct view *view, const struct waiter *waiter
 static bool annotate(void *context, pid_t tid, struct row *row)
 {
     struct view *view = context;
+    /* In a pid namespace of its own, it knows its threads by other numbers than we do. */
+    if (view->region->pid != view->agent.pid)
+        return true;
     const struct waiter *waiter = find_waiter(view, tid);
     row_number(row, THREAD_WAIT, waiter ? waiter->wait_ns : 0);
     if (waiter && waiter->lock && row->wants_text) {

@@ -30,7 +30,7 @@ struct view {
     struct table locks, heaps;
     struct tasks tasks;
     bool wants_classes;
-    size_t tally_count;
+    size_t slot_count;           /* in this poll */
     struct lock_history history; /* of the lock that was read last */
     struct waiter *waiters;      /* sorted by tid */
     size_t waiter_count;
