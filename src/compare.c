@@ -48,10 +48,7 @@ static json_t *row_label(enum table_id table, const json_t *row)
 static const char *unit_name(const struct column *column, enum table_id table, const json_t *row)
 {
     enum unit unit = table == TABLE_GAUGES ? schema_unit(field_text(row, "unit")) : column->unit;
-    return unit == UNIT_BYTES     ? "bytes"
-           : unit == UNIT_NS      ? "ns"
-           : unit == UNIT_PERCENT ? "percent"
-                                  : "count";
+    return schema_unit_name(unit);
 }
 
 static void add_to(json_t *change, const char *key, double value)

@@ -6,7 +6,7 @@
 
 static const struct command *const commands[] = {&watch_command, &demo_command,   &run_command,
                                                  &list_command,  &record_command, &report_command,
-                                                 &diff_command};
+                                                 &diff_command,  &export_command};
 
 static void describe(const struct command *command)
 {

@@ -149,6 +149,8 @@ static const struct option_row rows[] = {
     {"filter", 0, "TEXT", "only rows with this text", set_filter},
     {"limit", 0, "ROWS", "at most this many rows of a table", set_limit},
     {"deep", 0, NULL, "switch on probes that cost the target something", FIELD_OF(query.deep)},
+    {"passive", 0, NULL, "export only what is counted with no probe switched on", FIELD_OF(query.passive)},
+    {"listen", 0, "[ADDR:]PORT", "where to serve the metrics (127.0.0.1:9479)", FIELD_OF(listen)},
     {"agent", 0, "AGENT", "start the command under this agent alone", FIELD_OF(source.agent)},
     {"cookie-file", 0, "FILE", "read an Erlang node's cookie from this file", FIELD_OF(source.cookie_file)},
     {"no-inject", 0, NULL, "never load an agent into a running process", FIELD_OF(source.no_inject)},
@@ -241,6 +243,7 @@ bool options_parse(struct options *options, int argc, char **argv, const char *a
         if (!take_option(options, code, argv[optind - 1], allowed, problem))
             return false;
 
+    options->arguments = argv;
     options->operands = argv + optind;
     options->operand_count = before_dashes - optind;
     if (takes_command && options->operand_count) {

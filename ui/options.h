@@ -11,6 +11,7 @@
 enum { EXIT_USAGE = 2 };
 
 struct options {
+    char **arguments; /* all of them, from the one that is passed over */
     char **operands;
     int operand_count;
     /* With the command after `--`, the first operand as its target, and `query`. */
@@ -18,7 +19,7 @@ struct options {
     struct query query;
     const struct format *format;
     unsigned tables; /* as in struct printer */
-    const char *output, *monitor, *processes;
+    const char *output, *listen, *monitor, *processes;
     int64_t max_bytes;
     bool batch, overwrite, help, version;
     uint64_t given; /* a bit for each option */

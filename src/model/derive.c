@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-static void add_row(const struct schema *schema, enum table_id table, json_t *total,
+void derive_add_row(const struct schema *schema, enum table_id table, json_t *total,
                     const json_t *row)
 {
     FOR_COLUMNS (column, schema, table) {
@@ -29,7 +29,7 @@ static void group_locks(struct sample *sample, enum table_id table)
             json_array_append_new(groups, group = json_pack("{ss}", key, name));
             json_object_set(by_name, name, group);
         }
-        add_row(sample->schema, table, group, lock);
+        derive_add_row(sample->schema, table, group, lock);
         if (!json_object_get(lock, "instances"))
             field_set(group, "instances", fmax(field_number(group, "instances"), 0) + 1);
         double wait_ns = fmax(field_number(lock, "wait_ns"), 0);
@@ -57,7 +57,7 @@ static void sum_rows(struct sample *sample, enum table_id from)
     json_t *about = field_object(field_object(sample->data, "about"), tables[table].name);
     json_t *sums = field_object(about, "sums");
     json_array_foreach (sample_table(sample, from), i, row)
-        add_row(sample->schema, table, sums, row);
+        derive_add_row(sample->schema, table, sums, row);
 }
 
 void derive_groups(struct sample *sample)

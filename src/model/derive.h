@@ -4,6 +4,9 @@
 
 #include "src/model/sample.h"
 
+/* Adds a row's figures to a total; of a longest time, keeps the longer. */
+void derive_add_row(const struct schema *schema, enum table_id table, json_t *total,
+                    const json_t *row);
 /* For a simple agent: locks by class and by owner, and the sums of its tables. */
 void derive_groups(struct sample *sample);
 /* Shares, means and percentiles of the totals. */

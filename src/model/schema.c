@@ -6,13 +6,22 @@
 #include "src/model/decode.h"
 #include "src/model/rows.h"
 
+static const struct {
+    const char *name;
+    enum unit unit;
+} units[] = {
+    {"bytes", UNIT_BYTES}, {"ns", UNIT_NS}, {"percent", UNIT_PERCENT}, {"text", UNIT_TEXT}};
+
+const char *schema_unit_name(enum unit unit)
+{
+    for (size_t i = 0; i < LENGTH(units); i++)
+        if (unit == units[i].unit)
+            return units[i].name;
+    return "count";
+}
+
 enum unit schema_unit(const char *name)
 {
-    static const struct {
-        const char *name;
-        enum unit unit;
-    } units[] = {
-        {"bytes", UNIT_BYTES}, {"ns", UNIT_NS}, {"percent", UNIT_PERCENT}, {"text", UNIT_TEXT}};
     for (size_t i = 0; name && i < LENGTH(units); i++)
         if (strcmp(name, units[i].name) == 0)
             return units[i].unit;

@@ -42,6 +42,7 @@ const char *schema_text(const struct schema *schema, const char *key);
 /* Whether the counters under one hello go on under the other. */
 bool schema_continues(const struct schema *a, const struct schema *b);
 enum unit schema_unit(const char *name);
+const char *schema_unit_name(enum unit unit);
 
 #define FOR_COLUMNS(column, schema, table)                                                         \
     for (const struct column *column = (schema)->columns[tables[table].family];                    \

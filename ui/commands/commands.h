@@ -18,6 +18,6 @@ struct command {
 #define BATCH_OPTIONS " batch count format pane output "
 
 extern const struct command watch_command, demo_command, run_command, list_command, record_command,
-    report_command, diff_command;
+    report_command, diff_command, export_command;
 
 #endif
