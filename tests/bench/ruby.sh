@@ -3,8 +3,8 @@
 #
 # Allocation: valgrind counts the instructions of a loop that does nothing but allocate, at two
 # lengths. The difference leaves out Ruby's start and the agent's loading. Without RubyGems the heap
-# is at its smallest and collections at their most frequent. It runs on the system's
-# Ruby and on each that `make test-matrix` has installed.
+# is at its smallest and collections at their most frequent. It runs on the system's Ruby and on
+# each that `make test-matrix` has installed.
 #
 # Puma: requests a second under wrk on loopback, from one process with five threads. The watched one
 # has a monitor that polls once a second. Both servers stay up and take turns.

@@ -159,7 +159,7 @@ static void a_newer_ruby_is_listed_and_left_alone(void **state UNUSED)
 {
     ruby_load_agent();
     setenv("LD_PRELOAD", built("tests/workloads/ruby/future.so"), 1);
-    struct child *ruby = START(RUBY, WORKLOAD("steady.rb"));
+    struct child *ruby = START(RUBY, "--disable-gems", WORKLOAD("steady.rb"));
     child_expect(ruby, "ready");
     json_t *snapshot = ruby_poll(client_connect(ruby->pid), true);
     assert_null(at(snapshot, "gc"));
