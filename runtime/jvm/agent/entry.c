@@ -28,13 +28,24 @@ static void JNICALL on_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
     worker_settle();
 }
 
-/* From JDK 21 on, a JVM counts as created only once it has started. */
-static void *start_when_created(void *unused)
+static bool has_started(void)
 {
-    jint (*created)(JavaVM **, jsize, jsize *) = hotspot_symbol("JNI_GetCreatedJavaVMs");
-    JavaVM *vm;
-    jsize count = 0;
-    while (created(&vm, 1, &count) == JNI_OK && !count)
+    /* From JDK 21 on, a JVM counts as created only once it has. */
+    if (hotspot_has_virtual_threads()) {
+        jint (*created)(JavaVM **, jsize, jsize *) = hotspot_symbol("JNI_GetCreatedJavaVMs");
+        JavaVM *vm;
+        jsize count = 0;
+        return created(&vm, 1, &count) == JNI_OK && count;
+    }
+    jvmtiEnv *jvmti = tooling();
+    jvmtiPhase phase;
+    return jvmti && !(*jvmti)->GetPhase(jvmti, &phase) && phase == JVMTI_PHASE_LIVE;
+}
+
+/* A JVM takes an attach some milliseconds before it is safe to call. */
+static void *serve_once_started(void *unused)
+{
+    while (!has_started())
         usleep(LOOK_EVERY_US);
     serving_start(loaded_ns);
     return unused;
@@ -46,7 +57,7 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
     if (!is_first_load(vm))
         return JNI_OK;
     if (hotspot_has_virtual_threads() && !secure_getenv("GCTOP_MONITOR")) {
-        worker_spawn(start_when_created);
+        worker_spawn(serve_once_started);
         return JNI_OK;
     }
     tooling_callbacks()->VMInit = on_init;
@@ -58,7 +69,7 @@ JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *vm, char *options, void *reserved)
 {
     (void)options, (void)reserved;
     if (is_first_load(vm))
-        serving_start(loaded_ns);
+        serve_once_started(NULL);
     return JNI_OK;
 }
 

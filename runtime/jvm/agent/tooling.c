@@ -1,5 +1,7 @@
 #include "runtime/jvm/agent/tooling.h"
 
+#include <stdatomic.h>
+
 #include "runtime/jvm/agent/hotspot.h"
 
 static jvmtiEnv *_Atomic environment;
@@ -8,7 +10,7 @@ static jvmtiEventCallbacks callbacks;
 jvmtiEnv *tooling(void)
 {
     if (environment)
-        return environment;
+        return atomic_load(&environment);
     JavaVM *vm = hotspot_vm();
     jvmtiEnv *taken;
     if ((*vm)->GetEnv(vm, (void **)&taken, JVMTI_VERSION_1_2) != JNI_OK)
@@ -17,16 +19,15 @@ jvmtiEnv *tooling(void)
                                       .can_generate_garbage_collection_events = 1,
                                       .can_get_line_numbers = 1,
                                       .can_get_source_file_name = 1};
-    if ((*taken)->AddCapabilities(taken, &capabilities) != JVMTI_ERROR_NONE) {
-        (*taken)->DisposeEnvironment(taken);
-        return NULL;
-    }
-    return environment = taken;
+    /* Without them, enabling an event fails, which its caller must expect anyway. */
+    (*taken)->AddCapabilities(taken, &capabilities);
+    environment = taken;
+    return taken;
 }
 
 bool tooling_is_taken(void)
 {
-    return environment;
+    return environment != NULL;
 }
 
 jvmtiEventCallbacks *tooling_callbacks(void)
