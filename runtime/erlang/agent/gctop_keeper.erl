@@ -11,6 +11,10 @@
 -define(FIRST_MONITOR_MS, 10000).
 -define(NEXT_MONITOR_MS, 1000).
 -define(FINAL_MS, 1000).
+%% What the agent calls that a node may not have loaded. Left until the node is out of descriptors,
+%% loading would fail, and the code server would log an error for each folder on its path.
+-define(LIBRARY, [binary, erl_posix_msg, erts_debug, filelib, io_lib, io_lib_format, io_lib_pretty,
+                  maps, math, proplists, queue, rand, string, timer, unicode, unicode_util]).
 
 -record(keeper, {mode :: mode(),
                  listener = none :: none | gctop_listener:listener(),
@@ -90,6 +94,9 @@ loop(Keeper) ->
             loop(admit(Socket, Trusted, passive, Keeper));
         {'EXIT', Pid, _} ->
             loop(release(Pid, Keeper));
+        load_library ->
+            _ = code:ensure_modules_loaded(?LIBRARY),
+            loop(Keeper);
         tick ->
             is_unwanted(Keeper) orelse loop(tick(Keeper)),
             ok;
@@ -99,6 +106,8 @@ loop(Keeper) ->
 
 -spec handle(term(), #keeper{}) -> {term(), #keeper{}}.
 handle({serve, Environment}, #keeper{mode = Mode} = Keeper) ->
+    %% After the reply, so that a booting node does not wait for it.
+    self() ! load_library,
     Options = gctop_options:set(Environment),
     {Bound, Next} = bind(Keeper),
     Reply = case Options of ok -> Bound; _ -> Options end,
