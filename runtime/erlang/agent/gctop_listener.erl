@@ -18,8 +18,7 @@
 -spec open() -> {ok, listener()} | {error, binary()}.
 open() ->
     try
-        Uid = own_uid(),
-        {ok, listen(filename:join(folder(Uid), os:getpid() ++ ".sock"), Uid)}
+        {ok, listen_anywhere(os:getenv("GCTOP_DIR", ""), own_uid())}
     catch
         throw:{Subject, Reason} ->
             {error, gctop_text:format("the node cannot make its socket: ~ts: ~ts; give it a short, "
@@ -50,23 +49,30 @@ status(Key) ->
     [_, Rest] = binary:split(must(Path, Status), <<"\n", Key/binary, ":\t">>),
     [binary_to_integer(N) || N <- binary:split(hd(binary:split(Rest, <<"\n">>)), <<"\t">>, [global])].
 
--spec folder(integer()) -> string().
-folder(Uid) ->
-    case os:getenv("GCTOP_DIR", "") of
-        "" ->
-            Usual = "/tmp/gctop-" ++ integer_to_list(Uid),
-            _ = make_private(Usual),
-            case file:read_link_info(Usual, [raw]) of
-                {ok, #file_info{type = directory, uid = Uid}} -> must(Usual, restrict(Usual, 8#700));
-                _ -> ok
-            end,
-            case is_private(Usual, Uid) of
-                true -> Usual;
-                false -> spare_folder(Usual, Uid)
-            end;
-        Chosen ->
-            _ = make_private(Chosen),
-            filename:absname(Chosen)
+%% Another user may hold the chosen folder, or the socket's name in it.
+-spec listen_anywhere(string(), integer()) -> listener().
+listen_anywhere("", Uid) ->
+    listen(usual_folder(Uid), Uid);
+listen_anywhere(Chosen, Uid) ->
+    _ = make_private(Chosen),
+    try
+        listen(filename:absname(Chosen), Uid)
+    catch
+        throw:{_, Taken} when Taken =:= eacces; Taken =:= eperm; Taken =:= eaddrinuse ->
+            listen_anywhere("", Uid)
+    end.
+
+-spec usual_folder(integer()) -> string().
+usual_folder(Uid) ->
+    Usual = "/tmp/gctop-" ++ integer_to_list(Uid),
+    _ = make_private(Usual),
+    case file:read_link_info(Usual, [raw]) of
+        {ok, #file_info{type = directory, uid = Uid}} -> must(Usual, restrict(Usual, 8#700));
+        _ -> ok
+    end,
+    case is_private(Usual, Uid) of
+        true -> Usual;
+        false -> spare_folder(Usual, Uid)
     end.
 
 %% One for the life of the agent, unless it too is removed.
@@ -103,7 +109,8 @@ restrict(Path, Mode) ->
     file:write_file_info(Path, #file_info{mode = Mode}, [raw]).
 
 -spec listen(string(), integer()) -> listener().
-listen(Path, Uid) ->
+listen(Folder, Uid) ->
+    Path = filename:join(Folder, os:getpid() ++ ".sock"),
     Socket = must(Path, new_socket()),
     try
         _ = file:delete(Path, [raw]),
