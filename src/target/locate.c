@@ -81,12 +81,23 @@ json_t *locate_listeners(pid_t pid)
     return listeners;
 }
 
+/*
+ * Whoever binds a name can put a link in its folder's place afterwards. So a link may lead only to
+ * a socket of the process's own user.
+ */
+static bool is_led_astray(const char *opened, const char *path, uid_t owner, uid_t user)
+{
+    char real[PATH_MAX];
+    ssize_t start = readlink(opened, real, sizeof real) - (ssize_t)strlen(path);
+    return owner != user && (start < 0 || memcmp(real + start, path, strlen(path)) != 0);
+}
+
 /* Through the process's own root, for containers and PrivateTmp; by descriptor, as that is long. */
-static int dial_inside(pid_t pid, const char *path)
+static int dial_inside(const struct process *process, const char *path)
 {
     char inside[PATH_MAX];
     struct stat info;
-    snprintf(inside, sizeof inside, "/proc/%d/root%s", pid, path);
+    snprintf(inside, sizeof inside, "/proc/%d/root%s", process->pid, path);
     int file = open(inside, O_PATH | O_NOFOLLOW | O_CLOEXEC), fd = -1;
     /* A process that has dropped privileges hides its root even from its own user. */
     if (file < 0 && errno == EACCES)
@@ -94,7 +105,8 @@ static int dial_inside(pid_t pid, const char *path)
     if (file < 0)
         return -1;
     snprintf(inside, sizeof inside, "/proc/self/fd/%d", file);
-    if (fstat(file, &info) == 0 && S_ISSOCK(info.st_mode))
+    if (fstat(file, &info) == 0 && S_ISSOCK(info.st_mode) &&
+        !is_led_astray(inside, path, info.st_uid, process->uid))
         fd = dial(inside);
     else
         errno = ENOENT;
@@ -132,7 +144,7 @@ int locate_agent(const struct process *process, const json_t *listeners, const c
         const char *path = json_string_value(entry);
         if (folder && !is_in_folder(path, folder))
             continue;
-        int fd = dial_inside(process->pid, path);
+        int fd = dial_inside(process, path);
         if (fd < 0) {
             if (errno != ENOENT && errno != ECONNREFUSED)
                 explain(path, errno, problem);
