@@ -63,6 +63,14 @@ $(NATIVE_WORKLOADS)/named-split: $(NATIVE_WORKLOADS)/named-O2
 	objcopy --only-keep-debug $< $@.dwarf
 	objcopy --strip-all --add-gnu-debuglink=$@.dwarf $< $@
 
+LINT_GOALS += lint-native
+.PHONY: lint-native
+lint-native:
+	@mkdir -p $(B)/obj
+	clang-tidy --quiet $(NATIVE_FROM)/named.cc -- -std=c++17 -fno-caret-diagnostics
+	javac -Xlint:all -Werror -d $(B)/obj $(NATIVE_FROM)/Kept.java
+	! guile-3.0 -c '(compile-file "$(NATIVE_FROM)/collect.scm" #:warning-level 3 #:output-file "$(B)/obj/collect.go")' 2>&1 | grep .
+
 $(B)/tests/unit/native_demangle: $(call objects,runtime/native/server/demangle.c)
 $(B)/tests/unit/native_demangle: TEST_LIBS = -l:libstdc++.so.6
 

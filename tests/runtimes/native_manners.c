@@ -92,6 +92,7 @@ static void the_server_holds_no_stream_and_leaves_nothing(void **state UNUSED)
     pid_t server = server_pid(client);
     assert_int_not_equal(getsid(server), getsid(child->pid));
     assert_lacks(RUN("ls", "-l", textf("/proc/%d/fd/", server)).out, child->out_path);
+    assert_string_equal(file_text(textf("/proc/%d/oom_score_adj", server)), "1000\n");
     kill(child->pid, SIGKILL);
     expect_final(client);
     UNTIL(!is_running(server));

@@ -57,6 +57,7 @@ static bool take_over(struct region *region, struct region_lock *slot, uint64_t 
 {
     uint64_t seen = slot->address;
     atomic_fetch_add(&region->recycling, 1);
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a slot always lies in a region. */
     if (!region->reading && seen & DESTROYED &&
         atomic_compare_exchange_strong(&slot->address, &seen, address)) {
         fold_into_origin(region, slot);

@@ -106,6 +106,12 @@ static void settle_in(void)
 {
     /* libdw would fetch missing debug files from the network, in the middle of a poll. */
     unsetenv("DEBUGINFOD_URLS");
+    /* We share the program's memory limit, and debug information can be large: kill us first. */
+    FILE *score = fopen("/proc/self/oom_score_adj", "we");
+    if (score) {
+        fputs("1000", score);
+        fclose(score);
+    }
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) == 0)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});

@@ -30,7 +30,7 @@ static void *idle(void *unused)
 
 static void make_locks(long count)
 {
-    locks = calloc(count, sizeof *locks);
+    locks = calloc(count > 0 ? count : 1, sizeof *locks);
     for (long i = 0; i < count; i++)
         INIT(&locks[i]);
 }
