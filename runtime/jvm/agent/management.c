@@ -4,6 +4,8 @@
 
 #include "runtime/jvm/agent/hotspot.h"
 
+#define BASE_LIBRARY "libmanagement.so"
+#define EXTENSION_LIBRARY "libmanagement_ext.so"
 #define THREADS "Java_sun_management_ThreadImpl_"
 #define POOL "Java_sun_management_MemoryPoolImpl_"
 
@@ -20,12 +22,18 @@ static void *find(void *library, const char *name)
     return library ? dlsym(library, name) : NULL;
 }
 
+void management_init(void)
+{
+    hotspot_library(BASE_LIBRARY);
+    hotspot_library(EXTENSION_LIBRARY);
+}
+
 const struct management *management(void)
 {
     static struct management natives;
     if (natives.all_threads)
         return &natives;
-    void *base = load("libmanagement.so"), *extension = load("libmanagement_ext.so");
+    void *base = load(BASE_LIBRARY), *extension = load(EXTENSION_LIBRARY);
     natives = (struct management){
         .run_command = find(extension, "Java_com_sun_management_internal_DiagnosticCommandImpl_"
                                        "executeDiagnosticCommand"),

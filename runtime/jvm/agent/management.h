@@ -22,7 +22,10 @@ struct management {
     jobject (*pool_collection_usage)(JNIEnv *, jobject pool);
 };
 
-/* For the worker alone. Loads the libraries at the first call. */
+/* Maps the libraries: by the time that somebody watches, the JVM may have no descriptor to spare.
+ */
+void management_init(void);
+/* For the worker alone. Starts the libraries at the first call. */
 const struct management *management(void);
 
 #endif

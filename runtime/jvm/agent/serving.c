@@ -6,6 +6,7 @@
 #include "runtime/jvm/agent/collections.h"
 #include "runtime/jvm/agent/contention.h"
 #include "runtime/jvm/agent/hotspot.h"
+#include "runtime/jvm/agent/management.h"
 #include "runtime/jvm/agent/panes.h"
 #include "runtime/jvm/agent/settings.h"
 #include "runtime/jvm/agent/tooling.h"
@@ -143,6 +144,7 @@ void serving_start(uint64_t loaded_ns)
     spaces_init(&spaces, &ledger, settings_heap_limit_bytes());
     settings_define(&agent->facts, ledger.family);
     collections_init(&ledger);
+    management_init();
     panes_init(agent);
 
     uint64_t created_ns = counters_created_ns(&ledger.counters);
