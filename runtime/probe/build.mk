@@ -29,3 +29,8 @@ $(B)/include/gctop.h: runtime/include/gctop.h
 	install -D -m 644 $< $@
 
 $(B)/fuzz/poll: $(PROBE_SOURCES)
+
+TEST_NEEDS += $(B)/tests/workloads/probe/steady
+$(B)/tests/workloads/probe/steady: $(call objects,tests/workloads/probe/steady.c) $(B)/lib/libgctop.a
+	@mkdir -p $(@D)
+	$(LINK)
