@@ -83,7 +83,7 @@ static void run_errand(void)
 static void after_fork_in_child(void)
 {
     ledger_forked();
-    events_forked();
+    events_close();
     sampler_forked();
     forked = true;
     if (!ended && ruby_native_thread_p())
@@ -103,6 +103,7 @@ static VALUE finish(VALUE first, VALUE data, int argc, const VALUE *argv, VALUE 
         ledger_close();
     }
     gctop_stop();
+    events_close();
     sampler_close();
     return vm_nil;
 }

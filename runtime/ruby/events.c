@@ -216,7 +216,7 @@ void events_open(void)
     on_event(VM_RESUMED, subject, NULL);
 }
 
-void events_forked(void)
+void events_close(void)
 {
     timing = false;
 }

@@ -13,7 +13,7 @@ bool events_init(void);
 void events_open(void);
 /* For an errand: Monitor may be loaded at any time. */
 void events_find_monitor(void);
-/* In the child of a fork, where nothing is timed until events_open. */
-void events_forked(void);
+/* At exit, and in the child of a fork: nothing is timed until events_open. */
+void events_close(void);
 
 #endif

@@ -1,4 +1,4 @@
-/* Whatever the RUBY_GC_* variables hold, each setting begins with a number that could be in force. */
+/* Whatever the RUBY_GC_* variables hold, each setting begins with a possible value. */
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>

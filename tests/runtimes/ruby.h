@@ -7,7 +7,7 @@
 #include "tests/support/test.h"
 
 #define RUBY ruby_path()
-#define WORKLOAD(name) "tests/workloads/ruby/" name
+#define WORKLOAD(name) textf("tests/workloads/ruby/%s", name)
 #define EVERYTHING "'select':[{'table':'heaps'},{'table':'locks'},{'table':'threads'}]"
 
 static inline const char *ruby_path(void)

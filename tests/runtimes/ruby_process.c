@@ -133,7 +133,7 @@ static void the_next_agent_clears_a_stale_socket(void **state UNUSED)
 
 static void one_require_line_is_enough(void **state UNUSED)
 {
-    struct child *ruby = START(RUBY, "-w", "-r", "./" WORKLOAD("talk"), "-e",
+    struct child *ruby = START(RUBY, "-w", "-r./tests/workloads/ruby/talk", "-e",
                                "Thread.new { sleep }; 9.times { GC.start }; require ARGV[0]; "
                                "GC.start; say 'counters', gc_figures; listen",
                                built("lib/gctop/ruby/gctop"));
@@ -196,7 +196,7 @@ static void no_exception_is_lost_inside_the_agent(void **state UNUSED)
 
 static void a_soak_ends_whole(void **state UNUSED)
 {
-    const char *rounds = getenv("SOAK_ROUNDS") ? getenv("SOAK_ROUNDS") : "6";
+    const char *chosen = getenv("SOAK_ROUNDS"), *rounds = chosen ? chosen : "6";
     ruby_load_agent();
     struct child *ruby = START(RUBY, WORKLOAD("soak.rb"), rounds);
     ruby_hear(ruby, "ready");
@@ -224,7 +224,7 @@ static void a_soak_ends_whole(void **state UNUSED)
 static void a_ractor_starts_safely_under_deep_probes(void **state UNUSED)
 {
     struct result result =
-        RUN(GCTOP, "-b", "--deep", "--", RUBY, "-W0", "-r", "./" WORKLOAD("talk"), "-e",
+        RUN(GCTOP, "-b", "--deep", "--", RUBY, "-W0", "-r./tests/workloads/ruby/talk", "-e",
             "GC.stress = true; exit ractor_result(Ractor.new { 6 })");
     assert_int_equal(result.status, 6);
 }

@@ -13,22 +13,19 @@ end
 
 def until_asleep(thread) = (sleep 0.001 until thread.stop?)
 
-# Holds the lock while the block waits for it, until the test's next word.
+# Holds the lock while the block waits for it. Returns how long it was held from the waiter, and the
+# wait, which also has the time that it took to wake.
 def plant(lock, take, give)
   lock.send(take)
-  waited = nil
-  waiter = named('waiter') do
-    began = now_ns
-    yield
-    waited = now_ns - began
-  end
+  began = nil
+  waiter = named('waiter') { (began = now_ns) && yield && now_ns }
   until_asleep(waiter)
   say 'waiting'
   listen
   sleep 0.3
+  held = now_ns - began
   lock.send(give)
-  waiter.join
-  waited
+  { held:, waited: waiter.value - began }
 end
 
 def spin
@@ -46,25 +43,25 @@ CONTEND = {
   'spin' => -> { spin },
   'synchronize' => lambda do
     mutex = Mutex.new
-    { waited: plant(mutex, :lock, :unlock) { mutex.synchronize { 1 } }, line: __LINE__ }
+    plant(mutex, :lock, :unlock) { mutex.synchronize { 1 } }.merge(line: __LINE__)
   end,
   'lock' => lambda do
     mutex = Mutex.new
-    { waited: plant(mutex, :lock, :unlock) { mutex.lock.unlock }, line: __LINE__ }
+    plant(mutex, :lock, :unlock) { mutex.lock.unlock }.merge(line: __LINE__)
   end,
   'monitor' => lambda do
     monitor = Monitor.new
-    { waited: plant(monitor, :enter, :exit) { monitor.synchronize { 1 } }, line: __LINE__ }
+    plant(monitor, :enter, :exit) { monitor.synchronize { 1 } }.merge(line: __LINE__)
   end,
   'mixin' => lambda do
     object = Object.new.extend(MonitorMixin)
-    { waited: plant(object, :mon_enter, :mon_exit) { object.synchronize { 1 } }, line: __LINE__ }
+    plant(object, :mon_enter, :mon_exit) { object.synchronize { 1 } }.merge(line: __LINE__)
   end,
   'library' => lambda do
     require 'singleton'
     lonely = Class.new { include Singleton }
     mutex = lonely.instance_variable_get(:@singleton__mutex__)
-    { waited: plant(mutex, :lock, :unlock) { lonely.instance }, line: __LINE__ }
+    plant(mutex, :lock, :unlock) { lonely.instance }.merge(line: __LINE__)
   end,
   # None of these is a wait for a lock, though each thread sleeps or is switched out inside one.
   'innocent' => lambda do
