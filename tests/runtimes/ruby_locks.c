@@ -99,7 +99,8 @@ static json_t *planted(const char *how, const char *lock_class, const char **lin
     *line = textf("%s:%g", WORKLOAD("locks.rb"), number_at(measured, "line"));
     print_message("%s: %.4f of the wait\n", how,
                   number_at(lock, "wait_ns") / number_at(measured, "waited"));
-    assert_in_range(number_at(lock, "wait_ns"), 0.9 * number_at(measured, "held"), 1.1 * number_at(measured, "waited"));
+    assert_in_range(number_at(lock, "wait_ns"), 0.9 * number_at(measured, "held"),
+                    1.1 * number_at(measured, "waited"));
     assert_string_equal(string_at(lock, "site"), *line);
     assert_int_equal(number_at(lock, "waiters"), 0);
     assert_int_equal(number_at(lock, "collisions"), 1);
