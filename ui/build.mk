@@ -31,3 +31,5 @@ $(B)/fuzz/recording: FUZZ_LIBS = $(CORE_LIBS)
 $(B)/fuzz/snapshot: $(wildcard src/model/*.c) src/problem.c ui/text.c ui/figure.c ui/layout.c \
     ui/remarks.c ui/summary.c ui/print/text.c ui/print/advice.c ui/print/json.c ui/print/csv.c
 $(B)/fuzz/snapshot: FUZZ_LIBS = $(CORE_LIBS)
+
+include tests/workloads/advice/build.mk

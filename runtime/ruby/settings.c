@@ -41,7 +41,7 @@ static const struct setting {
 };
 
 /* Sent as they are, if set. */
-static const char *const others[] = {"MALLOC_ARENA_MAX", "RUBY_MN_THREADS",
+static const char *const others[] = {"MALLOC_ARENA_MAX", "RAILS_MAX_THREADS", "RUBY_MN_THREADS",
                                      "RUBY_THREAD_TIMESLICE"};
 
 static double parse_size(const char *text)

@@ -3,11 +3,6 @@
 
 #include "src/advice/rules.h"
 
-static const char *text_or(const json_t *object, const char *key, const char *otherwise)
-{
-    return field_text(object, key) ? field_text(object, key) : otherwise;
-}
-
 void check_deadlock(struct study *study)
 {
     const json_t *deadlocks = json_object_get(study->sample->data, "deadlocks");
@@ -71,32 +66,28 @@ void check_gc_time(struct study *study)
         isnan(pause.amount) ? "the collector" : "their pauses");
     say(study, EVIDENCE, cores >= 1.05 ? ", on %s busy cores." : ".", COUNT(cores));
     say_main_reason(study);
+    if (study->gc_remedy) {
+        say(study, MEANING, "The advice above names the cause, and this is its remedy.");
+        say(study, REMEDY, "%s", study->gc_remedy);
+        return;
+    }
     say(study, MEANING, "The program allocates faster than its heap is sized for.");
-    say(study, REMEDY,
-        "Allocate less, or give the heap more room. To see which heap collects: "
-        "gctop -b --pane heaps --sort gc_count_per_s %.0f",
-        field_number(study->sample->schema->hello, "pid"));
+    if (study_runs(study, "jvm"))
+        say_larger_java_heap(study);
+    else
+        say(study, REMEDY,
+            "Allocate less, or give the heap more room. To see which one collects: "
+            "gctop -b --deep --pane heaps --sort gc_time_ns_per_s %.0f",
+            field_number(study->sample->schema->hello, "pid"));
 }
 
-static bool is_leak(struct trend trend)
-{
-    return trend.steady && trend.seconds >= 10 && trend.rises >= 5 &&
-           trend.to - trend.from >= fmax(8 * MIB, trend.from / 10);
-}
-
-/* Keeps whichever has grown the most: what is in `worst`, or this row over either span. */
+/* Keeps whichever has grown the most: what is in `worst`, or this row. */
 static bool leaks_more(struct study *study, enum table_id table, const json_t *row,
                        struct trend *worst)
 {
-    struct trail *trails[] = {study->lately, study->longer};
-    bool more = false;
-    for (size_t i = 0; i < LENGTH(trails); i++) {
-        struct trend trend = trail_trend(trails[i], table, row, "live_bytes");
-        if (is_leak(trend) && trend.to - trend.from > worst->to - worst->from) {
-            *worst = trend;
-            more = true;
-        }
-    }
+    struct trend trend = study_trend(study, table, row, "live_bytes", 10, 8 * MIB);
+    bool more = trend.to - trend.from > worst->to - worst->from;
+    *worst = more ? trend : *worst;
     return more;
 }
 
@@ -135,8 +126,7 @@ void check_live_growth(struct study *study)
         return;
     double rate = (worst.to - worst.from) / worst.seconds;
     say(study, SUMMARY, "live data of %s keeps growing: %s a minute",
-        heap ? NAME(text_or(heap, "name", field_text(heap, "id")), 24) : "the heap",
-        BYTES(rate * 60));
+        heap ? study_short_name(heap).text : "the heap", BYTES(rate * 60));
     say(study, EVIDENCE, "What survives collection in %s rose steadily from %s to %s in %s.",
         heap ? study_row_name(heap).text : "the heap", BYTES(worst.from), BYTES(worst.to),
         SECONDS(worst.seconds));
@@ -146,10 +136,11 @@ void check_live_growth(struct study *study)
     say_how_to_find_leak(study, heap);
 }
 
-/* Ruby's GVL has a rule of its own. */
+/* Ruby's GVL and an ETS table's one lock have rules of their own. */
 static bool is_program_lock(const struct study *study, const json_t *row)
 {
-    return !(study_runs(study, "ruby") && field_is(row, "class", "GVL"));
+    return !(study_runs(study, "ruby") && field_is(row, "class", "GVL")) &&
+           !is_coarse_ets_lock(study, row);
 }
 
 static double all_wait_share(struct study *study)
@@ -178,7 +169,9 @@ static bool dominates(struct study *study, enum table_id table, double all_share
     suspect->row = study_fastest(study, table, "wait_ns", is_program_lock, &suspect->wait);
     suspect->collisions = study_growth(study, table, suspect->row, "collisions");
     double wait_s = suspect->wait.amount / 1e9, share = wait_s / suspect->wait.seconds;
-    bool stuck = wait_s >= 5 && field_number(suspect->row, "waiters") > 0;
+    bool stuck = wait_s >= 5 &&
+                 !json_array_size(json_object_get(study->sample->data, "deadlocks")) &&
+                 field_number(suspect->row, "waiters") > 0;
     return share >= 0.25 && share >= all_share / 2 && wait_s >= 0.5 &&
            (stuck || field_number(suspect->row, "collisions") >= 10 ||
             !json_object_get(suspect->row, "collisions"));
@@ -195,12 +188,17 @@ void check_hot_lock(struct study *study)
     const char *class_name = field_text(lock.row, "class"), *site = field_text(lock.row, "site");
     const char *id = one && !field_is(lock.row, "id", class_name) ? field_text(lock.row, "id") : "";
     double share = lock.wait.amount / 1e9 / lock.wait.seconds;
-    say(study, SUMMARY, "%s of lock waiting is for %s%s%s", PERCENT(share / fmax(all_share, share)),
-        NAME(class_name, site || *id ? 14 : 40),
-        site  ? " at "
-        : *id ? " "
+    /* The site says more than a long name of a class does. */
+    bool named = !site || strlen(class_name) <= 12;
+    say(study, SUMMARY, "%s of lock waiting is", PERCENT(share / fmax(all_share, share)));
+    say(study, SUMMARY, named ? " for %s" : "", NAME(class_name, *id ? 24 : 44));
+    say(study, SUMMARY,
+        site  ? " at %s"
+        : *id ? " %s"
               : "",
-        NAME(site ? site : id, 24));
+        NAME(site ? site : id, !site   ? 20
+                               : named ? 28
+                                       : 44));
     say(study, EVIDENCE, "Threads waited %s in %s for %s%s%s%s", SECONDS(lock.wait.amount / 1e9),
         SECONDS(lock.wait.seconds), one ? "" : "locks of class ", class_name, *id ? " " : "", id);
     if (site && strcmp(site, id) != 0)

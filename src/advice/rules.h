@@ -11,7 +11,8 @@
 struct study {
     const struct sample *sample;
     struct trail *lately, *longer;
-    json_t *piece; /* the advice that the rule is writing */
+    json_t *piece;         /* the advice that the rule is writing */
+    const char *gc_remedy; /* of the first rule to have found a cause of collections, or NULL */
 };
 
 /* A rule says all four parts or none. A remedy that is a setting is just the text to paste. */
@@ -31,7 +32,10 @@ struct growth study_growth(struct study *study, enum table_id table, const json_
                            const char *key);
 struct growth study_gc(struct study *study, const char *key);
 struct growth study_gauge_growth(struct study *study, const char *name);
-/* The collections of a kind for reasons that contain a text, added up. Either may be NULL. */
+/* A gauge's trend over either span; `steady` only if it rose by so much, for at least so long. */
+struct trend study_trend(struct study *study, enum table_id table, const json_t *row,
+                         const char *key, double least_s, double least_rise);
+/* The collections of a kind and a reason, added up. Either may be NULL. */
 struct collections {
     double count, seconds;
     double time_s; /* NAN where they are not timed */
@@ -47,6 +51,8 @@ void say_their_time(struct study *study, struct collections collections);
 void say_if_too_large(struct study *study, double more_bytes);
 /* "cart_cache (<0.812.0>)", or whichever of the two a row has. */
 struct words study_row_name(const json_t *row);
+/* One of the two, short enough for a summary. */
+struct words study_short_name(const json_t *row);
 
 /* The row whose counter grew the fastest lately, among those that `eligible` (or NULL) passes. */
 json_t *study_fastest(struct study *study, enum table_id table, const char *key,
@@ -56,5 +62,14 @@ json_t *study_fastest(struct study *study, enum table_id table, const char *key,
 typedef void rule_check(struct study *study);
 
 rule_check check_deadlock, check_gc_time, check_live_growth, check_hot_lock, check_explicit_gc;
+rule_check check_ruby_reason, check_ruby_gvl;
+rule_check check_erlang_mailbox, check_erlang_min_heap, check_erlang_binary_gc,
+    check_erlang_binary_memory, check_erlang_ets;
+rule_check check_jvm_humongous, check_jvm_full_gc, check_jvm_metadata, check_jvm_stalls,
+    check_jvm_safepoint;
+
+/* What the rules for any runtime borrow from those for one. */
+void say_larger_java_heap(struct study *study);
+bool is_coarse_ets_lock(const struct study *study, const json_t *row);
 
 #endif

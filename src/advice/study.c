@@ -63,6 +63,18 @@ struct growth study_gauge_growth(struct study *study, const char *name)
     return study_growth(study, TABLE_GAUGES, study_gauge(study, name), "value");
 }
 
+struct trend study_trend(struct study *study, enum table_id table, const json_t *row,
+                         const char *key, double least_s, double least_rise)
+{
+    struct trend trends[] = {trail_trend(study->longer, table, row, key),
+                             trail_trend(study->lately, table, row, key)};
+    for (struct trend *trend = trends; trend < trends + LENGTH(trends); trend++)
+        if (trend->steady && trend->seconds >= least_s && trend->rises >= fmin(least_s, 5) &&
+            trend->to - trend->from >= fmax(least_rise, trend->from / 10))
+            return *trend;
+    return (struct trend){0};
+}
+
 struct collections study_collections(struct study *study, struct trail *trail, const char *kind,
                                      const char *reason)
 {
@@ -70,8 +82,7 @@ struct collections study_collections(struct study *study, struct trail *trail, c
     json_t *row;
     size_t i;
     json_array_foreach (sample_table(study->sample, TABLE_REASONS), i, row) {
-        if ((kind && !field_is(row, "kind", kind)) ||
-            (reason && !strstr(field_text(row, "reason"), reason)))
+        if ((kind && !field_is(row, "kind", kind)) || (reason && !field_is(row, "reason", reason)))
             continue;
         struct growth count = trail_growth(trail, TABLE_REASONS, row, "count");
         struct growth time = trail_growth(trail, TABLE_REASONS, row, "time_ns");
@@ -115,6 +126,12 @@ struct words study_row_name(const json_t *row)
     if (name && *name && strcmp(name, id) != 0)
         snprintf(words.text, sizeof words.text, "%s (%s)", NAME(name, 40), NAME(id, 20));
     return words;
+}
+
+struct words study_short_name(const json_t *row)
+{
+    const char *name = field_text(row, "name");
+    return words_name(name && *name ? name : field_text(row, "id"), 24);
 }
 
 json_t *study_fastest(struct study *study, enum table_id table, const char *key,

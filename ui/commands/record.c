@@ -7,7 +7,8 @@
 #include "ui/session.h"
 #include "ui/text.h"
 
-enum { DEFAULT_ROWS = 10 };
+/* The busiest threads of a pool change with every sample, so their rows are the dearest to keep. */
+enum { DEFAULT_ROWS = 10, DEFAULT_THREAD_ROWS = 3 };
 
 struct record {
     struct recorder *recorder;
@@ -48,8 +49,10 @@ static int record(struct options *options)
         text_fail(0, "adding to %s; --overwrite would replace it", path);
     if (options->source.command)
         recorder_from_start(record.recorder);
-    if (!options_given(options, "limit"))
+    if (!options_given(options, "limit")) {
         query_limit(&options->query, DEFAULT_ROWS);
+        options->query.limits[TABLE_THREADS] = DEFAULT_THREAD_ROWS;
+    }
     options->query.every_order = true;
     options->source.output = to_output ? OUTPUT_TO_STDERR : OUTPUT_UNTOUCHED;
     /* Past a limit on file size, fail as on a full disk. */
