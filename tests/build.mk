@@ -8,7 +8,7 @@ RUN_TESTS = GCTOP_BUILD='$(abspath $(B))' tests/run
 $(B)/obj/libsupport.a: $(call objects,$(wildcard tests/support/*.c))
 	rm -f $@ && $(AR) rcs $@ $^
 
-$(TESTS): $(B)/%: $(B)/obj/%.o $(B)/obj/libsupport.a $(CORE) $(PROBE)
+$(TESTS) $(B)/tests/tools/screenshot: $(B)/%: $(B)/obj/%.o $(B)/obj/libsupport.a $(CORE) $(PROBE)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -pthread -Wl,--as-needed -o $@ $(filter %.o,$^) \
 	    $(filter %.a,$^) $(TEST_LIBS) $(CORE_LIBS) $(call libs,cmocka jansson vterm) -lm
@@ -20,6 +20,16 @@ test: all $(TEST_NEEDS) $(CHOSEN_TESTS)
 # One after another, even under -j: the tests measure real programs, which need the cores.
 test-matrix: all $(TEST_NEEDS) $(TESTS)
 	+@for goal in $(MATRIX_GOALS); do $(MAKE) --no-print-directory $$goal || exit; done
+
+.PHONY: screenshot
+screenshot: all $(B)/tests/tools/screenshot
+	@$(RUN_TESTS) $(B)/tests/tools/screenshot
+
+BENCH_NEEDS += $(B)/tests/bench/on_terminal $(B)/tests/bench/population
+
+$(B)/tests/bench/on_terminal $(B)/tests/bench/population: $(B)/%: $(B)/obj/%.o $(B)/lib/libgctop.a
+	@mkdir -p $(@D)
+	$(LINK)
 
 bench: all $(TEST_NEEDS) $(BENCH_NEEDS)
 	@GCTOP_BUILD='$(abspath $(B))' tests/bench/run $(ONLY)

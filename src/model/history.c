@@ -206,8 +206,9 @@ size_t history_bytes(const struct history *history)
     return history->bytes;
 }
 
-static struct sample *unpack(const struct entry *entry)
+struct sample *history_unpack(const struct history *history, size_t index)
 {
+    const struct entry *entry = &history->entries[index];
     struct problem problem;
     char *text = must(malloc(entry->size));
     must(ZSTD_decompress(text, entry->size, entry->packed, entry->packed_size) == entry->size
@@ -222,8 +223,8 @@ static struct sample *unpack(const struct entry *entry)
 
 struct sample *history_sample(const struct history *history, size_t index)
 {
-    struct sample *sample = unpack(&history->entries[index]);
-    struct sample *previous = index ? unpack(&history->entries[index - 1]) : NULL;
+    struct sample *sample = history_unpack(history, index);
+    struct sample *previous = index ? history_unpack(history, index - 1) : NULL;
     derive_rates(sample, previous);
     sample_release(previous);
     return sample;

@@ -34,7 +34,8 @@ uint64_t history_number(const struct history *history, size_t index);
 size_t history_index(const struct history *history, uint64_t number);
 int64_t history_time_ms(const struct history *history, size_t index);
 size_t history_bytes(const struct history *history);
-/* A new sample, with its rates and its advice. */
+/* A new sample with its advice; and the same with its rates too. */
+struct sample *history_unpack(const struct history *history, size_t index);
 struct sample *history_sample(const struct history *history, size_t index);
 /* Fills `values` with a row's course up to and including `last`; NAN where it is not known. */
 void history_trend(const struct history *history, size_t last, enum table_id table,

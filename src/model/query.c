@@ -117,10 +117,12 @@ const struct column *query_order_in(const struct query *query, const struct samp
         sort = schema_column(sample->schema, table, sort->of);
     if (!json_array_size(rows) || is_filled(rows, sort))
         return sort;
+    const struct column *best = NULL;
     FOR_COLUMNS (column, sample->schema, table)
-        if (column->unit >= UNIT_COUNT && column->priority == 1 && is_filled(rows, column))
-            return column;
-    return sort;
+        if (column->unit >= UNIT_COUNT &&
+            column->priority < (best ? best->priority : PRIORITY_HIDDEN) && is_filled(rows, column))
+            best = column;
+    return best ? best : sort;
 }
 
 static json_t *selection_by(enum table_id table, const struct column *column, size_t limit)

@@ -17,8 +17,6 @@ static int on_property(VTermProp property, VTermValue *value, void *context)
     struct term *term = context;
     if (property == VTERM_PROP_ALTSCREEN)
         term->alternate = value->boolean;
-    else if (property == VTERM_PROP_MOUSE)
-        term->mouse = value->number;
     else if (property == VTERM_PROP_CURSORVISIBLE)
         term->cursor_hidden = !value->boolean;
     return 1;
@@ -117,6 +115,10 @@ static void absorb(struct term *term)
         end--;
     if (end > term->shown_count)
         vterm_input_write(term->vterm, term->bytes + term->shown_count, end - term->shown_count);
+    /* And it heeds only the first mode of a list, where the mouse's is the second. */
+    for (const char *at = term->bytes; at && (at = strstr(at, "1000")); at++)
+        if (at > term->bytes && strchr("?;", at[-1]) && (at[4] == 'h' || at[4] == 'l'))
+            term->mouse = at[4] == 'h';
     term->shown_count = end;
 }
 
@@ -153,7 +155,7 @@ const char *term_text(struct term *term)
 
 void term_await(struct term *term, const char *text, bool present, const char *file, int line)
 {
-    double deadline = test_now() + 30;
+    double deadline = test_now() + 20;
     while ((strstr(term_text(term), text) != NULL) != present && test_now() < deadline)
         usleep(10000);
     if (test_now() >= deadline)
@@ -207,6 +209,8 @@ bool term_is_restored(struct term *term)
 int term_finish(struct term *term)
 {
     UNTIL((absorb(term), child_ended(term->child)));
-    UNTIL(term_is_restored(term));
+    if (!term_is_restored(term))
+        fail_msg("status %d left: alternate screen %d, mouse %d, cursor hidden %d",
+                 term->child->status, term->alternate, term->mouse, term->cursor_hidden);
     return term->child->status;
 }

@@ -3,8 +3,10 @@
 #include <curses.h>
 #include <limits.h>
 #include <string.h>
+#include <time.h>
 
 #include "ui/screen/panes.h"
+#include "ui/screen/player.h"
 #include "ui/screen/targets.h"
 
 void act_pane(struct screen *screen, int code)
@@ -64,10 +66,8 @@ void act_next_column(struct screen *screen, int code)
 {
     struct grid *grid = screen_grid(screen);
     const struct column *column = grid ? grid_next_column(grid, code == '<' ? -1 : 1) : NULL;
-    if (!column)
-        return;
-    actions_sort(screen, grid->layout.table, column->key);
-    grid->layout.sort = column;
+    if (column)
+        actions_sort(screen, grid->layout.table, column->key);
 }
 
 void act_reverse(struct screen *screen, int code)
@@ -173,10 +173,10 @@ void act_zero(struct screen *screen, int code)
 void act_pause(struct screen *screen, int code)
 {
     (void)code;
-    if (screen->watch.paused)
+    if (screen->watch.paused && !screen->player)
         watch_resume(&screen->watch);
     else
-        screen->watch.paused = true;
+        screen->watch.paused = !screen->watch.paused;
 }
 
 void act_step(struct screen *screen, int code)
@@ -184,7 +184,12 @@ void act_step(struct screen *screen, int code)
     struct watch *watch = &screen->watch;
     int step = code == '[' || code == '{' ? -1 : 1, last = (int)history_count(watch->history) - 1;
     int index = (int)watch_index(watch) + step;
-    while ((code == '{' || code == '}') && index > 0 && index < last &&
+    bool by_minute = code == '{' || code == '}';
+    if (screen->player) {
+        player_step(screen, step, by_minute);
+        return;
+    }
+    while (by_minute && index > 0 && index < last &&
            step * (history_time_ms(watch->history, index) - watch->shown->time_ms) < 60 * 1000)
         index += step;
     if (index < 0)
@@ -193,6 +198,25 @@ void act_step(struct screen *screen, int code)
         watch_resume(watch);
     else
         watch_show(watch, index);
+}
+
+void act_jump(struct screen *screen, int code)
+{
+    (void)code;
+    if (screen->player)
+        screen->prompt = (struct prompt){"Go to (14:03, +5m, 50%):", .answered = player_jump};
+    else
+        screen_say(screen, "t jumps within a recording; here [ ] and { } go through the history.");
+}
+
+void act_save(struct screen *screen, int code)
+{
+    char when[24];
+    struct tm parts;
+    (void)code;
+    strftime(when, sizeof when, "%Y%m%d-%H%M%S", localtime_r(&(time_t){time(NULL)}, &parts));
+    screen->prompt = (struct prompt){"Save the history as:", .answered = player_save_history};
+    snprintf(screen->prompt.text, sizeof screen->prompt.text, "gctop-%s.zst", when);
 }
 
 void act_interval(struct screen *screen, int code)

@@ -19,6 +19,8 @@ void act_group(struct screen *screen, int code);
 void act_zero(struct screen *screen, int code);
 void act_pause(struct screen *screen, int code);
 void act_step(struct screen *screen, int code);
+void act_jump(struct screen *screen, int code);
+void act_save(struct screen *screen, int code);
 void act_interval(struct screen *screen, int code);
 void act_deep(struct screen *screen, int code);
 void act_help(struct screen *screen, int code);

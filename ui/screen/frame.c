@@ -130,18 +130,17 @@ static void ask_for_rows(struct screen *screen, int height)
         screen_requery(screen);
 }
 
-void screen_draw(struct screen *screen)
+void screen_compose(struct screen *screen)
 {
     struct area area = draw_begin();
     int height = area.height;
-    uv_timer_stop(&screen->draw_timer);
+    screen->outdated = false;
     screen->spot_count = 0;
     if (area.width < LEAST_WIDTH || area.height < LEAST_HEIGHT) {
         char text[64];
         snprintf(text, sizeof text, "gctop needs %dx%d; this is %dx%d", LEAST_WIDTH, LEAST_HEIGHT,
                  area.width, area.height);
         draw_wrapped(area, STYLE_BOLD, text);
-        draw_end();
         return;
     }
     struct area bar = area_take_bottom(&area, 1);
@@ -156,6 +155,12 @@ void screen_draw(struct screen *screen)
     else
         draw_waiting(screen, area);
     keys_draw_bar(screen, bar);
-    draw_end();
     ask_for_rows(screen, height);
+}
+
+void screen_draw(struct screen *screen)
+{
+    uv_timer_stop(&screen->draw_timer);
+    screen_compose(screen);
+    draw_end();
 }

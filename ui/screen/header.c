@@ -6,6 +6,7 @@
 #include "ui/figure.h"
 #include "ui/remarks.h"
 #include "ui/screen/graph.h"
+#include "ui/screen/player.h"
 #include "ui/summary.h"
 
 enum { LABEL_CELLS = 6, SHARE_CELLS = 7, GAP = 2, LEAST_NAME_CELLS = 12 };
@@ -52,8 +53,9 @@ static enum style describe_state(const struct screen *screen, char *out)
     if (field_true(json_object_get(watch->shown->data, "deep"), "on"))
         remarks_add(out, "  ", "deep");
     clock_text(watch->shown->time_ms, clock);
-    if (screen->replay) {
-        remarks_add(out, "  ", "%s %s", watch->paused ? "PAUSED" : "replay", clock);
+    if (screen->player) {
+        remarks_add(out, "  ", "%s %s %.0f%%", watch->paused ? "PAUSED" : "replay", clock,
+                    100 * player_share(screen));
     } else if (watch->paused) {
         remarks_add(
             out, "  ", "PAUSED %s -%s", clock,

@@ -31,6 +31,8 @@ const struct key keys[] = {
     {{' '}, "Space", "Pause or go on; samples are still collected", act_pause, true, "pause", NOT_PICKER, 6},
     {{'[', ']'}, "[]", "Step back or on through the history", act_step, true, "history", NOT_PICKER, 7},
     {{'{', '}'}, "{}", "The same by a minute", act_step, true},
+    {{'t'}, "t", "Jump to a time in a recording", act_jump, true, "time", NOT_PICKER, INT_MAX},
+    {{'w'}, "w", "Save the history as a recording", act_save, true, "save", NOT_PICKER, 9},
     {{'+', '-', '='}, "+-", "A longer or a shorter interval", act_interval, false, "interval", BAR_ALL, 9},
     {{'D'}, "D", "Deep probes on or off, which cost the target something", act_deep, true, "deep", BAR_TABLES | BAR_LOCKS, 8},
     {{CONTROL('L')}, "Ctrl-L", "Draw the screen afresh", act_redraw},
@@ -97,8 +99,6 @@ void keys_press(struct screen *screen, struct press press)
 {
     /* A letter beyond ASCII can have the number of a function key. */
     int code = press.is_function || press.code <= DELETE ? press.code : 0;
-    screen->touched = true;
-    *screen->message = '\0';
     if (screen->prompt.answered)
         press_in_prompt(screen, press, code);
     else
@@ -140,8 +140,6 @@ void keys_mouse(struct screen *screen, enum mouse_action action, int x, int y)
     if (screen->prompt.answered)
         return;
     struct grid *grid = grid_under(screen, x, y);
-    screen->touched = true;
-    *screen->message = '\0';
     for (int i = 0; action != MOUSE_CLICK && i < WHEEL_LINES; i++)
         act_move(screen, action == MOUSE_WHEEL_UP ? KEY_UP : KEY_DOWN);
     if (action == MOUSE_CLICK && grid)
@@ -166,10 +164,11 @@ static int rank_in_bar(const struct screen *screen, const struct key *key)
                    : screen->picking              ? BAR_PICKER
                    : screen->focus == TABLE_LOCKS ? BAR_LOCKS
                                                   : BAR_TABLES;
-    bool about_time = key->act == act_pause || key->act == act_step;
+    bool about_time =
+        key->act == act_pause || key->act == act_step || (key->act == act_jump && screen->player);
     if (!(key->bars & bar) || (key->needs_sample && !screen->watch.shown))
         return INT_MAX;
-    return about_time && (screen->watch.paused || screen->replay) ? 1 : key->rank;
+    return about_time && (screen->watch.paused || screen->player) ? 1 : key->rank;
 }
 
 void keys_draw_bar(struct screen *screen, struct area line)

@@ -90,7 +90,7 @@ static void draw_course(struct screen *screen, struct area area, const char *tit
 static void draw_pauses(struct screen *screen, struct area area)
 {
     if (json_object_get(sample_table(screen->watch.shown, TABLE_GC), "pause_hist"))
-        draw_course(screen, area, "Longest pause of each sample", STYLE_GC, TRENDS_OF_GC,
+        draw_course(screen, area, "Longest pause a sample, at least", STYLE_GC, TRENDS_OF_GC,
                     TREND_LONGEST_PAUSE, UNIT_NS);
     else
         draw_course(screen, area, "Collections a second", STYLE_GC, TRENDS_OF_GC, TREND_GC_RATE,
@@ -377,8 +377,9 @@ void panes_draw_picker(struct screen *screen, struct area area)
         snprintf(extent, sizeof extent, "%zu of %zu", json_array_size(grid->rows),
                  json_array_size(screen->targets));
     draw_rule(area_take_top(&area, 1), STYLE_TITLE,
-              screen->options->source.command ? "gctop: the command's processes"
-                                              : "gctop: runtimes on this machine",
+              screen->player                    ? "gctop: the recording's processes"
+              : screen->options->source.command ? "gctop: the command's processes"
+                                                : "gctop: runtimes on this machine",
               extent);
     grid_draw(grid, area, true);
     if (screen->targets && !json_array_size(grid->rows))

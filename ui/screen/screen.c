@@ -53,8 +53,7 @@ struct grid *screen_grid(struct screen *screen)
         return &screen->picker;
     if (!screen->watch.shown || !tables[screen->focus].default_sort)
         return NULL;
-    /* Keys can come faster than frames, so the order may have changed since the last. */
-    return watch_arrange(&screen->watch, screen->query, query_table(screen->query, screen->focus));
+    return &screen->watch.grids[query_table(screen->query, screen->focus)];
 }
 
 void screen_quit(struct screen *screen)
@@ -70,14 +69,24 @@ void screen_quit(struct screen *screen)
     uv_close((uv_handle_t *)&screen->picker_timer, NULL);
 }
 
+/* Keys can come faster than frames, and each must act on what the one before it would show. */
+static struct screen *before_key(struct screen *screen)
+{
+    if (screen->outdated)
+        screen_compose(screen);
+    screen->outdated = screen->touched = true;
+    *screen->message = '\0';
+    return screen;
+}
+
 static void on_key(void *screen, struct press press)
 {
-    keys_press(screen, press);
+    keys_press(before_key(screen), press);
 }
 
 static void on_mouse(void *screen, enum mouse_action action, int x, int y)
 {
-    keys_mouse(screen, action, x, y);
+    keys_mouse(before_key(screen), action, x, y);
 }
 
 static void on_redraw(void *screen)

@@ -41,7 +41,7 @@ struct screen {
 
     /* Where samples come from: a source, or else a recording. */
     struct source *source;
-    struct replay *replay;
+    struct player *player;
     struct feed *feed; /* the one being watched, or NULL */
     char picked[16];   /* its pid, if it was chosen from the machine's picker */
     struct query glance;
@@ -73,11 +73,14 @@ struct screen {
     } spots[MAX_SPOTS];
     size_t spot_count;
     struct area body;
+    bool outdated; /* by a key since */
 
     uv_timer_t draw_timer, picker_timer;
     bool closed;
 };
 
+/* Lays a frame out without sending it. */
+void screen_compose(struct screen *screen);
 /* Draws a frame now, or soon: at most once however often it is asked. */
 void screen_draw(struct screen *screen);
 void screen_draw_soon(struct screen *screen, unsigned delay_ms);

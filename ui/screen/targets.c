@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "src/store/recording.h"
 #include "src/target/machine.h"
+#include "ui/screen/player.h"
 
 /* The picker reads its rows a little after each round of polls. */
 enum { PICKER_LAG_MS = 60, OUTPUT_LAG_MS = 50 };
@@ -23,7 +25,7 @@ static size_t count_feeds(const struct screen *screen, bool only_running)
 
 bool targets_have_picker(const struct screen *screen)
 {
-    return is_machine(screen) ||
+    return is_machine(screen) || (screen->player && json_array_size(screen->targets) > 1) ||
            (screen->options->source.command && count_feeds(screen, false) > 1);
 }
 
@@ -58,8 +60,9 @@ static void start_picking(struct screen *screen)
 {
     stop_watching(screen);
     screen->picking = true;
-    uv_timer_start(&screen->picker_timer, on_picker_time, screen->targets ? 0 : PICKER_LAG_MS,
-                   screen->source->settings.interval_ms);
+    if (screen->source)
+        uv_timer_start(&screen->picker_timer, on_picker_time, screen->targets ? 0 : PICKER_LAG_MS,
+                       screen->source->settings.interval_ms);
 }
 
 /* A tree opens on its only target, and on its picker if it grows before the user has acted. */
@@ -160,7 +163,17 @@ static bool open_source(struct screen *screen, const char *target, struct proble
 bool targets_open(struct screen *screen, struct problem *problem)
 {
     screen->glance.passive = true;
-    return open_source(screen, screen->options->source.target, problem);
+    const char *target = screen->options->source.target;
+    if (!recording_is_named_by(target))
+        return open_source(screen, target, problem);
+    if (!player_open(screen, target, problem))
+        return false;
+    screen->targets = player_targets(screen->player);
+    if (json_array_size(screen->targets) > 1)
+        start_picking(screen);
+    else
+        player_choose(screen, 0);
+    return true;
 }
 
 void targets_pick(struct screen *screen)
@@ -172,7 +185,10 @@ void targets_pick(struct screen *screen)
         return;
     grid_select(&screen->picker, screen->picker.index);
     snprintf(screen->picked, sizeof screen->picked, "%d", pid);
-    if (!is_machine(screen)) {
+    if (screen->player) {
+        start_watching(screen, NULL);
+        player_choose(screen, (size_t)field_number(row, "number"));
+    } else if (!is_machine(screen)) {
         for (struct feed *feed = screen->source->feeds; feed; feed = feed->next)
             if (feed->pid == pid && feed->latest)
                 start_watching(screen, feed);
@@ -203,8 +219,10 @@ void targets_show_picker(struct screen *screen)
 void targets_set_interval(struct screen *screen, unsigned interval_ms)
 {
     screen->options->source.interval_ms = interval_ms;
-    if (!screen->source)
+    if (screen->player) {
+        player_set_interval(screen);
         return;
+    }
     screen->source->settings.interval_ms = interval_ms;
     source_refresh(screen->source);
     if (screen->picking)
@@ -215,6 +233,7 @@ void targets_close(struct screen *screen)
 {
     source_close(screen->source);
     screen->source = NULL;
+    player_close(screen);
     stop_watching(screen);
     json_decref(screen->targets);
     grid_clear(&screen->picker);

@@ -59,7 +59,7 @@ static void on_fatal_signal(int number)
 static void prepare_for_crash(void)
 {
     const char *steps[] = {has_mouse() ? "\033[?1006;1000l" : NULL, exit_attribute_mode,
-                           keypad_local, cursor_normal, exit_ca_mode};
+                           keypad_local, exit_ca_mode, cursor_normal};
     for (size_t i = 0; i < LENGTH(steps); i++) {
         /* What follows a $ is a delay, which only tputs understands. */
         size_t length = steps[i] ? strcspn(steps[i], "$") : 0;
@@ -71,6 +71,14 @@ static void prepare_for_crash(void)
     for (size_t i = 0; i < LENGTH(fatal_signals); i++)
         sigaction(fatal_signals[i], &action, NULL);
     atexit(reset_by_hand);
+}
+
+/* Some terminals hide the cursor again as they leave the alternate screen. */
+static void give_back(void)
+{
+    endwin();
+    putp(cursor_normal);
+    fflush(stdout);
 }
 
 static void take_back(void)
@@ -85,7 +93,7 @@ static void take_back(void)
 void terminal_suspend(void)
 {
     struct sigaction ours;
-    endwin();
+    give_back();
     /* The whole job, as the terminal would stop it, so that this also works under make or sudo. */
     sigaction(SIGTSTP, &(struct sigaction){.sa_handler = SIG_DFL}, &ours);
     kill(0, SIGTSTP);
@@ -96,28 +104,34 @@ static void on_signal(uv_signal_t *handle, int number)
 {
     (void)handle;
     if (number == SIGTSTP) {
-        endwin();
+        give_back();
         raise(SIGSTOP);
     } else if (number == SIGWINCH || number == SIGCONT) {
         /* A shell that had the terminal meanwhile has left it in its own modes. */
         if (number == SIGCONT && !isendwin())
-            endwin();
+            give_back();
         take_back();
     } else {
         terminal.events->quit(terminal.context);
     }
 }
 
+/* Events that arrive together come as one key, and are then handed out the latest first. */
 static void take_mouse(void)
 {
-    MEVENT event;
-    if (getmouse(&event) == OK &&
-        event.bstate & (BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED))
-        terminal.events->mouse(terminal.context,
-                               event.bstate & BUTTON4_PRESSED   ? MOUSE_WHEEL_UP
-                               : event.bstate & BUTTON5_PRESSED ? MOUSE_WHEEL_DOWN
-                                                                : MOUSE_CLICK,
-                               event.x, event.y);
+    MEVENT events[16];
+    size_t count = 0;
+    while (count < LENGTH(events) && getmouse(&events[count]) == OK)
+        count++;
+    while (count-- && terminal.events) {
+        mmask_t pressed = events[count].bstate;
+        if (pressed & (BUTTON1_PRESSED | BUTTON1_CLICKED | BUTTON4_PRESSED | BUTTON5_PRESSED))
+            terminal.events->mouse(terminal.context,
+                                   pressed & BUTTON4_PRESSED   ? MOUSE_WHEEL_UP
+                                   : pressed & BUTTON5_PRESSED ? MOUSE_WHEEL_DOWN
+                                                               : MOUSE_CLICK,
+                                   events[count].x, events[count].y);
+    }
 }
 
 static void on_input(uv_poll_t *handle, int status, int events)
@@ -200,7 +214,7 @@ void terminal_close(void)
     if (!terminal.events)
         return;
     terminal.events = NULL;
-    endwin();
+    give_back();
     delscreen(terminal.curses);
     uv_close((uv_handle_t *)&terminal.input, NULL);
     for (size_t i = 0; i < LENGTH(watched_signals); i++)

@@ -126,8 +126,10 @@ json_t *watch_collections(const struct watch *watch)
     size_t i;
     json_array_foreach (watch->collections, i, row) {
         double at_ns = field_number(row, "at_ns");
-        bool own = watch->paused && rows_find(TABLE_RECENT, sample_table(shown, TABLE_RECENT), row);
-        if ((watch->paused && at_ns > now_ns && !own) || at_ns <= start_ns)
+        bool own =
+            at_ns > now_ns && rows_find(TABLE_RECENT, sample_table(shown, TABLE_RECENT), row);
+        if ((at_ns > now_ns && shown->time_ms < watch->latest->time_ms && !own) ||
+            at_ns <= start_ns)
             continue;
         field_set(row, "ago_ns", at_ns > now_ns ? 0 : now_ns - at_ns);
         json_array_append(rows, row);
@@ -147,7 +149,7 @@ struct grid *watch_arrange(struct watch *watch, const struct query *query, enum 
     json_t *rows = table == TABLE_RECENT ? watch_collections(watch) : json_array();
     if (table != TABLE_RECENT)
         json_array_extend(rows, sample_table(watch->shown, table));
-    if (!watch->paused)
+    if (watch->shown->time_ms == watch->latest->time_ms)
         json_array_extend(rows, watch->gone[table]);
     layout->schema = watch->shown->schema;
     layout->sort = query_order_in(query, watch->shown, table, &layout->ascending);
