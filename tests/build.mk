@@ -17,6 +17,12 @@ $(TESTS) $(B)/tests/tools/screenshot: $(B)/%: $(B)/obj/%.o $(B)/obj/libsupport.a
 test: all $(TEST_NEEDS) $(CHOSEN_TESTS)
 	@$(RUN_TESTS) $(CHOSEN_TESTS)
 
+# The probe alone, with no agent or workload to build: for SANITIZE=thread.
+.PHONY: test-probe
+test-probe: $(filter $(B)/tests/unit/probe_%,$(TESTS)) $(B)/bin/gctop $(B)/lib/libgctop.a \
+    $(B)/lib/libgctop.so
+	@$(RUN_TESTS) $(filter $(B)/tests/%,$^)
+
 # One after another, even under -j: the tests measure real programs, which need the cores.
 test-matrix: all $(TEST_NEEDS) $(TESTS)
 	+@for goal in $(MATRIX_GOALS); do $(MAKE) --no-print-directory $$goal || exit; done

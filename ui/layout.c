@@ -35,6 +35,9 @@ void layout_measure(struct layout_widths *widths, const struct schema *schema, e
 {
     short *cells = widths->cells;
     FOR_COLUMNS (column, schema, table) {
+        /* The picker's main figures keep their places, whoever is in it. */
+        if (table == TABLE_TARGETS && column->unit > UNIT_ID && column->priority <= 2)
+            *cells = FIGURE_CELLS;
         bool varies = column->unit <= UNIT_FLAG || column->unit == UNIT_ID;
         for (size_t i = 0; i < json_array_size(rows) && (varies || !*cells); i++) {
             int needed = content_cells(column, json_array_get(rows, i));

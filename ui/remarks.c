@@ -40,7 +40,7 @@ void remarks_extent(char out[static TEXT_BYTES], const struct query *query,
     }
     if (field_number(about, "age_ns") >= 2e9)
         remarks_add(out, ", ", "ranked %s ago", FIELD(about, "age_ns", UNIT_NS));
-    if (field_true(about, "lower_bound"))
+    if (shown && field_true(about, "lower_bound"))
         remarks_add(out, ", ", "lower bounds");
     if (field_number(about, "dropped") > 0)
         remarks_add(out, ", ", "%s not counted", FIELD(about, "dropped", UNIT_COUNT));
@@ -83,7 +83,8 @@ void remarks_notes(char out[static TEXT_BYTES], const struct query *query,
     if (sort && is_shown_only(about, sort))
         remarks_add(out, "; ", "%s is read for shown rows only, so this is not the whole ranking",
                     sort->label);
-    if (field_true(about, "needs_deep") && !field_true(deep, "on") && field_text(deep, "adds"))
+    if (deep_switch && field_true(about, "needs_deep") && !field_true(deep, "on") &&
+        field_text(deep, "adds"))
         remarks_add(out, "; ", "%s adds %s (cost: %s)", deep_switch, field_text(deep, "adds"),
                     field_text(deep, "cost") ? field_text(deep, "cost") : "not stated");
     if (field_text(about, "note"))

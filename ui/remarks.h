@@ -9,7 +9,7 @@ const char *remarks_title(const struct sample *sample, enum table_id table);
 /* "by class, top 4 of 120,304", or "". */
 void remarks_extent(char out[static TEXT_BYTES], const struct query *query,
                     const struct sample *sample, enum table_id table, size_t shown);
-/* Notes on the table, or why it is empty; or "". `deep_switch` is "D" or "--deep". */
+/* Notes on the table, or why it is empty; or "". `deep_switch` is "D", "--deep" or NULL. */
 void remarks_notes(char out[static TEXT_BYTES], const struct query *query,
                    const struct sample *sample, enum table_id table, size_t shown,
                    const char *deep_switch);

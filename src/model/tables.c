@@ -161,7 +161,7 @@ static const struct column targets[] = {
     {"lock_wait_ns_per_s", "LOCK%", UNIT_SHARE, GAUGE, 1, "Waiting for locks now"},
     {"cpu_ns_per_s", "CPU%", UNIT_SHARE, GAUGE, 4, "Its use of a core now"},
     {"rss_bytes", "RSS", UNIT_BYTES, GAUGE, 4, "Resident memory"},
-    {"status", "STATUS", UNIT_TEXT, GAUGE, 2, "Whether it can be watched, and how"},
+    {"status", "STATUS", UNIT_TEXT, GAUGE, 1, "Whether it can be watched, and how"},
 };
 
 #define COLUMNS(list) list, LENGTH(list)

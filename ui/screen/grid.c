@@ -43,6 +43,7 @@ void grid_to_top(struct grid *grid)
     grid->index = grid->top = 0;
 }
 
+/* Few styles, since each change of one is some twenty bytes to the terminal. */
 static enum style cell_style(const struct layout *layout, const struct column *column,
                              const json_t *row)
 {
@@ -51,8 +52,6 @@ static enum style cell_style(const struct layout *layout, const struct column *c
         return STYLE_LOCK;
     if (column->unit == UNIT_SHARE && value >= 25e7)
         return STYLE_ALARM;
-    if (column->unit >= UNIT_COUNT && !(value > 0))
-        return STYLE_FAINT;
     return column == layout->sort ? STYLE_BOLD : STYLE_PLAIN;
 }
 
@@ -98,8 +97,9 @@ void grid_draw(struct grid *grid, struct area area, bool focused)
         return;
     layout_measure(&grid->widths, layout->schema, layout->table, grid->rows);
     /* Long names need the room more than bars do. */
-    int bar_cells =
-        has_bars && grid->widths.cells[0] < area.width / 3 ? min(area.width / 5, BAR_CELLS) : 0;
+    int bar_cells = has_bars && grid->widths.cells[0] < area.width / 2
+                        ? min((area.width - 20) / 3, BAR_CELLS)
+                        : 0;
     layout_fit(layout, &grid->widths, area.width - 1 - bar_cells);
     grid->top = max(min(grid->top, row_count(grid) - lines), 0);
     if (focused)
@@ -114,7 +114,7 @@ void grid_draw(struct grid *grid, struct area area, bool focused)
     for (int i = grid->top; i < min(grid->top + lines, row_count(grid)); i++) {
         int y = area.y + 1 + i - grid->top;
         draw_row(grid, json_array_get(grid->rows, i), y, focused && i == grid->index);
-        if (has_bars && layout->count)
+        if (bar_cells > 0 && layout->count)
             draw_share(grid, json_array_get(grid->rows, i), y);
     }
 }

@@ -24,6 +24,7 @@ struct box {
     void (*graph)(struct screen *screen, struct area area);
     int weight;
     struct area area;
+    bool offers_deep;
 };
 
 /* Boxes side by side. A pane is bands one above the other. */
@@ -165,7 +166,9 @@ static bool has_rows(const struct screen *screen, enum table_id table)
 static void plan_reasons(const struct screen *screen, struct plan *plan, struct area area)
 {
     below(plan, TABLE_REASONS, area.width < WIDE ? 47 : 55);
-    if (area.width >= 76)
+    bool cramped = screen->pane == PANE_GC && area.width < WIDE &&
+                   screen->watch.grids[TABLE_PHASES].widths.cells[0] > 16;
+    if (area.width >= 76 && !cramped)
         beside(plan, TABLE_PHASES, area.width < WIDE ? 33 : 45);
     else if (screen->pane == PANE_GC)
         below(plan, TABLE_PHASES, 1);
@@ -221,10 +224,26 @@ static void plan_pane(const struct screen *screen, struct plan *plan, struct are
     }
 }
 
+/* What D would add is said once: by the first table that is empty without it, or else that lacks
+ * it. */
+static void choose_who_offers_deep(const struct screen *screen, struct plan *plan)
+{
+    struct box *chosen = NULL;
+    for (struct band *band = plan->bands; band < plan->bands + plan->count; band++)
+        for (struct box *box = band->boxes; box < band->boxes + band->count; box++)
+            if (!box->graph &&
+                field_true(sample_about(screen->watch.shown, box->table), "needs_deep") &&
+                (!chosen || (has_rows(screen, chosen->table) && !has_rows(screen, box->table))))
+                chosen = box;
+    if (chosen)
+        chosen->offers_deep = true;
+}
+
 static int table_notes(struct screen *screen, const struct box *box, char *notes)
 {
     size_t rows = json_array_size(screen->watch.grids[box->table].rows);
-    remarks_notes(notes, screen->query, screen->watch.shown, box->table, rows, "D");
+    remarks_notes(notes, screen->query, screen->watch.shown, box->table, rows,
+                  box->offers_deep ? "D" : NULL);
     int lines = draw_wrapped((struct area){.width = box->area.width - 2}, STYLE_NOTE, notes);
     return min(lines, !rows ? 2 * NOTE_LINES : screen->pane == PANE_OVERVIEW ? 1 : NOTE_LINES);
 }
@@ -335,6 +354,7 @@ void panes_draw(struct screen *screen, struct area area)
 {
     struct plan plan = {0};
     plan_pane(screen, &plan, area);
+    choose_who_offers_deep(screen, &plan);
     for (size_t i = 0; i < plan.count; i++)
         measure_band(screen, &plan.bands[i], area);
     share_height(&plan, area.height);

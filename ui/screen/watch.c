@@ -68,7 +68,7 @@ void watch_add(struct watch *watch, struct sample *sample)
     if (watch->latest && !continues)
         start_over(watch);
     for (enum table_id table = 0; continues && table < TABLE_COUNT; table++)
-        if (tables[table].ranked)
+        if (tables[table].ranked && table != TABLE_WAITS)
             note_deaths(watch, sample, table);
     history_add(watch->history, sample, watch->latest);
     log_collections(watch, sample);
