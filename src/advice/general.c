@@ -73,7 +73,7 @@ void check_gc_time(struct study *study)
     }
     say(study, MEANING, "The program allocates faster than its heap is sized for.");
     if (study_runs(study, "jvm"))
-        say_larger_java_heap(study);
+        say_larger_java_heap(study, 2);
     else
         say(study, REMEDY,
             "Allocate less, or give the heap more room. To see which one collects: "

@@ -27,7 +27,7 @@ static double heap_limit(const struct study *study)
                 field_number(study_gauge(study, "jvm.heap_bytes"), "limit"));
 }
 
-void say_larger_java_heap(struct study *study)
+void say_larger_java_heap(struct study *study, double least_factor)
 {
     double limit = heap_limit(study);
     double size = sample_sum(study->sample, TABLE_HEAPS, "heap_bytes") -
@@ -38,7 +38,7 @@ void say_larger_java_heap(struct study *study)
         return;
     }
     /* Collections come as often as the free part fills: make that four times as large. */
-    double wanted = in_whole_mib(fmax(4 * size - 3 * fmax(live, 0), 2 * size));
+    double wanted = in_whole_mib(fmax(4 * size - 3 * fmax(live, 0), least_factor * size));
     say(study, EVIDENCE, " The heap has %s of at most %s", BYTES(size), BYTES(limit));
     say(study, EVIDENCE, isnan(live) ? "." : ", and %s is live.", BYTES(live));
     say(study, MEANING, " A larger heap costs up to %s more memory." PUT_IT,
@@ -120,7 +120,7 @@ void check_jvm_full_gc(struct study *study)
             COUNT(failures.amount), SECONDS(failures.seconds));
     say(study, MEANING,
         "The old generation fills up, and the JVM falls back on its longest pauses.");
-    say_larger_java_heap(study);
+    say_larger_java_heap(study, 2);
 }
 
 void check_jvm_metadata(struct study *study)
@@ -158,7 +158,8 @@ void check_jvm_stalls(struct study *study)
     say(study, MEANING,
         "The heap fills before ZGC can finish a cycle. These waits show in no "
         "pause time.");
-    say_larger_java_heap(study);
+    /* What ZGC has in use after a cycle includes all that was allocated during it. */
+    say_larger_java_heap(study, 4);
 }
 
 void check_jvm_safepoint(struct study *study)

@@ -69,7 +69,7 @@ rule_check check_jvm_humongous, check_jvm_full_gc, check_jvm_metadata, check_jvm
     check_jvm_safepoint;
 
 /* What the rules for any runtime borrow from those for one. */
-void say_larger_java_heap(struct study *study);
+void say_larger_java_heap(struct study *study, double least_factor);
 bool is_coarse_ets_lock(const struct study *study, const json_t *row);
 
 #endif

@@ -15,7 +15,8 @@ static size_t read_at(const struct unpack *unpack, void *bytes, size_t size, off
 
 void unpack_open(struct unpack *unpack, int fd, off_t size)
 {
-    uint32_t magic = 0;
+    /* So that a file which is cut within these bytes still counts as compressed. */
+    uint32_t magic = size ? htole32(ZSTD_MAGICNUMBER) : 0;
     *unpack = (struct unpack){fd, size, .between_frames = true, .input.src = unpack->buffer};
     read_at(unpack, &magic, sizeof magic, 0);
     if (le32toh(magic) == ZSTD_MAGICNUMBER ||

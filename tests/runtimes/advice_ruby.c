@@ -58,7 +58,7 @@ static void a_larger_factor_cures_oldgen(void **state UNUSED)
 
 static void a_larger_factor_cures_shady(void **state UNUSED)
 {
-    cure(textf("%s RUBY_GC_HEAP_OLDOBJECT_LIMIT_FACTOR=1.2", roomy()), "major", "shady");
+    cure(textf("%s RUBY_GC_HEAP_OLDOBJECT_LIMIT_FACTOR=1.05", roomy()), "major", "shady");
 }
 
 static void fewer_threads_wait_less_for_the_gvl(void **state UNUSED)

@@ -71,10 +71,10 @@ final class Trouble {
         rest(200);
         start("spinner", () -> {
             while (true) {
-                total += spin(60_000_000);
+                total += spin(100_000_000);
             }
         });
-        for (int i = 0; i < 5; i++) {
+        for (int i = 0; i < 6; i++) {
             rest(20);
             sink = Thread.getAllStackTraces();
         }
@@ -134,7 +134,7 @@ final class Trouble {
                 churn(120_000, 36_000, 1000);
                 break;
             case "young":
-                churn(8_000_000, 20_000, 32);
+                churn(20_000_000, 20_000, 32);
                 break;
             case "stall":
                 inThreads(2, () -> churn(3_000_000, 50_000, 48));
