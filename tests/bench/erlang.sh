@@ -1,6 +1,6 @@
 # shellcheck shell=bash disable=SC2154
 # The Erlang agent, on Debian's OTP, under `gctop run`. Costs are the CPU time of the whole node,
-# with the schedulers' spinning off, and so include answering the polls.
+# with the VM's default flags, and so include answering the polls and the schedulers' spinning.
 #
 # - Sweeps: 100,000 idle processes and 1,000 that wake three times a second. A first sweep is what
 #   a new monitor causes up to its first whole ranking. A later one is the mean of five more polls,
@@ -16,7 +16,7 @@ workloads=$GCTOP_BUILD/tests/workloads/erlang
 start_node() {
     rm -f "$scratch/in" "$scratch/out"
     mkfifo "$scratch/in" "$scratch/out"
-    gctop run --agent erlang -- "$1" -noshell +P 2000000 +sbwt none +sbwtdcpu none +sbwtdio none \
+    gctop run --agent erlang -- "$1" -noshell +P 2000000 \
         -pa "$workloads" -s lab main <"$scratch/in" >"$scratch/out" &
     node=$!
     exec 3>"$scratch/in" 4<"$scratch/out"

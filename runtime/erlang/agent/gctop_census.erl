@@ -48,7 +48,8 @@ insert(Key, AtNs, WindowNs, Pids, Records) ->
 %% The least is kept for reductions and heap; for the others 0 is a close enough bound.
 -spec summarise(binary(), integer(), integer(), #entry{}, integer(), integer(), integer(),
                 integer()) -> {#entry{}, #entry{}, #entry{}}.
-summarise(<<?RECORD(R, L, G, H, V, M), Rest/bits>>, LeastR, LeastH, Most, Rs, Ls, Hs, Vs) ->
+summarise(<<?RECORD(High, Low, L, G, H, V, M), Rest/bits>>, LeastR, LeastH, Most, Rs, Ls, Hs, Vs) ->
+    R = High bsl 32 + Low,
     Greater = case Most of
                   {entry, R0, L0, G0, H0, V0, M0}
                     when R > R0; L > L0; G > G0; H > H0; V > V0; M > M0 ->
@@ -167,9 +168,9 @@ open(_, _, Top) ->
 scan(<<_:?RECORD_BYTES/binary, Rest/bits>>, Index, #chunk{pids = Pids} = Chunk,
      #top{among = Among} = Top) when Among =/= all, not is_map_key(element(Index, Pids), Among) ->
     scan(Rest, Index + 1, Chunk, Top);
-scan(<<?RECORD(R, L, G, H, V, M), Rest/bits>>, Index, Chunk,
+scan(<<?RECORD(High, Low, L, G, H, V, M), Rest/bits>>, Index, Chunk,
      #top{order = {First, Second, Sign}, floor = Floor} = Top) ->
-    Entry = {entry, R, L, G, H, V, M},
+    Entry = {entry, High bsl 32 + Low, L, G, H, V, M},
     A = Sign * element(First, Entry),
     B = Sign * element(Second, Entry),
     case Floor of

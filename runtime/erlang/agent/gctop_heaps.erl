@@ -64,6 +64,8 @@ pick_from_all(#{filter := Filter} = Selection, Asked) ->
 
 %% Where tracing has seen too few, the minor collections that the VM counts rank the rest.
 -spec pick_among(gctop_poll:selection(), all | [pid()]) -> [{pid(), gctop_census:find() | none}].
+pick_among(#{limit := Limit}, Among) when length(Among) =< Limit ->
+    [{Pid, none} || Pid <- Among];
 pick_among(#{sort := Field, limit := Limit} = Selection, Among) ->
     case gctop_collections:ranks(Field) of
         true ->

@@ -59,14 +59,13 @@ set(Probe, Wanted) ->
     end.
 
 -spec start(probe()) -> term().
-start(accounting) -> gctop_vitals:start_accounting();
+start(accounting) -> gctop_accounting:start();
 start(tracer) -> gctop_tracer:start();
 start(lock_mask) -> gctop_lcnt:narrow_mask();
 start({sampler, Module}) -> gctop_sampler:start(Module).
 
 -spec stop(probe(), term()) -> ok.
-stop(accounting, WasOn) -> gctop_vitals:stop_accounting(WasOn);
-stop(tracer, Guard) -> gctop_tracing:stop(Guard);
+stop(Probe, Pid) when Probe =:= accounting; Probe =:= tracer -> gctop_process:stop(Pid);
 stop(lock_mask, Removed) -> gctop_lcnt:restore_mask(Removed);
 stop({sampler, gctop_sweep}, Pid) ->
     Monitor = monitor(process, Pid),

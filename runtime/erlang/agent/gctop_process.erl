@@ -1,7 +1,7 @@
 %% Starts the agent's processes. They are known as its own, end with the process that started
 %% them, and fail without a line in the node's log.
 -module(gctop_process).
--export([create/0, spawn/2, own/0, is_own/1, prune/0]).
+-export([create/0, spawn/2, start/2, stop/1, own/0, is_own/1, prune/0]).
 -compile({no_auto_import, [spawn/2]}).
 
 %% The caller is the first of them.
@@ -26,6 +26,25 @@ spawn(Body, Options) ->
     Pid = spawn_opt(Quiet, [link, {max_heap_size, 0} | Options]),
     true = is_pid(Pid),
     Pid.
+
+%% For a probe: returns once the body has called its argument, or has ended.
+-spec start(fun((fun(() -> term())) -> term()), [term()]) -> pid().
+start(Body, Options) ->
+    Caller = self(),
+    Tag = make_ref(),
+    Pid = spawn(fun() -> Body(fun() -> Caller ! Tag end) end, Options),
+    Monitor = monitor(process, Pid),
+    receive
+        Tag -> demonitor(Monitor, [flush]), Pid;
+        {'DOWN', Monitor, _, _, _} -> Pid
+    end.
+
+%% Sends it `stop', and waits until it has cleaned up and ended.
+-spec stop(pid()) -> ok.
+stop(Pid) ->
+    Monitor = monitor(process, Pid),
+    Pid ! stop,
+    receive {'DOWN', Monitor, _, _, _} -> ok end.
 
 -spec own() -> [pid()].
 own() ->

@@ -85,8 +85,12 @@ gc(#{gc := Gc, at_ns := At, counted_ns := Counted} = Vitals, Pauses, AskedNs) ->
     {#{gc => maps:merge(Gc, Pauses)},
      #{counted_ns => At, age_ns => element(1, take_age(Vitals, AskedNs)),
        counted_by_field => #{time_ns => Counted, pause_ns => Counted},
-       note => <<"Time is counted while watched, and summed over the schedulers. A pause stops one "
-                 "process; the longest and the histogram are of traced collections.">>}};
+       note => case gctop_accounting:is_sampled() of
+                   true -> <<"Time is sampled, to spare this busy node, and summed over the "
+                             "schedulers; a pause stops one process.">>;
+                   false -> <<"Time is counted while watched, and summed over the schedulers; a "
+                              "pause stops one process.">>
+               end}};
 gc(_, _, _) ->
     {#{}, #{note => <<"The schedulers have not answered yet.">>}}.
 

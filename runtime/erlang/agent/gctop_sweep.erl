@@ -25,9 +25,11 @@
                budget :: gctop_budget:budget(), listed :: integer(), count = 0 :: integer(),
                sums = #entry{} :: #entry{}}).
 
+%% Each scheduler has allocators of its own, which keep what is freed. A sweep that wandered among
+%% them would leave a census's worth of memory in each.
 -spec init() -> {pos_integer(), [term()], #sweeper{}}.
 init() ->
-    {100, [{min_heap_size, 50000}, {fullsweep_after, 0}], #sweeper{}}.
+    {100, [{min_heap_size, 50000}, {fullsweep_after, 0}, {scheduler, 1}], #sweeper{}}.
 
 -spec sample(#sweeper{}) -> {paced, #sweeper{}}.
 sample(#sweeper{generation = Last} = Sweeper) ->
@@ -61,11 +63,12 @@ tend_tracing() ->
 -spec sweep(pid(), #pass{}) -> #pass{}.
 sweep(Lister, #pass{key = {Generation, Index}, old = Old, own = Own, count = Count} = Pass) ->
     Started = gctop_board:now_ns(),
-    case [Pid || Pid <- gctop_lister:next(Lister), not is_map_key(Pid, Own)] of
+    case gctop_lister:next(Lister) of
         [] ->
             Pass;
         Listed ->
-            {Pids, Records, Rest} = merge(Listed, Old, [], <<>>),
+            {Pids, Records, Rest} =
+                merge([Pid || Pid <- Listed, not is_map_key(Pid, Own)], Old, [], <<>>),
             Window = case Generation of 1 -> 0; _ -> Started - Rest#old.at_ns end,
             Sums = gctop_census:insert({Generation, Index}, Started, Window, Pids, Records),
             gctop_census:delete(Rest#old.spent),
@@ -102,44 +105,57 @@ merge(Listed, #old{pids = OldPids, records = OldRecords} = Old, Pids, Records) -
             merge(Rest, #old{pids = tuple_to_list(Next), records = NextRecords, at_ns = At, key = Key,
                              keys = Keys, spent = [Old#old.key | Old#old.spent]}, Read, Packed);
         {{Rest, [], _, Read, Packed}, #old{keys = []}} ->
-            {All, AllPacked} = lists:foldl(fun(Pid, {P, R}) -> read(Pid, 0, P, R) end,
+            Before = case Old#old.at_ns of 0 -> none; _ -> 0 end,
+            {All, AllPacked} = lists:foldl(fun(Pid, {P, R}) -> read(Pid, Before, P, R) end,
                                            {Read, Packed}, Rest),
             {lists:reverse(All), AllPacked, Old#old{pids = [], records = <<>>}}
     end.
 
 -spec merge([pid()], [pid()], binary(), [pid()], binary()) ->
           {[pid()], [pid()], binary(), [pid()], binary()}.
-merge([Pid | Listed], [Pid | OldPids], <<Ran:48, Mailbox:32, _:32, Sizes:10/binary, Old/bits>>,
-      Pids, Records) ->
-    case process_info(Pid, [reductions, message_queue_len]) of
-        [{_, Ran}, {_, Mailbox}] ->
-            merge(Listed, OldPids, Old, [Pid | Pids],
-                  <<Records/binary, Ran:48, Mailbox:32, 0:32, Sizes/binary>>);
-        _ ->
-            {MorePids, MoreRecords} = read(Pid, Ran, Pids, Records),
-            merge(Listed, OldPids, Old, MorePids, MoreRecords)
+merge([Pid | _] = Listed, [Pid | _] = OldPids, Old, Pids, Records) ->
+    {Count, Rest, OldRest, MorePids} = idle(Listed, OldPids, Old, 0, Pids),
+    case split_binary(Old, Count * ?RECORD_BYTES) of
+        {_, <<High:16, Low:32, _:(?RECORD_BYTES - 6)/binary, Later/bits>>} when Count =:= 0 ->
+            {WithPid, WithRecord} = read(Pid, High bsl 32 + Low, Pids, Records),
+            merge(tl(Listed), tl(OldPids), Later, WithPid, WithRecord);
+        {Same, Later} ->
+            merge(Rest, OldRest, Later, MorePids, <<Records/binary, Same/binary>>)
     end;
-merge([Pid | Rest] = Listed, [OldPid | Others] = OldPids, <<_:?RECORD_BYTES/binary, Later/bits>> = Old,
-      Pids, Records) ->
+merge([Pid | Rest] = Listed, [OldPid | Others] = OldPids, Old, Pids, Records) ->
     case process_info(OldPid, status) of
         {status, Status} when Status =/= exiting ->
-            {MorePids, MoreRecords} = read(Pid, 0, Pids, Records),
-            merge(Rest, OldPids, Old, MorePids, MoreRecords);
+            {WithPid, WithRecord} = read(Pid, 0, Pids, Records),
+            merge(Rest, OldPids, Old, WithPid, WithRecord);
         _ ->
-            merge(Listed, Others, Later, Pids, Records)
+            merge(Listed, Others, element(2, split_binary(Old, ?RECORD_BYTES)), Pids, Records)
     end;
 merge(Listed, OldPids, Old, Pids, Records) ->
     {Listed, OldPids, Old, Pids, Records}.
 
--spec read(pid(), integer(), [pid()], binary()) -> {[pid()], binary()}.
+%% Passes over the processes whose records still hold. One that ran in the last window is not
+%% among them, since its growth has to be written anew.
+-spec idle([pid()], [pid()], binary(), integer(), [pid()]) -> {integer(), [pid()], [pid()], [pid()]}.
+idle([Pid | Rest] = Listed, [Pid | Others] = OldPids,
+     <<High:16, Low:32, Mailbox:32, 0:32, _:80, Later/bits>>, Count, Pids) ->
+    Ran = High bsl 32 + Low,
+    case process_info(Pid, [reductions, message_queue_len]) of
+        [{_, Ran}, {_, Mailbox}] -> idle(Rest, Others, Later, Count + 1, [Pid | Pids]);
+        _ -> {Count, Listed, OldPids, Pids}
+    end;
+idle(Listed, OldPids, _, Count, Pids) ->
+    {Count, Listed, OldPids, Pids}.
+
+%% `none' in the first sweep, where nothing tells how much of the total is recent.
+-spec read(pid(), integer() | none, [pid()], binary()) -> {[pid()], binary()}.
 read(Pid, RanBefore, Pids, Records) ->
     case process_info(Pid, [reductions, message_queue_len, garbage_collection_info]) of
         [{_, Ran}, {_, Mailbox}, {_, Info}] ->
             {Heap, Vheap, OldHeap} = sizes(Info, 0, 0, 0),
-            Grown = (Ran - RanBefore) band (1 bsl 48 - 1),
+            Grown = case RanBefore of none -> 0; _ -> (Ran - RanBefore) band (1 bsl 48 - 1) end,
             {[Pid | Pids],
-             <<Records/binary, ?RECORD(Ran, (fit(Mailbox)), (fit(Grown)), (fit(Heap)), (fit(Vheap)),
-                                       (minors(Pid, OldHeap)))>>};
+             <<Records/binary, ?RECORD((Ran bsr 32), Ran, (fit(Mailbox)), (fit(Grown)), (fit(Heap)),
+                                       (fit(Vheap)), (minors(Pid, OldHeap)))>>};
         undefined ->
             {Pids, Records}
     end.

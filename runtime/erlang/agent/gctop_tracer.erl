@@ -20,7 +20,7 @@
                  pending = #{} :: #{pid() => gctop_reason:pending()},
                  tally :: gctop_collections:tally()}).
 
-%% Returns what gctop_tracing:stop/1 takes, once tracing is on.
+%% Returns once tracing is on. Ends on `stop'.
 -spec start() -> pid().
 start() ->
     Options = [{priority, high}, {message_queue_data, off_heap}, {min_heap_size, 100000}],

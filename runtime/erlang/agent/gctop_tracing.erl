@@ -5,7 +5,7 @@
 %% (erlang/otp#11624). The one-tracer rule keeps the user's erlang:trace from causing that. Against
 %% sessions there is a guard, which ends the tracer as soon as anyone creates one.
 -module(gctop_tracing).
--export([start/1, stop/1, set/2, has_sessions/0, has_rival/0]).
+-export([start/1, set/2, has_sessions/0, has_rival/0]).
 
 -define(FLAGS, [garbage_collection, monotonic_timestamp]).
 
@@ -13,31 +13,14 @@
 %% end on the message `stop'. Returns the guard, which lives for as long as the tracer.
 -spec start(fun((fun(() -> term())) -> pid())) -> pid().
 start(SpawnTracer) ->
-    Caller = self(),
-    Guard = gctop_process:spawn(fun() -> guard(Caller, SpawnTracer) end, [{priority, max}]),
-    await(Guard),
-    Guard.
+    gctop_process:start(fun(Ready) -> guard(fun() -> SpawnTracer(Ready) end) end, [{priority, max}]).
 
--spec stop(pid()) -> ok.
-stop(Guard) ->
-    Guard ! stop,
-    await(Guard).
-
--spec await(pid()) -> ok.
-await(Guard) ->
-    Monitor = monitor(process, Guard),
-    receive
-        {Guard, tracing} -> demonitor(Monitor, [flush]), ok;
-        {'DOWN', Monitor, _, _, _} -> ok
-    end.
-
--spec guard(pid(), fun((fun(() -> term())) -> pid())) -> term().
-guard(Caller, SpawnTracer) ->
+-spec guard(fun(() -> pid())) -> term().
+guard(SpawnTracer) ->
     process_flag(trap_exit, true),
-    Guard = self(),
     try
-        watch_for_sessions(true, [{meta, Guard}]),
-        has_rival() orelse watch(SpawnTracer(fun() -> Caller ! {Guard, tracing} end))
+        watch_for_sessions(true, [{meta, self()}]),
+        has_rival() orelse watch(SpawnTracer())
     after
         watch_for_sessions(false, [meta])
     end.

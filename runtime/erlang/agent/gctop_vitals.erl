@@ -1,7 +1,7 @@
 %% Figures of the whole node: collections, memory by category, and the schedulers.
 -module(gctop_vitals).
 -behaviour(gctop_sampler).
--export([start_accounting/0, stop_accounting/1, init/0, sample/1]).
+-export([init/0, sample/1]).
 
 %% For each scheduler, in nanoseconds: all the time accounted for, and the part spent collecting.
 -type accounts() :: #{{atom(), integer()} => {integer(), integer()}}.
@@ -15,18 +15,6 @@
                  shares = #{} :: map()}).
 
 -define(MIN_WINDOW_NS, 250000000).
-
-%% The VM counts the users of scheduler_wall_time, but not of microstate accounting.
--spec start_accounting() -> boolean().
-start_accounting() ->
-    _ = erlang:system_flag(scheduler_wall_time, true),
-    erlang:system_flag(microstate_accounting, true).
-
--spec stop_accounting(boolean()) -> ok.
-stop_accounting(WasOn) ->
-    _ = WasOn orelse erlang:system_flag(microstate_accounting, false),
-    _ = erlang:system_flag(scheduler_wall_time, false),
-    ok.
 
 -spec init() -> {pos_integer(), [term()], #vitals{}}.
 init() ->
