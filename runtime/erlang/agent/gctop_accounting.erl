@@ -58,7 +58,7 @@ stay_on(OnMs, Earlier) ->
         false ->
             _ = erlang:system_flag(microstate_accounting, false),
             %% Uneven, so as not to fall into step with a timer of the application's.
-            OffMs = (?PERIOD_MS - Next) div 2 + rand:uniform(?PERIOD_MS - Next + 1),
+            OffMs = (?PERIOD_MS - Next) div 2 + erlang:phash2(make_ref(), ?PERIOD_MS - Next + 1),
             Continue andalso wait(OffMs) andalso period(fun() -> ok end, Next, Reading)
     end.
 

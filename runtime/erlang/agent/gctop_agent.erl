@@ -20,7 +20,8 @@ launch(Error) ->
 %% A job may halt() at once, and the monitor that started it should have one sample by then.
 -spec await_first_answer(integer()) -> ok.
 await_first_answer(Ms) ->
-    case Ms > 0 andalso gctop_board:get(monitors, 0) > 0 andalso not gctop_board:get(answered, false) of
+    case Ms > 0 andalso gctop_board:get(monitors, 0) > 0
+        andalso not gctop_board:get(answered, false) of
         true -> timer:sleep(1), await_first_answer(Ms - 2);
         false -> ok
     end.

@@ -53,7 +53,8 @@ summarise(<<?RECORD(High, Low, L, G, H, V, M), Rest/bits>>, LeastR, LeastH, Most
     Greater = case Most of
                   {entry, R0, L0, G0, H0, V0, M0}
                     when R > R0; L > L0; G > G0; H > H0; V > V0; M > M0 ->
-                      {entry, max(R, R0), max(L, L0), max(G, G0), max(H, H0), max(V, V0), max(M, M0)};
+                      {entry, max(R, R0), max(L, L0), max(G, G0), max(H, H0), max(V, V0),
+                       max(M, M0)};
                   _ ->
                       Most
               end,
@@ -131,8 +132,8 @@ top(Selection, Limit, Among) ->
 %% Those that ran the most since the sweep before.
 -spec busiest(pos_integer()) -> [pid()].
 busiest(Limit) ->
-    [Pid || {Pid, #entry{grown = Grown}, _, _} <- search({#entry.grown, #entry.grown, 1}, Limit, all, 0),
-            Grown > 0].
+    Finds = search({#entry.grown, #entry.grown, 1}, Limit, all, 0),
+    [Pid || {Pid, #entry{grown = Grown}, _, _} <- Finds, Grown > 0].
 
 %% A sweep replaces chunks meanwhile. If one that could matter has gone, the search starts again.
 -spec search(order(), non_neg_integer(), all | [pid()], non_neg_integer()) -> [find()].
@@ -140,7 +141,8 @@ search(_, Limit, Among, _) when Limit =:= 0; Among =:= [] ->
     [];
 search({_, _, Sign} = Order, Limit, Among, Retries) ->
     Bound = case Sign of 1 -> #chunk.most; -1 -> #chunk.least end,
-    Bounds = ets:select(?MODULE, [{'$1', [], [{{{element, Bound, '$1'}, {element, #chunk.key, '$1'}}}]}]),
+    Bounds = ets:select(?MODULE,
+                        [{'$1', [], [{{{element, Bound, '$1'}, {element, #chunk.key, '$1'}}}]}]),
     Best = lists:reverse(lists:sort([{score(Entry, Order), Key} || {Entry, Key} <- Bounds])),
     Set = case Among of all -> all; _ -> maps:from_keys(Among, true) end,
     case open(Best, Retries > 0, #top{order = Order, limit = Limit, among = Set}) of
@@ -153,11 +155,13 @@ score(Entry, {First, Second, Sign}) ->
     {Sign * element(First, Entry), Sign * element(Second, Entry)}.
 
 -spec open([{score(), term()}], boolean(), #top{}) -> #top{} | replaced.
-open([{Bound, Key} | Later], Strict, #top{floor = Floor} = Top) when Floor =:= none; Bound > Floor ->
+open([{Bound, Key} | Later], Strict, #top{floor = Floor} = Top)
+  when Floor =:= none; Bound > Floor ->
     case chunk(Key) of
         [#chunk{records = Records} = Chunk] ->
             Next = scan(Records, 1, Chunk, Top),
-            open(Later, Strict, if Next#top.count >= 2 * Next#top.limit -> cut(Next); true -> Next end);
+            open(Later, Strict,
+                 if Next#top.count >= 2 * Next#top.limit -> cut(Next); true -> Next end);
         [] when Strict -> replaced;
         [] -> open(Later, Strict, Top)
     end;
@@ -177,7 +181,8 @@ scan(<<?RECORD(High, Low, L, G, H, V, M), Rest/bits>>, Index, Chunk,
         {FloorA, FloorB} when A < FloorA; A =:= FloorA, B =< FloorB ->
             scan(Rest, Index + 1, Chunk, Top);
         _ ->
-            Find = {element(Index, Chunk#chunk.pids), Entry, Chunk#chunk.at_ns, Chunk#chunk.window_ns},
+            Find =
+                {element(Index, Chunk#chunk.pids), Entry, Chunk#chunk.at_ns, Chunk#chunk.window_ns},
             scan(Rest, Index + 1, Chunk,
                  Top#top{found = [{{A, B}, Find} | Top#top.found], count = Top#top.count + 1})
     end;

@@ -22,7 +22,7 @@
 -record(tally, {since_ns = none :: none | integer(), counted_ns = 0 :: integer(),
                 count = 0 :: integer(),
                 %% Count, time, longest, and bytes reclaimed.
-                reasons = #{} :: #{{atom(), atom()} => {integer(), integer(), integer(), integer()}},
+                reasons = #{} :: #{{atom(), atom()} => tuple()},
                 hist = erlang:make_tuple(40, 0) :: tuple(),
                 recent = [] :: [{integer(), pid(), gctop_reason:collection()}]}).
 -opaque tally() :: #tally{}.
@@ -45,8 +45,8 @@ resume() ->
 publish(#tally{recent = Recent, count = Count} = Tally) ->
     gctop_board:put(traced_count, Count),
     gctop_board:put(traced_ns, counted_ns(Tally)),
-    gctop_board:put(?MODULE, Tally#tally{recent = lists:sublist(Recent, ?MAX_RECENT), since_ns = none,
-                                         counted_ns = counted_ns(Tally)}).
+    gctop_board:put(?MODULE, Tally#tally{recent = lists:sublist(Recent, ?MAX_RECENT),
+                                         since_ns = none, counted_ns = counted_ns(Tally)}).
 
 -spec published() -> #tally{}.
 published() ->
@@ -54,7 +54,8 @@ published() ->
 
 -spec counted_ns(#tally{}) -> integer().
 counted_ns(#tally{since_ns = none, counted_ns = Counted}) -> Counted;
-counted_ns(#tally{since_ns = Since, counted_ns = Counted}) -> Counted + gctop_board:now_ns() - Since.
+counted_ns(#tally{since_ns = Since, counted_ns = Counted}) ->
+    Counted + gctop_board:now_ns() - Since.
 
 -spec record(pid(), gctop_reason:collection(), tally()) -> tally().
 record(Pid, {Kind, Reason, _, Ns, _, Reclaimed} = Collection, #tally{count = Count} = Tally) ->
@@ -104,7 +105,8 @@ marks(#process{counts = Counts}, _) -> {Counts, Counts}.
 prune() ->
     Seen = ets:select(?MODULE, [{'$1', [], [{{{element, 1, {element, #process.counts, '$1'}},
                                               {element, #process.pid, '$1'}}}]}]),
-    {Dead, Alive} = lists:partition(fun({_, Pid}) -> process_info(Pid, status) =:= undefined end, Seen),
+    {Dead, Alive} =
+        lists:partition(fun({_, Pid}) -> process_info(Pid, status) =:= undefined end, Seen),
     Quiet = case length(Alive) > ?MAX_PROCESSES * 9 div 10 of
                 true -> lists:sublist(lists:sort(Alive), ?MAX_PROCESSES div 2);
                 false -> []
@@ -149,8 +151,8 @@ add_to_row(Pid, Row) ->
                 case Row of #{growth := #{} = Swept} -> Swept; _ -> #{window_ns => Own} end,
             Totals = fields(Counts),
             Earlier = fields(element(2, marks(Process, Epoch))),
-            Grown = maps:map(fun(Field, N) -> round((N - map_get(Field, Earlier)) * Window / Own) end,
-                             Totals),
+            Scale = fun(Field, N) -> round((N - map_get(Field, Earlier)) * Window / Own) end,
+            Grown = maps:map(Scale, Totals),
             (maps:merge(Row, Totals))#{growth => maps:merge(Growth, Grown)};
         [] ->
             Row
@@ -167,7 +169,8 @@ about_heaps() ->
       needs_deep => needs_deep(),
       note => case gctop_board:get(vitals, #{}) of
                   #{coverage := Coverage} when is_number(Coverage), Coverage < ?WELL_COVERED ->
-                      <<"Collections are sampled: tracing covers ", (percent(Coverage))/binary, ".">>;
+                      <<"Collections are sampled: tracing covers ", (percent(Coverage))/binary,
+                        ".">>;
                   _ ->
                       undefined
               end}.
@@ -191,7 +194,7 @@ tables(Since, Coverage) ->
     Reasons = [#{kind => Kind, reason => Reason, count => Count, time_ns => Time, max_ns => Longest,
                  reclaimed_bytes => Bytes}
                || {{Kind, Reason}, {Count, Time, Longest, Bytes}} <- maps:to_list(Counts)],
-    Phases = [(gctop_rank:sums(Rows, [count, time_ns]))#{name => Kind, group => compact, stw => false}
+    Phases = [(gctop_rank:sums(Rows, [count, time_ns]))#{name => Kind, group => compact}
               || Kind <- [minor, major],
                  Rows <- [[Row || #{kind := K} = Row <- Reasons, K =:= Kind]], Rows =/= []],
     Pauses = case [Ns || #{reason := Reason, max_ns := Ns} <- Reasons, Reason =/= gctop] of
@@ -216,10 +219,13 @@ recent(Seq, Pid, {Kind, Reason, EndNs, Ns, _, Reclaimed}) ->
 
 -spec note(float() | undefined) -> binary().
 note(Coverage) ->
-    case {gctop_probes:is_on(tracer), gctop_options:get(trace_rate), gctop_board:get(demand, absent)} of
-        {true, _, _} when Coverage =:= undefined -> <<"Reasons are inferred from traced collections.">>;
+    case {gctop_probes:is_on(tracer), gctop_options:get(trace_rate),
+          gctop_board:get(demand, absent)} of
+        {true, _, _} when Coverage =:= undefined ->
+            <<"Reasons are inferred from traced collections.">>;
         {true, _, _} ->
-            <<"Reasons are inferred; tracing covers ", (percent(Coverage))/binary, " of collections.">>;
+            <<"Reasons are inferred; tracing covers ", (percent(Coverage))/binary,
+              " of collections.">>;
         {false, 0, _} -> <<"Tracing is off: GCTOP_ERLANG_TRACE_RATE is 0.">>;
         {false, _, deep} ->
             <<"Not traced while another trace session exists: two can crash this OTP.">>;

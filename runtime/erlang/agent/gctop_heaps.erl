@@ -24,8 +24,8 @@ table(Selections, Detailed, #{at_ns := AskedNs} = Asked) ->
     {Picks, Counts} = lists:unzip([pick(Selection, Small, Asked) || Selection <- Selections]),
     Kept = [Pid || #{keep := Keeps} <- Selections, #{id := Id} <- Keeps,
                    Pid <- gctop_text:to_pid(Id)],
-    Picked = lists:sublist(lists:uniq(fun({Pid, _}) -> Pid end,
-                                      lists:append(Picks) ++ [{Pid, none} || Pid <- Kept]), ?MAX_ROWS),
+    Union = lists:append(Picks) ++ [{Pid, none} || Pid <- Kept],
+    Picked = lists:sublist(lists:uniq(fun({Pid, _}) -> Pid end, Union), ?MAX_ROWS),
     Rows = [Row || {_, Row} <- read(Picked, Detailed, Asked)],
     {Age, About} = gctop_snapshot:take_age(gctop_census:about(), AskedNs),
     Traced = gctop_collections:about_heaps(),
@@ -36,7 +36,7 @@ table(Selections, Detailed, #{at_ns := AskedNs} = Asked) ->
     {#{heaps => Rows},
      maps:merge(Traced,
                 About#{title => <<"Processes">>, note => Note, age_ns => Age,
-                       matched => hd([Count || Count <- Counts, Count =/= undefined] ++ [undefined]),
+                       matched => hd([N || N <- Counts, N =/= undefined] ++ [undefined]),
                        shown_only => if Small -> undefined; true -> ?SHOWN_ONLY end})}.
 
 %% The processes of one selection, each with what the census has of it, and how many matched.
@@ -45,7 +45,8 @@ table(Selections, Detailed, #{at_ns := AskedNs} = Asked) ->
 pick(#{limit := 0, filter := <<>>}, _, _) ->
     {[], undefined};
 pick(#{sort := Field, per := Per, filter := Filter} = Selection, Small, Asked) ->
-    IsIndexed = Per =:= none andalso (gctop_census:ranks(Field) orelse gctop_collections:ranks(Field)),
+    IsIndexed =
+        Per =:= none andalso (gctop_census:ranks(Field) orelse gctop_collections:ranks(Field)),
     case {Small andalso not (IsIndexed andalso Filter =:= <<>>), Filter} of
         {true, _} -> pick_from_all(Selection, Asked);
         {false, <<>>} -> {pick_among(Selection, all), undefined};
@@ -56,10 +57,10 @@ pick(#{sort := Field, per := Per, filter := Filter} = Selection, Small, Asked) -
           {[{pid(), gctop_census:find() | none}], integer() | undefined}.
 pick_from_all(#{filter := Filter} = Selection, Asked) ->
     All = found(gctop_census:top(Selection, ?SMALL, all)),
-    Rows = [Row#{pid => Pid} || {Pid, Row} <- read(All, [], Asked)],
-    Matching = gctop_rank:matching(Rows, Selection#{only := #{}}),
-    Finds = maps:from_list(All),
-    {[{Pid, map_get(Pid, Finds)} || #{pid := Pid} <- gctop_rank:top(Matching, Selection)],
+    Matching =
+        gctop_rank:matching([Row || {_, Row} <- read(All, [], Asked)], Selection#{only := #{}}),
+    Picks = maps:from_list([{gctop_text:term(Pid), Pick} || {Pid, _} = Pick <- All]),
+    {[map_get(Id, Picks) || #{id := Id} <- gctop_rank:top(Matching, Selection)],
      if Filter =:= <<>> -> undefined; true -> length(Matching) end}.
 
 %% Where tracing has seen too few, the minor collections that the VM counts rank the rest.
@@ -100,7 +101,8 @@ read(Picked, Detailed, #{at_ns := AskedNs, until_ms := Until}) ->
     [{Pid, gctop_collections:add_to_row(Pid, Row)}
      || {Pid, Find} <- Picked, Row <- row(gctop_inspect:row(Pid, AskedNs), Pid, Find)].
 
--spec row(gctop_rank:row() | gone | unread, pid(), gctop_census:find() | none) -> [gctop_rank:row()].
+-spec row(gctop_rank:row() | gone | unread, pid(), gctop_census:find() | none) ->
+          [gctop_rank:row()].
 row(gone, _, _) -> [];
 row(unread, Pid, none) -> [#{id => gctop_text:term(Pid)}];
 row(unread, _, Find) -> [gctop_census:row(Find)];

@@ -24,7 +24,8 @@ create() ->
 -spec prune() -> ok.
 prune() ->
     Limit = gctop_board:now_ns() - ?UNUSED_NS,
-    _ = ets:select_delete(?MODULE, [{'$1', [{'<', {element, #seen.next_ns, '$1'}, Limit}], [true]}]),
+    _ = ets:select_delete(?MODULE,
+                          [{'$1', [{'<', {element, #seen.next_ns, '$1'}, Limit}], [true]}]),
     ok.
 
 %% Reads the rows of these processes, and the detail of those in `Detailed'.
@@ -62,6 +63,8 @@ claim({Part, Pid} = Job) ->
                 row -> read_row(Pid, Now);
                 detail -> read_detail(Pid, Now)
             end
+        catch
+            error:_ -> true  % One odd process must not cost the monitor its connection.
         after
             ets:delete(?MODULE, Job)
         end,
@@ -71,11 +74,13 @@ claim({Part, Pid} = Job) ->
 read_row(Pid, Now) ->
     case {ets:lookup(?MODULE, Pid), process_info(Pid, [reductions, message_queue_len, status])} of
         {_, undefined} ->
-            ets:insert(?MODULE, #seen{pid = Pid, at_ns = Now, next_ns = Now, origin = <<>>, row = #{}});
+            ets:insert(?MODULE,
+                       #seen{pid = Pid, at_ns = Now, next_ns = Now, origin = <<>>, row = #{}});
         {[#seen{row = #{'beam.reductions' := Ran, 'beam.mailbox' := Mailbox} = Row} = Seen],
          [{_, Ran}, {_, Mailbox}, {_, Status}]} ->
             %% It has not run, so nothing has changed, and it need not be woken.
-            Same = Row#{'beam.status' := atom_to_binary(Status), name := name(Pid, Seen#seen.origin)},
+            Same =
+                Row#{'beam.status' := atom_to_binary(Status), name := name(Pid, Seen#seen.origin)},
             ets:insert(?MODULE, Seen#seen{at_ns = Now, next_ns = Now, row = Same});
         {[#seen{next_ns = Next}], _} when Next > Now ->
             true;

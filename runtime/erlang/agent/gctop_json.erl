@@ -110,7 +110,8 @@ string(<<"\\u", Hex:4/binary, Rest/bits>>, Out) ->
     {Char, After} = code_point(binary:decode_hex(Hex), Rest),
     string(After, <<Out/binary, Char/utf8>>);
 string(<<$\\, C, Rest/bits>>, Out) ->
-    Escapes = #{$" => $", $\\ => $\\, $/ => $/, $b => $\b, $f => $\f, $n => $\n, $r => $\r, $t => $\t},
+    Escapes =
+        #{$" => $", $\\ => $\\, $/ => $/, $b => $\b, $f => $\f, $n => $\n, $r => $\r, $t => $\t},
     string(Rest, <<Out/binary, (map_get(C, Escapes))>>);
 string(<<C/utf8, Rest/bits>>, Out) when C >= $\s, C =/= $\\ ->
     string(Rest, <<Out/binary, C/utf8>>).

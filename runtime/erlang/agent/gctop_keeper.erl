@@ -14,7 +14,7 @@
 %% What the agent calls that a node may not have loaded. Left until the node is out of descriptors,
 %% loading would fail, and the code server would log an error for each folder on its path.
 -define(LIBRARY, [binary, erl_posix_msg, erts_debug, filelib, io_lib, io_lib_format, io_lib_pretty,
-                  maps, math, proplists, queue, rand, string, timer, unicode, unicode_util]).
+                  maps, math, proplists, queue, string, timer, unicode, unicode_util]).
 
 -record(keeper, {mode :: mode(),
                  listener = none :: none | gctop_listener:listener(),
@@ -174,7 +174,11 @@ release(Pid, #keeper{monitors = Monitors} = Keeper) ->
 -spec adjust(#keeper{}) -> #keeper{}.
 adjust(#keeper{monitors = Monitors} = Keeper) ->
     gctop_board:put(monitors, map_size(Monitors)),
-    gctop_probes:switch(gctop_probes:greatest(demands(Keeper))),
+    try
+        gctop_probes:switch(gctop_probes:greatest(demands(Keeper)))
+    catch
+        error:system_limit -> ok
+    end,
     Keeper.
 
 -spec demands(#keeper{}) -> [gctop_probes:demand()].
@@ -191,7 +195,7 @@ tick(Keeper) ->
     _ = erlang:send_after(?TICK_MS, self(), tick),
     gctop_process:prune(),
     gctop_inspect:prune(),
-    _ = catch adjust(Keeper),
+    _ = adjust(Keeper),
     case gctop_board:get(finishing, false) of
         true -> Keeper;
         false -> element(2, bind(Keeper))

@@ -7,7 +7,8 @@
 -export_type([listener/0]).
 -include_lib("kernel/include/file.hrl").
 
--record(listener, {socket :: socket:socket(), path :: string(), inode :: term(), acceptor :: pid()}).
+-record(listener,
+        {socket :: socket:socket(), path :: string(), inode :: term(), acceptor :: pid()}).
 -opaque listener() :: #listener{}.
 
 -define(SO_PEERCRED, 17).
@@ -47,7 +48,8 @@ status(Key) ->
     Status = file:read(File, 4096),
     _ = file:close(File),
     [_, Rest] = binary:split(must(Path, Status), <<"\n", Key/binary, ":\t">>),
-    [binary_to_integer(N) || N <- binary:split(hd(binary:split(Rest, <<"\n">>)), <<"\t">>, [global])].
+    [binary_to_integer(N)
+     || N <- binary:split(hd(binary:split(Rest, <<"\n">>)), <<"\t">>, [global])].
 
 %% Another user may hold the chosen folder, or the socket's name in it.
 -spec listen_anywhere(string(), integer()) -> listener().
@@ -67,7 +69,7 @@ usual_folder(Uid) ->
     Usual = "/tmp/gctop-" ++ integer_to_list(Uid),
     _ = make_private(Usual),
     case file:read_link_info(Usual, [raw]) of
-        {ok, #file_info{type = directory, uid = Uid}} -> must(Usual, restrict(Usual, 8#700));
+        {ok, #file_info{type = directory, uid = Uid}} -> ok = must(Usual, restrict(Usual, 8#700));
         _ -> ok
     end,
     case is_private(Usual, Uid) of
@@ -84,7 +86,8 @@ spare_folder(Usual, Uid) ->
             Earlier;
         false ->
             Least = 36 * 36 * 36 * 36 * 36,
-            Spare = Usual ++ "-" ++ integer_to_list(Least + rand:uniform(35 * Least - 1), 36),
+            Spare =
+                Usual ++ "-" ++ integer_to_list(Least + erlang:phash2(make_ref(), 35 * Least), 36),
             ok = must(Spare, make_private(Spare)),
             gctop_board:put(spare_folder, Spare),
             Spare

@@ -8,6 +8,8 @@
 
 -define(ZERO, {0, 0, 0, {}}).
 -define(MAX_SITES, 16).
+%% When two monitors poll at once, growth over the moment between them would be mostly our own.
+-define(MIN_WINDOW_NS, 250000000).
 
 -type counts() :: gctop_lcnt:counts().
 
@@ -26,7 +28,9 @@ init() ->
 
 -spec sample(#totals{}) -> {elapsed, #totals{}}.
 sample(Totals) ->
-    case gctop_lcnt:is_counting() andalso not gctop_lcnt:is_too_large() of
+    #{at_ns := Last} = gctop_board:get(about_locks, #{at_ns => -?MIN_WINDOW_NS}),
+    IsDue = gctop_board:now_ns() - Last >= ?MIN_WINDOW_NS orelse gctop_board:get(finishing, false),
+    case IsDue andalso gctop_lcnt:is_counting() andalso not gctop_lcnt:is_too_large() of
         true ->
             Next = collect(Totals),
             %% The VM's report is many times the size of what is kept of it.
@@ -51,11 +55,15 @@ collect(#totals{duration_ns = LastDuration, counted_ns = Counted, locks = Earlie
     #totals{duration_ns = Duration, counted_ns = Counted + Elapsed,
             locks = maps:from_list([{Key, {element(2, map_get(Key, Read)), Total}}
                                     || #lock{key = Key, total = Total} <- Locks]),
-            classes = maps:from_list([{Class, Total} || {#lock{key = Class, total = Total}, _} <- Classes])}.
+            classes = maps:from_list([{Class, Total}
+                                      || {#lock{key = Class, total = Total}, _} <- Classes])}.
 
 -spec lock(gctop_lcnt:key(), gctop_lcnt:lock(), {counts(), counts()}, boolean()) -> #lock{}.
 lock(Key, {Instances, Counts, Sites}, {Last, Total}, Cleared) ->
-    Gain = if Cleared -> Counts; true -> combine(fun(Now, Then) -> max(0, Now - Then) end, Counts, Last) end,
+    Gain = case Cleared of
+               true -> Counts;
+               false -> combine(fun(Now, Then) -> max(0, Now - Then) end, Counts, Last)
+           end,
     #lock{key = Key, instances = Instances, total = add(Total, Gain), gain = Gain, sites = Sites}.
 
 -spec add(counts(), counts()) -> counts().
@@ -82,10 +90,11 @@ sum(Key, Locks) ->
 -spec classes([#lock{}], #{atom() => counts()}) -> [{#lock{}, [#lock{}]}].
 classes(Locks, Earlier) ->
     Live = maps:groups_from_list(fun(#lock{key = {Class, _}}) -> Class end, Locks),
+    Every = maps:merge(maps:from_keys(maps:keys(Earlier), []), Live),
     [begin
          #lock{gain = Gain} = Sum = sum(Class, Members),
          {Sum#lock{total = add(maps:get(Class, Earlier, ?ZERO), Gain)}, Members}
-     end || {Class, Members} <- maps:to_list(maps:merge(maps:map(fun(_, _) -> [] end, Earlier), Live))].
+     end || {Class, Members} <- maps:to_list(Every)].
 
 -spec publish([#lock{}], [{#lock{}, [#lock{}]}], integer() | none) -> ok.
 publish(All, Classes, Window) ->
@@ -97,7 +106,8 @@ publish(All, Classes, Window) ->
                                   [Lock || #lock{key = {_, Id}} = Lock <- Locks,
                                            is_pid(Id) orelse is_port(Id)]),
     gctop_board:put(lock_classes,
-                    [row(Class, Window, (hottest(Members, Describe))#{class => atom_to_binary(Name)})
+                    [row(Class, Window,
+                         (hottest(Members, Describe))#{class => atom_to_binary(Name)})
                      || {#lock{key = Name} = Class, Members} <- Classes]),
     gctop_board:put(lock_owners,
                     [row(sum(Id, Members), Window, #{owner => owner(Id, Names)})
@@ -113,15 +123,18 @@ is_own(#lock{key = {_, Id}}) -> is_atom(Id) andalso lists:prefix("gctop_", atom_
 -spec row(#lock{}, integer() | none, gctop_rank:row()) -> gctop_rank:row().
 row(#lock{instances = Instances, total = {Tries, Collisions, Waited, Hist}, gain = {T, C, W, _},
           sites = Places}, Window, Identity) ->
-    Row = Identity#{instances => Instances, tries => Tries, collisions => Collisions, wait_ns => Waited},
+    Row = Identity#{instances => Instances, tries => Tries, collisions => Collisions,
+                    wait_ns => Waited},
     Grown = case Window of
                 none -> Row;
-                _ -> Row#{growth => #{window_ns => Window, tries => T, collisions => C, wait_ns => W}}
+                _ -> Row#{growth => #{window_ns => Window, tries => T, collisions => C,
+                                      wait_ns => W}}
             end,
     case sites(Places) of
         _ when Hist =:= {} -> Grown;
         [] -> Grown#{hist => gctop_rank:trim(Hist)};
-        [#{site := Site} | _] = Sites -> Grown#{hist => gctop_rank:trim(Hist), site => Site, sites => Sites}
+        [#{site := Site} | _] = Sites ->
+            Grown#{hist => gctop_rank:trim(Hist), site => Site, sites => Sites}
     end.
 
 %% Places in the VM's source, the most waited at first.
@@ -173,13 +186,12 @@ hottest(Members, Describe) ->
 %% share; where those disagree, it is unknown.
 -spec write_concurrency([#lock{}]) -> #{atom() => binary()}.
 write_concurrency(Locks) ->
-    Contended = maps:from_keys([Id || #lock{key = {Class, Id}, total = {_, Collisions, _, _}} <- Locks,
-                                      Class =:= db_tab orelse Class =:= db_hash_slot,
-                                      Collisions > 0], true),
+    Names = [Id || #lock{key = {Class, Id}, total = {_, Collisions, _, _}} <- Locks,
+                   Class =:= db_tab orelse Class =:= db_hash_slot, Collisions > 0],
+    Contended = maps:from_keys(Names, true),
     Settings = lists:usort([{Name, ets:info(Table, write_concurrency)}
-                            || Contended =/= #{}, Table <- ets:all(),
+                            || Names =/= [], Table <- ets:all(),
                                Name <- [ets:info(Table, name)], is_map_key(Name, Contended)]),
+    ByName = maps:groups_from_list(fun({Name, _}) -> Name end, Settings),
     maps:from_list([{Name, atom_to_binary(Setting)}
-                    || {Name, [{_, Setting}]} <- maps:to_list(maps:groups_from_list(
-                                                                fun({Name, _}) -> Name end, Settings)),
-                       Setting =/= undefined]).
+                    || [{Name, Setting}] <- maps:values(ByName), Setting =/= undefined]).

@@ -4,10 +4,11 @@
 
 -spec table([gctop_poll:selection()], integer()) -> {gctop_json:object(), gctop_json:object()}.
 table(Selections, AskedNs) ->
-    case {gctop_lcnt:is_counting(), gctop_lcnt:is_too_large(), gctop_board:get(about_locks, none)} of
+    case {gctop_lcnt:is_counting(), gctop_lcnt:is_too_large(),
+          gctop_board:get(about_locks, none)} of
         {false, _, _} ->
-            {#{}, #{note => <<"This VM does not count locks. Start the node with -emu_type lcnt, or "
-                              "on the VM that libexec/gctop/erlang-lcnt-vm builds.">>}};
+            {#{}, #{note => <<"This VM does not count locks. Start the node with -emu_type lcnt, "
+                              "or on the VM that libexec/gctop/erlang-lcnt-vm builds.">>}};
         {true, true, _} ->
             {#{}, #{needs_deep => true,
                     note => <<"This node is too large to read all its locks. Deep probes read the "
@@ -22,8 +23,10 @@ table(Selections, AskedNs) ->
           {gctop_json:object(), gctop_json:object()}.
 counted(Selections, {Age, About}) ->
     Classes = gctop_board:get(lock_classes, []),
-    {Locks, MatchedLocks} = select(locks, [class, id], [S || #{group := instance} = S <- Selections]),
-    {Owners, MatchedOwners} = select(lock_owners, [owner], [S || #{group := owner} = S <- Selections]),
+    {Locks, MatchedLocks} =
+        select(locks, [class, id], [S || #{group := instance} = S <- Selections]),
+    {Owners, MatchedOwners} =
+        select(lock_owners, [owner], [S || #{group := owner} = S <- Selections]),
     Send = fun(Rows) -> gctop_rank:aged([maps:remove(sites, Row) || Row <- Rows], Age) end,
     {#{locks => Send(Locks),
        lock_classes => if Selections =/= [] -> Send(Classes); true -> undefined end,
@@ -35,7 +38,8 @@ counted(Selections, {Age, About}) ->
             matched => if MatchedLocks =:= undefined -> MatchedOwners; true -> MatchedLocks end,
             sums => gctop_rank:sums(Classes, [tries, collisions, wait_ns])}}.
 
--spec select(atom(), [atom()], [gctop_poll:selection()]) -> {[gctop_rank:row()], integer() | undefined}.
+-spec select(atom(), [atom()], [gctop_poll:selection()]) ->
+          {[gctop_rank:row()], integer() | undefined}.
 select(Table, Identity, Selections) ->
     case gctop_snapshot:wants_rows(Selections) of
         true -> gctop_rank:select(gctop_board:get(Table, []), Identity, Selections);

@@ -14,18 +14,17 @@ table() ->
 %% From "NAME=VALUE" strings. A bad value leaves its option as it was, and is named in the result.
 -spec set([string()]) -> ok | {error, binary()}.
 set(Environment) ->
-    Results = [set(Option, string:trim(Value))
+    Results = [set(Option, lists:nthtail(length(Name) + 1, Entry))
                || {_, Name, _, _, _} = Option <- table(), Entry <- Environment,
-                  Value <- [string:prefix(Entry, Name ++ "=")], Value =/= nomatch],
+                  lists:prefix(Name ++ "=", Entry)],
     hd([Error || {error, _} = Error <- Results] ++ [ok]).
 
--spec set({key(), string(), integer(), integer(), integer()}, unicode:chardata()) ->
-          ok | {error, binary()}.
+-spec set({key(), string(), integer(), integer(), integer()}, string()) -> ok | {error, binary()}.
 set({Key, Name, _, Least, Most}, Value) ->
-    case string:to_integer(Value) of
-        {N, []} when N >= Least, N =< Most -> gctop_board:put({option, Key}, N);
-        _ -> {error, gctop_text:format("~s must be a whole number from ~b to ~b",
-                                       [Name, Least, Most])}
+    case catch list_to_integer([C || C <- Value, C > $\s]) of
+        N when is_integer(N), N >= Least, N =< Most -> gctop_board:put({option, Key}, N);
+        _ -> {error,
+              gctop_text:format("~s must be a whole number from ~b to ~b", [Name, Least, Most])}
     end.
 
 -spec get(key()) -> non_neg_integer().

@@ -88,7 +88,8 @@ deep() ->
             #{on => gctop_board:get(demand, absent) =:= deep,
               adds => iolist_to_binary(lists:join("; ", Adds)),
               cost => iolist_to_binary(lists:join("; ", Costs)),
-              permanent => Locks}
+              %% A crash outlasts the monitor too, and so is confirmed first.
+              permanent => Locks orelse Tracing andalso gctop_tracing:has_sessions()}
     end.
 
 -spec tracing_cost() -> binary().

@@ -22,8 +22,9 @@ spawn(Body, Options) ->
                     Class:Reason:Stack when Class =/= exit -> exit({Reason, Stack})
                 end
             end,
-    %% A node-wide max_heap_size is meant for the application's processes.
-    Pid = spawn_opt(Quiet, [link, {max_heap_size, 0} | Options]),
+    %% A node-wide max_heap_size is meant for the application's processes. Joined by a call, which
+    %% keeps dialyzer from refusing {scheduler, N}, an option that the spec leaves out.
+    Pid = spawn_opt(Quiet, lists:append([[link, {max_heap_size, 0}], Options])),
     true = is_pid(Pid),
     Pid.
 

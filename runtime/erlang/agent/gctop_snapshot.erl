@@ -30,7 +30,8 @@ refresh(Poll, Patient) ->
 %% sweep also tends the tracer's table, so a watching poll always asks for it.
 -spec samplers(gctop_poll:poll()) -> [module()].
 samplers(#{watching := Watching} = Poll) ->
-    [gctop_sweep || Watching orelse wants_rows(selections(heaps, Poll)) orelse gctop_heaps:is_small()]
+    [gctop_sweep
+     || Watching orelse wants_rows(selections(heaps, Poll)) orelse gctop_heaps:is_small()]
         ++ [gctop_lock_totals || selections(locks, Poll) =/= [], gctop_lcnt:is_counting()]
         ++ [gctop_stores || selections(stores, Poll) =/= []].
 
@@ -64,10 +65,12 @@ build(#{since := Since, detail := Detail} = Poll, #{at_ns := AskedNs} = Asked) -
              {stores, gctop_stores, gctop_stores:table(selections(stores, Poll), AskedNs)},
              {threads, gctop_vitals, threads(selections(threads, Poll), Vitals)},
              {gc, gctop_vitals, gc(Vitals, Pauses, AskedNs)}],
-    About = maps:from_list([{Table, with_failure(Sampler, Its)} || {Table, Sampler, {_, Its}} <- Parts]),
+    About = maps:from_list([{Table, with_failure(Sampler, Its)}
+                            || {Table, Sampler, {_, Its}} <- Parts]),
     Tables = lists:foldl(fun({_, _, {Rows, _}}, All) -> maps:merge(All, Rows) end, Traced, Parts),
-    Tables#{uptime_ns => gctop_board:now_ns(), deep => gctop_probes:deep(), detail => detail(Detail),
-            name => gctop_hello:name(), gauges => maps:get(gauges, Vitals, undefined),
+    Tables#{uptime_ns => gctop_board:now_ns(), deep => gctop_probes:deep(),
+            detail => detail(Detail), name => gctop_hello:name(),
+            gauges => maps:get(gauges, Vitals, undefined),
             about => (maps:merge(AboutTraced, About))#{
                        waits => #{note => <<"Not read: asking where every process waits would wake "
                                             "them all. See the function of a process.">>}}}.
@@ -98,7 +101,8 @@ gc(_, _, _) ->
 threads(Selections, Vitals) ->
     All = maps:get(threads, Vitals, []),
     {Rows, Matched} = gctop_rank:select(All, [id], Selections),
-    {#{threads => Rows}, #{title => <<"Schedulers">>, population => length(All), matched => Matched}}.
+    {#{threads => Rows},
+     #{title => <<"Schedulers">>, population => length(All), matched => Matched}}.
 
 -spec detail(none | {gctop_poll:table(), gctop_poll:identity()}) -> gctop_json:object() | undefined.
 detail(none) ->
@@ -108,8 +112,9 @@ detail({Table, Identity}) ->
                 heaps -> gctop_heaps:detail(Identity);
                 locks -> gctop_locks:detail(Identity);
                 stores -> gctop_stores:detail(Identity);
-                threads -> hd([#{} || #{id := Id} <- maps:get(threads, gctop_board:get(vitals, #{}), []),
-                                      Id =:= maps:get(id, Identity, none)] ++ [undefined]);
+                threads ->
+                    hd([#{} || #{id := Id} <- maps:get(threads, gctop_board:get(vitals, #{}), []),
+                               Id =:= maps:get(id, Identity, none)] ++ [undefined]);
                 waits -> undefined
             end,
     case Found of

@@ -43,8 +43,8 @@ sample(#sweeper{generation = Last} = Sweeper) ->
              end,
     Started = gctop_board:now_ns(),
     {Lister, Listed} = gctop_lister:start(),
-    Pass = sweep(Lister, #pass{key = {Last + 1, 0}, listed = Listed,
-                               old = #old{keys = gctop_census:keys(), at_ns = Sweeper#sweeper.at_ns},
+    Old = #old{keys = gctop_census:keys(), at_ns = Sweeper#sweeper.at_ns},
+    Pass = sweep(Lister, #pass{key = {Last + 1, 0}, listed = Listed, old = Old,
                                own = maps:from_keys([Lister | gctop_process:own()], true),
                                budget = charge(Started, Listed * 200, Budget)}),
     #pass{old = #old{key = Key, keys = Keys, spent = Spent}, count = Count, sums = Sums} = Pass,
@@ -73,7 +73,8 @@ sweep(Lister, #pass{key = {Generation, Index}, old = Old, own = Own, count = Cou
             Sums = gctop_census:insert({Generation, Index}, Started, Window, Pids, Records),
             gctop_census:delete(Rest#old.spent),
             Read = Count + length(Pids),
-            _ = Generation =:= 1 andalso gctop_census:publish(#{progress => {Read, Pass#pass.listed}}),
+            _ = Generation =:= 1
+                andalso gctop_census:publish(#{progress => {Read, Pass#pass.listed}}),
             Plausible = length(Listed) * 5000 + Sums#entry.mailbox * 50,
             Budget = rest(charge(Started, Plausible, Pass#pass.budget)),
             sweep(Lister, Pass#pass{key = {Generation, Index + 1}, old = Rest#old{spent = []},
@@ -102,8 +103,9 @@ merge(Listed, #old{pids = OldPids, records = OldRecords} = Old, Pids, Records) -
             {lists:reverse(Read), Packed, Old#old{pids = Left, records = LeftRecords}};
         {{Rest, [], _, Read, Packed}, #old{keys = [Key | Keys]}} ->
             [#chunk{pids = Next, records = NextRecords, at_ns = At}] = gctop_census:chunk(Key),
-            merge(Rest, #old{pids = tuple_to_list(Next), records = NextRecords, at_ns = At, key = Key,
-                             keys = Keys, spent = [Old#old.key | Old#old.spent]}, Read, Packed);
+            merge(Rest,
+                  #old{pids = tuple_to_list(Next), records = NextRecords, at_ns = At, key = Key,
+                       keys = Keys, spent = [Old#old.key | Old#old.spent]}, Read, Packed);
         {{Rest, [], _, Read, Packed}, #old{keys = []}} ->
             Before = case Old#old.at_ns of 0 -> none; _ -> 0 end,
             {All, AllPacked} = lists:foldl(fun(Pid, {P, R}) -> read(Pid, Before, P, R) end,
@@ -135,7 +137,8 @@ merge(Listed, OldPids, Old, Pids, Records) ->
 
 %% Passes over the processes whose records still hold. One that ran in the last window is not
 %% among them, since its growth has to be written anew.
--spec idle([pid()], [pid()], binary(), integer(), [pid()]) -> {integer(), [pid()], [pid()], [pid()]}.
+-spec idle([pid()], [pid()], binary(), integer(), [pid()]) ->
+          {integer(), [pid()], [pid()], [pid()]}.
 idle([Pid | Rest] = Listed, [Pid | Others] = OldPids,
      <<High:16, Low:32, Mailbox:32, 0:32, _:80, Later/bits>>, Count, Pids) ->
     Ran = High bsl 32 + Low,

@@ -74,8 +74,9 @@ event(Pid, Event, Info, Ns, #tracer{pending = Pending, tokens = Tokens, tally = 
         none ->
             Tracer#tracer{pending = maps:remove(Pid, Pending)};
         {done, Collection} ->
+            Counted = gctop_collections:record(Pid, Collection, Tally),
             keep_budget(Pid, Tracer#tracer{pending = maps:remove(Pid, Pending), tokens = Tokens - 1,
-                                           tally = gctop_collections:record(Pid, Collection, Tally)})
+                                           tally = Counted})
     end.
 
 -spec keep_budget(pid(), #tracer{}) -> #tracer{}.

@@ -13,7 +13,8 @@
 %% end on the message `stop'. Returns the guard, which lives for as long as the tracer.
 -spec start(fun((fun(() -> term())) -> pid())) -> pid().
 start(SpawnTracer) ->
-    gctop_process:start(fun(Ready) -> guard(fun() -> SpawnTracer(Ready) end) end, [{priority, max}]).
+    gctop_process:start(fun(Ready) -> guard(fun() -> SpawnTracer(Ready) end) end,
+                        [{priority, max}]).
 
 -spec guard(fun(() -> pid())) -> term().
 guard(SpawnTracer) ->

@@ -43,7 +43,8 @@ accounts() ->
     maps:from_list(
       [{{Type, Id}, {Nanoseconds(lists:sum(maps:values(Counters))),
                      Nanoseconds(map_get(gc, Counters) + maps:get(gc_full, Counters, 0))}}
-       || #{type := Type, id := Id, counters := Counters} <- erlang:statistics(microstate_accounting),
+       || #{type := Type, id := Id, counters := Counters}
+              <- erlang:statistics(microstate_accounting),
           Type =:= scheduler orelse Type =:= dirty_cpu_scheduler]).
 
 %% The time counted is the VM's own sum, so it is right even if the user stops or resets msacc.
@@ -83,8 +84,10 @@ share_out(Count, Traced, #vitals{at_ns = Now, accounts = Accounts, mark = Earlie
 busy() ->
     Normal = erlang:system_info(schedulers),
     Times = case erlang:statistics(scheduler_wall_time) of undefined -> []; List -> List end,
-    maps:from_list([{if Id =< Normal -> {scheduler, Id}; true -> {dirty_cpu_scheduler, Id - Normal} end,
-                     {Total, Active}} || {Id, Active, Total} <- Times]).
+    Key = fun(Id) when Id =< Normal -> {scheduler, Id};
+             (Id) -> {dirty_cpu_scheduler, Id - Normal}
+          end,
+    maps:from_list([{Key(Id), {Total, Active}} || {Id, Active, Total} <- Times]).
 
 -spec shares(map(), none | map()) -> map().
 shares(_, none) ->

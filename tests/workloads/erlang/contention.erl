@@ -31,7 +31,8 @@ mnesia() ->
     {atomic, ok} = apply(mnesia, create_table, [account, []]),
     Deposit = fun() ->
                   Key = rand:uniform(50),
-                  Balance = lists:sum([N || {_, _, N} <- apply(mnesia, read, [account, Key, write])]),
+                  Balance =
+                      lists:sum([N || {_, _, N} <- apply(mnesia, read, [account, Key, write])]),
                   apply(mnesia, write, [{account, Key, Balance + 1}])
               end,
     workers(fun() -> {atomic, ok} = apply(mnesia, transaction, [Deposit]) end).
@@ -52,7 +53,8 @@ report(Class) ->
     Server = whereis(lcnt),
     {group_leader, Leader} = process_info(Server, group_leader),
     group_leader(File, Server),
-    apply(lcnt, conflicts, [[{thresholds, []}, {max_locks, none}, {print, [name, tries, colls, time]}]]),
+    apply(lcnt, conflicts,
+          [[{thresholds, []}, {max_locks, none}, {print, [name, tries, colls, time]}]]),
     group_leader(Leader, Server),
     ok = file:close(File),
     {ok, Text} = file:read_file(Path),

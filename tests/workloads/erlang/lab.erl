@@ -78,7 +78,8 @@ traces() ->
                    true -> apply(list_to_atom("trace"), session_info, [all]);
                    false -> []
                end,
-    #{processes => length(processes()), ports => length(erlang:ports()), tables => length(ets:all()),
+    #{processes => length(processes()), ports => length(erlang:ports()),
+      tables => length(ets:all()),
       names => lists:sort(registered()), accounting => Accounting, sessions => Sessions,
       wall_time => erlang:statistics(scheduler_wall_time), monitor => erlang:system_monitor(),
       new => erlang:trace_info(new, flags), nodes => nodes(connected),

@@ -30,7 +30,8 @@ messages(Ms) ->
     Rate.
 
 pair(Done) ->
-    Server = spawn(fun Serve() -> receive {From, Items} -> From ! lists:reverse(Items), Serve() end end),
+    Server =
+        spawn(fun Serve() -> receive {From, Items} -> From ! lists:reverse(Items), Serve() end end),
     Client = spawn(fun Ask() ->
                        Server ! {self(), lists:seq(1, 10)},
                        receive _ -> counters:add(Done, 1, 1), Ask() end
@@ -46,9 +47,11 @@ slowest_poll([Path, Count]) ->
               "\"heap_bytes\",\"filter\":\"server\"", "\"heap_bytes\",\"ascending\":true"},
     Waits = [begin
                  timer:sleep(250),
-                 Poll = ["{\"poll\":{\"select\":[{\"table\":\"stores\"},{\"table\":\"heaps\",\"sort\":",
+                 Poll = ["{\"poll\":{\"select\":[{\"table\":\"stores\"},"
+                         "{\"table\":\"heaps\",\"sort\":",
                          element(N rem tuple_size(Orders) + 1, Orders), "}]}}\n"],
-                 {Us, {ok, _}} = timer:tc(fun() -> gen_tcp:send(Socket, Poll), gen_tcp:recv(Socket, 0) end),
+                 {Us, {ok, _}} =
+                     timer:tc(fun() -> gen_tcp:send(Socket, Poll), gen_tcp:recv(Socket, 0) end),
                  Us / 1000
              end || N <- lists:seq(1, list_to_integer(Count))],
     io:format("~p~n", [lists:max(Waits)]),

@@ -9,7 +9,8 @@ round_trip(Seed, Count) ->
 
 %% A damaged poll is read or refused, and makes no atom.
 mutations(Seed, Count) ->
-    check(Seed, Count, fun() -> mutate(json(encode, poll(0)), rand:uniform(4)) end, fun is_handled/1).
+    check(Seed, Count, fun() -> mutate(json(encode, poll(0)), rand:uniform(4)) end,
+          fun is_handled/1).
 
 %% So is one whose fields have the wrong types; and a sound one is always read.
 shapes(Seed, Count) ->
@@ -24,7 +25,8 @@ parse(Line) -> apply(gctop_poll, parse, [Line]).
 
 check(Seed, Count, Generate, Holds) ->
     _ = rand:seed(exsss, Seed),
-    hd([{failed, Case} || _ <- lists:seq(1, Count), Case <- [Generate()], (catch Holds(Case)) =/= true]
+    hd([{failed, Case}
+        || _ <- lists:seq(1, Count), Case <- [Generate()], (catch Holds(Case)) =/= true]
        ++ [ok]).
 
 is_handled(Line) ->

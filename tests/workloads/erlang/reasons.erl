@@ -4,7 +4,8 @@
 
 provoke(Reason) ->
     Caller = self(),
-    Pid = spawn_opt(fun() -> work(Reason), Caller ! {self(), done}, lab:idle() end, options(Reason)),
+    Pid =
+        spawn_opt(fun() -> work(Reason), Caller ! {self(), done}, lab:idle() end, options(Reason)),
     register(Reason, Pid),
     receive {Pid, done} -> ok end.
 
