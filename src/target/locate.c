@@ -82,32 +82,46 @@ json_t *locate_listeners(pid_t pid)
 }
 
 /*
- * Whoever binds a name can put a link in its folder's place afterwards. So a link may lead only to
- * a socket of the process's own user.
+ * Opens a path under a root, name by name. A link in the last place is not followed. One among the
+ * folders is, and sets `diverted` unless it is root's or our own.
  */
-static bool is_led_astray(const char *opened, const char *path, uid_t owner, uid_t user)
+static int open_under(const char *root, const char *path, bool *diverted)
 {
-    char real[PATH_MAX];
-    ssize_t start = readlink(opened, real, sizeof real) - (ssize_t)strlen(path);
-    return owner != user && (start < 0 || memcmp(real + start, path, strlen(path)) != 0);
+    char *names = must(strdup(path)), *rest = names;
+    int at = open(root, O_PATH | O_CLOEXEC);
+    for (const char *name; at >= 0 && (name = strsep(&rest, "/"));) {
+        struct stat info;
+        int next = openat(at, *name ? name : ".", O_PATH | O_NOFOLLOW | O_CLOEXEC);
+        if (rest && next >= 0 && fstat(next, &info) == 0 && S_ISLNK(info.st_mode)) {
+            *diverted |= info.st_uid != 0 && info.st_uid != geteuid();
+            close(next);
+            next = openat(at, name, O_PATH | O_CLOEXEC);
+        }
+        close(at);
+        at = next;
+    }
+    free(names);
+    return at;
 }
 
 /* Through the process's own root, for containers and PrivateTmp; by descriptor, as that is long. */
 static int dial_inside(const struct process *process, const char *path)
 {
-    char inside[PATH_MAX];
+    char name[32];
     struct stat info;
-    snprintf(inside, sizeof inside, "/proc/%d/root%s", process->pid, path);
-    int file = open(inside, O_PATH | O_NOFOLLOW | O_CLOEXEC), fd = -1;
+    bool diverted = false;
+    snprintf(name, sizeof name, "/proc/%d/root", process->pid);
+    int file = open_under(name, path, &diverted), fd = -1;
     /* A process that has dropped privileges hides its root even from its own user. */
     if (file < 0 && errno == EACCES)
-        file = open(path, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+        file = open_under("/", path, &diverted);
     if (file < 0)
         return -1;
-    snprintf(inside, sizeof inside, "/proc/self/fd/%d", file);
+    snprintf(name, sizeof name, "/proc/self/fd/%d", file);
+    /* Whoever binds a name can put a link in its folder's place, to a socket that is not theirs. */
     if (fstat(file, &info) == 0 && S_ISSOCK(info.st_mode) &&
-        !is_led_astray(inside, path, info.st_uid, process->uid))
-        fd = dial(inside);
+        (!diverted || info.st_uid == process->uid))
+        fd = dial(name);
     else
         errno = ENOENT;
     int error = errno;

@@ -201,16 +201,33 @@ static void root_follows_no_link_to_a_socket(void **state UNUSED)
     assert_untouched(vault);
 }
 
+/* Such as a deploy's `current`, or /var/run before a server that stays root. */
+static void honest_links_are_followed(void **state UNUSED)
+{
+    const struct steady *steady = &steadies[AGENT_NATIVE];
+    begin();
+    USER_DOES("ln -s " HOME " /tmp/t-users");
+    setenv("GCTOP_DIR", "/tmp/t-users", 1);
+    assert_watched(steady, start_as_user(steady));
+
+    ROOT_DOES("ln -s " VAULT " /tmp/t-roots");
+    setenv("GCTOP_DIR", "/tmp/t-roots/./", 1);
+    struct child *host = steady_start(steady, ARGV(GCTOP, "run", "--", AS(USER_UID)));
+    await_socket(VAULT, host);
+    UNTIL(agent_answers(host));
+}
+
 static void root_follows_no_link_to_a_cookie(void **state UNUSED)
 {
     const struct steady *steady = &steadies[AGENT_ERLANG];
     begin();
     struct child *host = steady_start_attachable(steady, ARGV(AS(USER_UID)));
-    ROOT_DOES("cat " HOME "/.erlang.cookie >" VAULT "/cookie");
-    USER_DOES("ln -sf " VAULT "/cookie " HOME "/.erlang.cookie");
+    const char *cookie = VAULT "/cookie";
+    file_write(cookie, file_text(HOME "/.erlang.cookie"));
+    USER_DOES(textf("ln -sf %s ~/.erlang.cookie", cookie));
     assert_refused(RUN(GCTOP, "-b", "-n1", child_pid(host)), "found no cookie");
     /* It was the right one. */
-    steady_watch(steady, ARGV(GCTOP, BATCH, "--cookie-file", VAULT "/cookie", child_pid(host)));
+    steady_watch(steady, ARGV(GCTOP, BATCH, "--cookie-file", cookie, child_pid(host)));
     steady_finish(steady, host);
 }
 
@@ -237,12 +254,10 @@ static void root_follows_no_link_at_a_jvm(void **state UNUSED)
 /* Plants a file under every name that gctop loads or runs, and reports any that is opened. */
 static int plant_code(const char *folder)
 {
-    const char *names = RUN("sh", "-c",
-                            "cd \"$0\"; find lib libexec ! -type d -printf '%p\\n%f\\n'; "
-                            "ldd bin/gctop libexec/gctop/* 2>&1 | awk '/=>/ {print $1}'; "
-                            "echo gctop_agent.beam",
-                            built(""))
-                            .out;
+    const char *script = "cd \"$0\"; find lib libexec ! -type d -printf '%p\\n%f\\n'; "
+                         "ldd bin/gctop libexec/gctop/* 2>&1 | awk '/=>/ {print $1}'; "
+                         "echo gctop_agent.beam";
+    const char *names = RUN("sh", "-c", script, built("")).out;
     assert_contains(names, "libexec/gctop/native-server\n");
     int watcher = close_later(inotify_init1(IN_CLOEXEC));
     file_write("/tmp/t-names", names);
@@ -293,6 +308,7 @@ int main(void)
         STEADY_TESTS(a_stranger_holds_the_chosen_folder),
         STEADY_TESTS(a_stranger_takes_the_socket_name_in_a_shared_folder),
         TEST(root_follows_no_link_to_a_socket),
+        TEST(honest_links_are_followed),
         TEST(root_follows_no_link_to_a_cookie),
         TEST(root_follows_no_link_at_a_jvm),
         STEADY_TESTS(root_starts_a_program_in_a_strangers_folder),
