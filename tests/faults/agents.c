@@ -212,8 +212,8 @@ static void send_rubbish(struct trial *trial)
     for (size_t i = 0; i < sizeof odd / sizeof *odd; i++)
         say(trial, odd[i], strlen(odd[i]));
 
-    memset(bytes, '[', sizeof bytes);
-    memcpy(bytes, "{\"poll\":{\"x\":", 13);
+    int start = sprintf(bytes, "{\"poll\":{\"x\":");
+    memset(bytes + start, '[', sizeof bytes - start);
     bytes[sizeof bytes - 1] = '\n';
     assert_true(*string_at(say(trial, bytes, sizeof bytes), "error"));
     for (int turn = 0; turn < 10; turn++) {

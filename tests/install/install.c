@@ -157,6 +157,8 @@ static void the_release_builds_into_clean_packages(void **state UNUSED)
     begin("/usr");
     /* Without that file, dpkg does not wait for the index of every manual page. */
     shell("rm -f /var/lib/man-db/auto-update; dpkg --purge gctop libgctop-dev libgctop0");
+    /* Under sudo, the checkout is another user's. */
+    shell("git config --system --add safe.directory '*'");
     snprintf(files_before, sizeof files_before, "%s", shell(FIND_OURS));
     shell("make dist BUILD=/tmp/dist; cd /tmp/dist; tar xf gctop-" GCTOP_VERSION ".tar.gz\n"
           "make -C gctop-" GCTOP_VERSION " deb CC=gcc WERROR=1\n"

@@ -81,8 +81,8 @@ static void enter(bool disposable)
     umask(022);
 
     /* Either may lie under the /tmp that is about to be covered. */
-    int source = open(".", O_PATH),
-        build = open(getenv("GCTOP_BUILD") ? getenv("GCTOP_BUILD") : "build", O_PATH);
+    const char *chosen = getenv("GCTOP_BUILD");
+    int source = open(".", O_PATH), build = open(chosen ? chosen : "build", O_PATH);
     MUST(mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL));
     MUST(mount("tmpfs", "/tmp", "tmpfs", 0, NULL));
     show_folder(source, "/tmp/source");

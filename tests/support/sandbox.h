@@ -12,7 +12,7 @@
 #define STRANGER_UID 61002
 /* The words that run the rest of a command as one of them. */
 #define AS(uid) AS_(uid)
-#define AS_(uid) "setpriv", "--reuid=" #uid, "--regid=" #uid, "--clear-groups"
+#define AS_(uid) "setpriv", "--reuid", #uid, "--regid", #uid, "--clear-groups"
 
 /*
  * Call these first in main(). The source is then /tmp/source, the working folder, and the build is
