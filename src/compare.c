@@ -108,21 +108,28 @@ static void complete(json_t *change, const struct compared *what, const struct s
                   (field_number(change, rate_sides[1]) / field_number(change, rate_sides[0]) - 1));
 }
 
-/* A counter goes by its rate, as the two periods need not be equally long. */
-static double level(const json_t *change, int side)
+static bool is_whole_job(const struct sample *totals)
+{
+    return sample_is_final(totals) &&
+           field_true(json_object_get(totals->data, "period"), "from_start");
+}
+
+/* Two runs of a job do the same work. Other periods differ in length, so a counter's rate counts.
+ */
+static double level(const json_t *change, int side, bool jobs)
 {
     bool rated = !isnan(field_number(change, rate_sides[0]) + field_number(change, rate_sides[1]));
-    return field_number(change, rated ? rate_sides[side] : sides[side]);
+    return field_number(change, rated && !jobs ? rate_sides[side] : sides[side]);
 }
 
 /*
  * A change weighs its share of all that its table has of that figure, so that a rare reason which
  * doubles comes after a common one that halves. Amounts too small to matter weigh less.
  */
-static double weight(const json_t *change, double table_total)
+static double weight(const json_t *change, double table_total, bool jobs)
 {
-    double before = level(change, 0), after = level(change, 1);
-    bool counter = !isnan(field_number(change, rate_sides[0]));
+    double before = level(change, 0, jobs), after = level(change, 1, jobs);
+    bool counter = !isnan(field_number(change, rate_sides[0])) && !jobs;
     double least = field_is(change, "unit", "ns")        ? 1e7
                    : field_is(change, "unit", "bytes")   ? 16 << 20
                    : field_is(change, "unit", "percent") ? 100
@@ -152,6 +159,7 @@ static int compare_ranked(const void *left, const void *right)
 json_t *compare_figures(const struct sample *before, const struct sample *after)
 {
     const struct sample *both[2] = {before, after};
+    bool jobs = is_whole_job(before) && is_whole_job(after);
     struct ranked *ranked = NULL;
     size_t count = 0;
     for (const struct compared *what = compared; what < compared + LENGTH(compared); what++) {
@@ -163,14 +171,14 @@ json_t *compare_figures(const struct sample *before, const struct sample *after)
         json_object_foreach (changes, label, change) {
             complete(change, what, both);
             for (int side = 0; side < 2; side++)
-                totals[side] += fmax(level(change, side), 0);
+                totals[side] += fmax(level(change, side, jobs), 0);
         }
         ranked = must(reallocarray(ranked, count + json_object_size(changes) + 1, sizeof *ranked));
         json_object_foreach (changes, label, change) {
-            bool has_figure = fmax(level(change, 0), level(change, 1)) > 0;
-            if (has_figure || (what->table == TABLE_GC && !isnan(level(change, 0)))) {
-                ranked[count] = (struct ranked){json_incref(change),
-                                                weight(change, fmax(totals[0], totals[1])), count};
+            bool has_figure = fmax(level(change, 0, jobs), level(change, 1, jobs)) > 0;
+            if (has_figure || (what->table == TABLE_GC && !isnan(level(change, 0, jobs)))) {
+                ranked[count] = (struct ranked){
+                    json_incref(change), weight(change, fmax(totals[0], totals[1]), jobs), count};
                 count++;
             }
         }

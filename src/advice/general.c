@@ -191,14 +191,12 @@ void check_hot_lock(struct study *study)
     /* The site says more than a long name of a class does. */
     bool named = !site || strlen(class_name) <= 12;
     say(study, SUMMARY, "%s of lock waiting is", PERCENT(share / fmax(all_share, share)));
-    say(study, SUMMARY, named ? " for %s" : "", NAME(class_name, *id ? 24 : 44));
-    say(study, SUMMARY,
-        site  ? " at %s"
-        : *id ? " %s"
-              : "",
-        NAME(site ? site : id, !site   ? 20
-                               : named ? 28
-                                       : 44));
+    if (named)
+        say(study, SUMMARY, " for %s", NAME(class_name, *id ? 24 : 44));
+    if (site)
+        say(study, SUMMARY, " at %s", NAME(site, named ? 28 : 44));
+    else if (*id)
+        say(study, SUMMARY, " %s", NAME(id, 20));
     say(study, EVIDENCE, "Threads waited %s in %s for %s%s%s%s", SECONDS(lock.wait.amount / 1e9),
         SECONDS(lock.wait.seconds), one ? "" : "locks of class ", class_name, *id ? " " : "", id);
     if (site && strcmp(site, id) != 0)

@@ -142,8 +142,8 @@ void check_ruby_reason(struct study *study)
         return;
     struct collections its = all[worst - causes];
     const char *kind = worst->kind ? worst->kind : "major";
-    say(study, SUMMARY, "%s is the main cause of GC, which takes %s of the time", worst->reason,
-        PERCENT(share));
+    say(study, SUMMARY, "GC takes %s of the time, and its main cause is %s", PERCENT(share),
+        worst->reason);
     say(study, EVIDENCE, "Of %s collections in %s, %s were %s ones for %s", COUNT(count.amount),
         SECONDS(count.seconds), COUNT(its.count), kind, worst->reason);
     say_their_time(study, its);

@@ -251,6 +251,29 @@ static off_t scan_text(struct scan *scan, off_t frame)
     return whole && file->between_frames && !file->error ? file->size : 0;
 }
 
+/* Any digit of a frame that fails its checksum may be wrong. */
+static void forget_samples_from(struct catalog *catalog, size_t position)
+{
+    while (catalog->entry_count > position) {
+        struct catalog_target *owner =
+            &catalog->targets[catalog->entries[--catalog->entry_count].target];
+        size_t left = --owner->facts.sample_count;
+        if (left)
+            owner->facts.last_ms = catalog->entries[owner->positions[left - 1]].time_ms;
+    }
+}
+
+static off_t scan_frame(struct scan *scan, off_t frame)
+{
+    struct catalog *catalog = scan->catalog;
+    size_t position = catalog->entry_count;
+    off_t next = scan_text(scan, frame);
+    catalog->damaged_places += catalog->file.error != ZSTD_error_no_error;
+    if (catalog->file.error == ZSTD_error_checksum_wrong)
+        forget_samples_from(catalog, position);
+    return next;
+}
+
 static void scan_file(struct scan *scan)
 {
     struct catalog *catalog = scan->catalog;
@@ -259,7 +282,7 @@ static void scan_file(struct scan *scan)
         tell_progress(scan, offset);
         next = unpack_index(&catalog->file, offset, &index);
         if (!next || !take_index(scan, offset, &index))
-            next = scan_text(scan, offset);
+            next = scan_frame(scan, offset);
         if (!next && catalog->file.zstd && (next = unpack_recover(&catalog->file, offset)))
             catalog->damaged_places++;
         if ((catalog->torn = !next))
@@ -278,6 +301,8 @@ static void drop_empty_targets(struct catalog *catalog)
             catalog->entries[target.positions[number]].target = kept;
         if (target.facts.sample_count)
             catalog->targets[kept++] = target;
+        else
+            free(target.positions);
     }
     catalog->target_count = kept;
 }

@@ -50,7 +50,7 @@ static size_t decompress(struct unpack *unpack, ZSTD_outBuffer output)
             break;
         size_t hint = ZSTD_decompressStream(unpack->zstd, &output, &unpack->input);
         if (ZSTD_isError(hint)) {
-            unpack->error = ZSTD_getErrorName(hint);
+            unpack->error = ZSTD_getErrorCode(hint);
             return 0;
         }
         if ((unpack->between_frames = !hint))
@@ -81,7 +81,7 @@ void unpack_seek(struct unpack *unpack, struct place place)
         unpack->input = (ZSTD_inBuffer){unpack->buffer};
         unpack->input_offset = place.frame;
         unpack->between_frames = true;
-        unpack->error = NULL;
+        unpack->error = ZSTD_error_no_error;
     }
     char passed[1 << 14];
     for (off_t left; (left = place.skip - unpack->place.skip) > 0;) {

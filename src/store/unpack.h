@@ -4,6 +4,7 @@
 
 #include <sys/types.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include "src/store/format.h"
 
@@ -18,7 +19,7 @@ struct unpack {
     ZSTD_DCtx *zstd; /* NULL for a plain file */
     struct place place;
     bool between_frames;
-    const char *error; /* why reading stopped before the end of the file, or NULL */
+    ZSTD_ErrorCode error; /* why reading stopped before the end of the file, or 0 */
 
     ZSTD_inBuffer input;
     off_t input_offset;

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "src/store/format.h"
 #include "src/store/recorder.h"
 #include "src/store/recording.h"
 #include "tests/support/seeded.h"
@@ -226,6 +227,17 @@ static void damage_costs_one_frame_and_never_gives_a_wrong_figure(void **state U
     assert_int_equal(number_at(samples, "-1/gc/count"), 699 * 699);
 }
 
+static void a_wrong_checksum_refuses_the_frame(void **state UNUSED)
+{
+    write_samples(scratch("r"), 0, 3, NULL);
+    int fd = open(scratch("r"), O_WRONLY | O_CLOEXEC);
+    assert_int_equal(pwrite(fd, "\0\0\0\0", 4, size_of(scratch("r")) - (off_t)INDEX_BYTES(5) - 4),
+                     4);
+    close(fd);
+    assert_null(recording_open(scratch("r"), NULL, &problem));
+    assert_contains(problem.text, "is damaged");
+}
+
 static void rotation_keeps_two_files_within_the_size(void **state UNUSED)
 {
     struct recorder *recorder = recorder_open(scratch("r"), RECORDER_APPEND, 20000, &problem);
@@ -256,6 +268,7 @@ int main(void)
         TEST(files_as_users_pass_them_on_read_alike),
         TEST(other_files_are_refused_with_the_cause),
         TEST(damage_costs_one_frame_and_never_gives_a_wrong_figure),
+        TEST(a_wrong_checksum_refuses_the_frame),
         TEST(rotation_keeps_two_files_within_the_size),
     };
     return RUN_TESTS(tests);

@@ -57,7 +57,7 @@ static struct figure change_figure(double before, double after)
 {
     struct figure figure = {"-"};
     double ratio = after / before;
-    if (before == after)
+    if (before == after || fabs(ratio - 1) < 0.005)
         snprintf(figure.text, sizeof figure.text, "0%%");
     else if (before == 0 && after > 0)
         snprintf(figure.text, sizeof figure.text, "new");

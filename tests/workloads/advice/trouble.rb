@@ -3,11 +3,6 @@
 # trouble.rb NAME: a fixed amount of work with one thing wrong, or nothing.
 require 'json'
 
-def churn(rounds, kept)
-  ring = Array.new(kept)
-  rounds.times { |round| ring[round % kept] = yield }
-end
-
 def unprotected
   require 'fiddle' unless defined?(Fiddle)
   @unprotect ||= Fiddle::Function.new(Fiddle::Handle::DEFAULT['rb_gc_writebarrier_unprotect'],
@@ -40,7 +35,13 @@ when 'oldgen'
   100_000.times { kept << Array.new(40) { [] }.last }
 when 'shady'
   kept = Array.new(300_000) { [] }
-  churn(60_000, 6000) { (kept[0] = Array.new(80) { [] }) && unprotected }
+  GC.disable
+  ring = Array.new(30_000) { unprotected }
+  GC.enable
+  80_000.times do |round|
+    kept[0] = Array.new(100) { [] }
+    ring[round % ring.size] = unprotected
+  end
 when 'explicit'
   30.times { request && GC.start }
 when 'threads'
