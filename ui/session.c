@@ -34,17 +34,27 @@ static void on_changed(void *context, struct feed *feed)
         return;
     if (feed->state == FEED_STALLED && feed->stalled_s == STALL_S && (feed->latest || one_of_many))
         text_fail(0, "%s is not answering; still waiting", name);
-    if (feed->state != FEED_ENDED)
-        return;
-    if (*feed->problem.text && one_of_many)
+    if (feed->state == FEED_ENDED && *feed->problem.text && one_of_many)
         text_fail(0, "%s", feed->problem.text);
-    else if (!*feed->problem.text && feed->latest && !sample_is_final(feed->latest))
-        text_fail(0, "%s sent no final snapshot, so its last figures are incomplete", name);
+}
+
+/* A process that called exec has no last word either, but goes on in a later feed. */
+static bool ended_abruptly(const struct feed *feed)
+{
+    for (const struct feed *later = feed->next; later; later = later->next)
+        if (later->pid == feed->pid)
+            return false;
+    return feed->state == FEED_ENDED && !*feed->problem.text && feed->latest &&
+           !sample_is_final(feed->latest);
 }
 
 static void on_dropped(void *context, struct feed *feed)
 {
     struct session *session = context;
+    char name[128];
+    if (!session->quiet && ended_abruptly(feed))
+        text_fail(0, "%s sent no final snapshot, so its last figures are incomplete",
+                  source_feed_name(feed, name));
     if (session->dropped)
         session->dropped(session, feed);
 }

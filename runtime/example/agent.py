@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """A whole agent, after gctop-protocol(7), for Python's own cycle collector.
 
-Try it:  gctop --agent none -- python3 agent.py
+Try it:  gctop -- python3 agent.py
 """
 import gc
 import json

@@ -261,7 +261,7 @@ struct entry {
     json_t *row;
     size_t position;
     const char *text;
-    double numbers[2];
+    double numbers[3];
 };
 
 static int compare_entries(const void *left, const void *right, void *ascending)
@@ -273,7 +273,7 @@ static int compare_entries(const void *left, const void *right, void *ascending)
         return a->text ? -1 : 1;
     if (a->text && strverscmp(a->text, b->text))
         return sign * strverscmp(a->text, b->text);
-    for (size_t i = 0; i < 2; i++) {
+    for (size_t i = 0; i < LENGTH(a->numbers); i++) {
         if (!isnan(a->numbers[i]) != !isnan(b->numbers[i]))
             return isnan(a->numbers[i]) ? 1 : -1;
         if (islessgreater(a->numbers[i], b->numbers[i]))
@@ -297,6 +297,8 @@ json_t *query_arrange(const struct query *query, const struct schema *schema, en
             entry.numbers[0] = column->unit == UNIT_FLAG ? field_true(row, column->key)
                                                          : field_number(row, column->key);
             entry.numbers[1] = field_number(row, column->of);
+            /* Of locks that nobody has waited for, the busy ones are the next worry. */
+            entry.numbers[2] = field_number(row, "tries");
         }
         entries[count++] = entry;
     }

@@ -83,6 +83,7 @@ struct schema *schema_plain(void)
     schema->strings = json_array();
     for (enum table_id id = 0; id < TABLE_COUNT; id++) {
         const struct table *table = &tables[id];
+        schema->columns[id] = must(malloc(sizeof(struct column)));
         for (size_t i = 0; table->family == id && i < table->column_count; i++)
             add_column(schema, id, table->columns[i]);
         for (size_t i = 0; table->family == id && i < table->column_count; i++)

@@ -11,13 +11,13 @@
 #include "src/target/machine.h"
 
 /* A helper may report on a very short job only once the job is over. */
-enum { LATE_AGENT_MS = 1000, MAX_ENDED_FEEDS = 64 };
+enum { LATE_AGENT_MS = 1000, MAX_ENDED_FEEDS = 64, MAX_TMPDIR_BYTES = 70 };
 
 struct command {
     struct source *source;
     struct launch *launch;
     /* The agents call this socket, which is in a private folder. */
-    char folder[32], path[48];
+    char folder[96], path[108];
     int listener;
     uv_poll_t calls;
     uv_timer_t lateness;
@@ -114,7 +114,10 @@ static void tick(struct source *source)
 static bool listen_for_agents(struct command *command)
 {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
-    snprintf(command->folder, sizeof command->folder, "/tmp/gctop-monitor-XXXXXX");
+    const char *temporary = getenv("TMPDIR");
+    bool usable = temporary && *temporary == '/' && strlen(temporary) <= MAX_TMPDIR_BYTES;
+    snprintf(command->folder, sizeof command->folder, "%s/gctop-monitor-XXXXXX",
+             usable ? temporary : "/tmp");
     if (!mkdtemp(command->folder))
         return false;
     snprintf(command->path, sizeof command->path, "%s/socket", command->folder);
@@ -138,7 +141,7 @@ static bool start(struct source *source, struct problem *problem)
     uv_timer_init(source->loop, &command->lateness);
     command->lateness.data = command;
     if (!listen_for_agents(command))
-        return problem_set(problem, "cannot make a socket in /tmp: %s", strerror(errno));
+        return problem_set(problem, "cannot make a socket in TMPDIR or /tmp: %s", strerror(errno));
     return (command->launch = launch_start(source, command->path, &events, problem));
 }
 

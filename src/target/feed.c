@@ -62,6 +62,11 @@ static void take_hello(struct feed *feed, const char *line, size_t size)
         return;
     }
     json_int_t claimed = json_integer_value(json_object_get(feed->schema->hello, "pid"));
+    struct process named;
+    if (claimed && process_read(feed->pid, &named) && named.inner_pid != claimed) {
+        end(feed, "has a socket in its name, but the agent there speaks for another process");
+        return;
+    }
     if (!feed->pid)
         feed->pid = locate_subject(feed->fd, (pid_t)claimed);
     /* Whatever calls a command's monitor is on this machine, though it may have ended by now. */

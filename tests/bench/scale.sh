@@ -41,3 +41,16 @@ start 100 200
 picker=$("$on_terminal" 4 population '' gctop)
 figure 'Picker: CPU ms a second, 200 targets' - "$(sed -n 2p <<<"$picker")"
 figure 'Picker: MiB, 200 targets' - "$(sed -n 4p <<<"$picker")"
+
+gctop export --listen 127.0.0.1:0 2>"$scratch/exporter" &
+exporter=$!
+await grep -q serving "$scratch/exporter"
+url=$(grep -o 'http://[^ ]*' "$scratch/exporter")
+has_all() { [ "$(curl -s --noproxy '*' "$url" | grep -c '^gctop_up{')" -ge 200 ]; }
+await has_all
+before=$(cpu_ms "$exporter")
+sleep 4
+figure 'Exporter: CPU ms a second, 200 targets' - "$(awk "BEGIN {print ($(cpu_ms "$exporter") - $before) / 4}")"
+figure 'Exporter: ms a scrape, 200 targets' - \
+    "$(curl -s --noproxy '*' -o /dev/null -w '%{time_total}' "$url" | awk '{print $1 * 1000}')"
+figure 'Exporter: MiB, 200 targets' - "$(memory_mib "$exporter" VmHWM)"

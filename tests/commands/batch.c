@@ -233,6 +233,15 @@ static void an_agent_of_under_50_lines_shows_a_column_of_its_own(void **state UN
     assert_contains(out, "generation 2");
 }
 
+static void under_gctop_run_the_native_agent_gives_way_to_such_an_agent(void **state UNUSED)
+{
+    struct child *python = START(GCTOP, "run", "--", "python3", "runtime/example/agent.py");
+    UNTIL(strstr(RUN(GCTOP, "-b", "-n1", child_pid(python)).out, "OBJECTS"));
+    json_t *rows = parse_lines(RUN(GCTOP, "list", "--format", "json").out);
+    assert_non_null(ROW(rows, "0", "runtime", "python"));
+    assert_null(ROW(rows, "0", "runtime", "native"));
+}
+
 static void list_polls_passively_and_shows_rates(void **state UNUSED)
 {
     struct mock *mock = mock_start(HELLO, SNAPSHOT);
@@ -278,6 +287,7 @@ int main(int argc, char **argv)
         TEST(the_demo_takes_batch_options_and_fills_every_table),
         TEST(among_100000_processes_the_largest_and_the_newly_hot_lead),
         TEST(an_agent_of_under_50_lines_shows_a_column_of_its_own),
+        TEST(under_gctop_run_the_native_agent_gives_way_to_such_an_agent),
         TEST(list_polls_passively_and_shows_rates),
         TEST(a_pid_s_socket_is_found_in_any_folder_but_a_tunnel_gets_no_host_figures),
     };

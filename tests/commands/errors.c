@@ -120,6 +120,8 @@ static void a_peer_that_is_no_agent_of_ours(void **state UNUSED)
 {
     assert_faulty("SSH-2.0-OpenSSH\033[2J", "{}", "not a gctop agent");
     assert_faulty("{'status':'ok'}", "{}", "not a gctop agent");
+    assert_refusal(child_finish(watch(mock_start("{'gctop':1,'pid':1}", "{}")->pid)), 1,
+                   "speaks for another process");
     assert_faulty("{'gctop':2}", "{}", "upgrade gctop");
     assert_faulty("{'gctop':1,'error':'go away'}", "{}", "refused: go away");
 }

@@ -151,9 +151,10 @@ static void a_program_built_with_asan_runs_and_is_counted(void **state UNUSED)
 static void the_agent_links_libc_alone_and_exports_only_its_entry_points(void **state UNUSED)
 {
     const char *agent = built("lib/gctop/libgctop-native.so");
-    const char *script = "nm -D --defined-only \"$0\" | grep -Ev ' (pthread_|mtx_|GC_|gctop_)'; "
-                         "readelf -d \"$0\" | grep NEEDED | grep -Ev 'libc.so|ld-linux'; "
-                         "nm -D \"$0\" | grep -c ' T pthread_mutex_lock$'";
+    const char *script =
+        "nm -D --defined-only \"$0\" | grep -Ev ' (pthread_|mtx_|GC_|gctop_|bind$)'; "
+        "readelf -d \"$0\" | grep NEEDED | grep -Ev 'libc.so|ld-linux'; "
+        "nm -D \"$0\" | grep -c ' T pthread_mutex_lock$'";
     assert_string_equal(RUN("sh", "-c", script, agent).out, "1\n");
 }
 

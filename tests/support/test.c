@@ -57,6 +57,7 @@ int test_setup(void **state UNUSED)
         return -1;
     setenv("GCTOP_DIR", folder, 1);
     setenv("XDG_CONFIG_HOME", folder, 1);
+    setenv("TMPDIR", folder, 1);
     setenv("LC_ALL", "C.UTF-8", 1);
     signal(SIGPIPE, SIG_IGN);
     return 0;

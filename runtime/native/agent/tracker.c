@@ -221,10 +221,7 @@ static void give_way(void)
     channel_withdraw(&launch, true);
 }
 
-/* gctop_serve asks this, in case it was loaded after we looked. False if the process stays ours. */
-EXPORT bool gctop_native_give_way(void);
-
-bool gctop_native_give_way(void)
+EXPORT bool gctop_native_give_way(void)
 {
     if (!configured)
         run_unnoticed(configure);

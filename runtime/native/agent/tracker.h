@@ -50,6 +50,8 @@ static inline uint32_t tracker_claim(count_t *used, size_t length)
     return number < length ? (uint32_t)number : 0;
 }
 
+/* gctop_serve asks this, in case it was loaded after we looked. False if the process stays ours. */
+__attribute__((visibility("default"))) bool gctop_native_give_way(void);
 /* Tells the server, once for each thread, that the process has more than its first. */
 void tracker_meet_thread(struct region *region);
 /* A new slot for a lock, or NULL. */
