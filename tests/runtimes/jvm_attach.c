@@ -7,6 +7,7 @@
 
 #include "tests/support/jvm.h"
 
+#define AGENT "lib/gctop/libgctop-jvm.so"
 #define ATTACH built("libexec/gctop/attach-jvm")
 #define AS_NOBODY "setpriv --reuid 65534 --regid 65534 --clear-groups env -u GCTOP_DIR"
 
@@ -250,12 +251,8 @@ static void run_loads_the_agent_at_the_start(UNUSED void **state)
 {
     /* A prefix with a space in it, and a JVM that could not be attached to. */
     const char *prefix = scratch("my tools");
-    assert_int_equal(RUN("sh", "-c",
-                         "mkdir -p \"$1/bin\" \"$1/lib/gctop\" && cp \"$2\" \"$1/bin\" && cp "
-                         "\"$3\" \"$1/lib/gctop\"",
-                         "sh", prefix, GCTOP, built("lib/gctop/libgctop-jvm.so"))
-                         .status,
-                     0);
+    assert_int_equal(RUN("install", "-D", GCTOP, textf("%s/bin/gctop", prefix)).status, 0);
+    assert_int_equal(RUN("install", "-D", built(AGENT), textf("%s/" AGENT, prefix)).status, 0);
     setenv("JAVA_TOOL_OPTIONS", "-XX:+UseParallelGC", 1);
     const char *run = textf("'%s/bin/gctop' run --agent jvm --", prefix);
     struct child *lab = jvm_start_as(textf("%s %s", run, run), "-XX:+DisableAttachMechanism");

@@ -41,7 +41,7 @@ static void update_states(JNIEnv *jni)
         /* A lock can change hands while a thread lies still waiting for it. */
         if (thread->id && (thread->moved || thread->state == BLOCKED || thread->state == UNSEEN))
             batch[count++] = thread;
-        if (count == LENGTH(batch)) {
+        if (count == THREADINFO_BATCH) {
             threadinfo_states(jni, batch, count);
             count = 0;
         }
@@ -63,7 +63,7 @@ static void update_sites(JNIEnv *jni, bool all_wanted, uint64_t began_ns)
     static size_t next;
     struct thread *batch[THREADINFO_BATCH];
     size_t count = 0;
-    for (size_t tried = 0; tried < roster.count && count < LENGTH(batch); tried++) {
+    for (size_t tried = 0; tried < roster.count && count < THREADINFO_BATCH; tried++) {
         struct thread *thread = &roster.threads[next++ % roster.count];
         /* A thread that is busy has no one place. */
         bool waits =
@@ -217,7 +217,7 @@ struct sample *census_take(JNIEnv *jni, struct wish wish)
     struct thread *inspected = has_threads ? stack_wanted_of(wish) : NULL;
     if (inspected)
         threadinfo_stack(jni, inspected, &sample->stack);
-    if (count)
+    if (count && roster.threads)
         memcpy(sample->threads, roster.threads, count * sizeof *sample->threads);
     sample->has_threads = has_threads;
     sample->thread_count = count;

@@ -81,11 +81,16 @@ static bool carry_out(const struct order *job, uint64_t *sampled_ns)
 {
     static JNIEnv *jni;
     static bool retired;
+    static uint64_t retry_ns;
     JavaVM *vm = hotspot_vm();
     JavaVMAttachArgs as = {JNI_VERSION_1_6, "gctop"};
     if (retired || (!jni && !job->demand.watched))
         return true;
+    if (!jni && clock_now_ns() < retry_ns)
+        return false;
     if (!jni && (*vm)->AttachCurrentThreadAsDaemon(vm, (void **)&jni, &as) != JNI_OK) {
+        /* The heap is full, and each try costs the JVM a full collection. */
+        retry_ns = clock_now_ns() + LONGEST_GAP_NS;
         jni = NULL;
         return false;
     }
