@@ -4,6 +4,8 @@
 #include "tests/runtimes/ruby.h"
 #include "tests/support/advice.h"
 
+#define NO_OLDMALLOC "RUBY_GC_OLDMALLOC_LIMIT=64g RUBY_GC_OLDMALLOC_LIMIT_MAX=64g"
+
 static const char *trouble(const char *settings, const char *name)
 {
     return textf("env %s '%s' tests/workloads/advice/trouble.rb %s", settings, RUBY, name);
@@ -44,8 +46,7 @@ static void more_slots_cure_nofree(void **state UNUSED)
 
 static void a_higher_limit_cures_malloc(void **state UNUSED)
 {
-    assert_contains(cure("RUBY_GC_OLDMALLOC_LIMIT=64g RUBY_GC_OLDMALLOC_LIMIT_MAX=64g "
-                         "RUBY_GC_MALLOC_LIMIT=8m RUBY_GC_MALLOC_LIMIT_MAX=20m",
+    assert_contains(cure(NO_OLDMALLOC " RUBY_GC_MALLOC_LIMIT=8m RUBY_GC_MALLOC_LIMIT_MAX=20m",
                          "minor", "malloc"),
                     "RUBY_GC_MALLOC_LIMIT=83886080 ");
 }
@@ -57,12 +58,13 @@ static void a_higher_limit_cures_oldmalloc(void **state UNUSED)
 
 static void a_larger_factor_cures_oldgen(void **state UNUSED)
 {
-    cure(textf("%s RUBY_GC_HEAP_OLDOBJECT_LIMIT_FACTOR=1.01", roomy()), "major", "oldgen");
+    cure(textf("%s RUBY_GC_HEAP_OLDOBJECT_LIMIT_FACTOR=1.005", roomy()), "major", "oldgen");
 }
 
 static void a_larger_factor_cures_shady(void **state UNUSED)
 {
-    cure(textf("%s RUBY_GC_HEAP_OLDOBJECT_LIMIT_FACTOR=1.05", roomy()), "major", "shady");
+    cure(textf(NO_OLDMALLOC " %s RUBY_GC_HEAP_OLDOBJECT_LIMIT_FACTOR=1.05", roomy()), "major",
+         "shady");
 }
 
 static void fewer_threads_wait_less_for_the_gvl(void **state UNUSED)

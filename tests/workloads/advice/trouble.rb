@@ -3,11 +3,11 @@
 # trouble.rb NAME: a fixed amount of work with one thing wrong, or nothing.
 require 'json'
 
-def unprotected
-  require 'fiddle' unless defined?(Fiddle)
-  @unprotect ||= Fiddle::Function.new(Fiddle::Handle::DEFAULT['rb_gc_writebarrier_unprotect'],
-                                      [Fiddle::TYPE_UINTPTR_T], Fiddle::TYPE_VOID, need_gvl: true)
-  [].tap { |array| @unprotect.call(Fiddle.dlwrap(array)) }
+# As a C extension does when it takes an array's memory.
+def unprotector
+  require 'fiddle'
+  Fiddle::Function.new(Fiddle::Handle::DEFAULT['rb_gc_writebarrier_unprotect'],
+                       [Fiddle::TYPE_UINTPTR_T], Fiddle::TYPE_VOID, need_gvl: true)
 end
 
 def in_threads(count, &)
@@ -34,13 +34,11 @@ when 'oldgen'
   kept = Array.new(200_000) { [] }
   100_000.times { kept << Array.new(40) { [] }.last }
 when 'shady'
+  unprotect = unprotector
   kept = Array.new(300_000) { [] }
-  GC.disable
-  ring = Array.new(30_000) { unprotected }
-  GC.enable
-  80_000.times do |round|
-    kept[0] = Array.new(100) { [] }
-    ring[round % ring.size] = unprotected
+  kept.first(12_000).each_slice(4) do |arrays|
+    arrays.each { |array| unprotect.call(Fiddle.dlwrap(array)) }
+    String.new(capacity: 1_000_000)
   end
 when 'explicit'
   30.times { request && GC.start }
