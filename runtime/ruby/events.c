@@ -116,6 +116,8 @@ static void on_suspended(struct thread *thread, uint64_t now_ns)
 
 static void on_ready(struct thread *thread, uint64_t now_ns, const VALUE *subject)
 {
+    if (thread->state == GVL_WAITING)
+        return;
     release(thread, now_ns);
     /* A thread that wakes itself has only reached the end of its time slice inside the method. */
     if (subject && thread->wait.lock && is_caller(thread, *subject))
@@ -130,12 +132,26 @@ static void on_ready(struct thread *thread, uint64_t now_ns, const VALUE *subjec
     set_state(thread, taken ? GVL_WAITING : GVL_TAKING);
 }
 
+/*
+ * On 3.2 a thread whose time slice is over says nothing until it next gets a core. Both its events
+ * and ours come under the scheduler's lock, so while there is one Ractor we can say it for it.
+ */
+static void relieve_holder(struct thread *next, uint64_t now_ns)
+{
+    static struct thread *holder;
+    if (holder && holder->state == GVL_HELD)
+        on_ready(holder, now_ns, NULL);
+    holder = next;
+}
+
 static void on_resumed(struct thread *thread, uint64_t now_ns)
 {
     if (thread->state == GVL_HELD)
         return;
     if (thread->state == GVL_AWAY)
         contenders++;
+    if (vm_version() == 302 && ruby_single_main_ractor)
+        relieve_holder(thread, now_ns);
     end_lock_wait(thread, now_ns);
     end_gvl_wait(thread, now_ns);
     span_begin(&thread->hold, now_ns);

@@ -133,9 +133,9 @@ static void the_next_agent_clears_a_stale_socket(void **state UNUSED)
 
 static void one_require_line_is_enough(void **state UNUSED)
 {
-    struct child *ruby = START(RUBY, "-w", "-r./tests/workloads/ruby/talk", "-e",
-                               "Thread.new { sleep }; 9.times { GC.start }; require ARGV[0]; "
-                               "GC.start; say 'counters', gc_figures; listen",
+    const char *program = "Thread.new { sleep }; 9.times { GC.start }; require ARGV[0]; "
+                          "GC.start; say 'counters', gc_figures; listen";
+    struct child *ruby = START(RUBY, "-w", "-r./tests/workloads/ruby/talk", "-e", program,
                                built("lib/gctop/ruby/gctop"));
     json_t *counters = ruby_hear(ruby, "counters");
     json_t *snapshot = ruby_poll(client_connect(ruby->pid), false);
