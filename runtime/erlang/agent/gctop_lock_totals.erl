@@ -8,6 +8,7 @@
 
 -define(ZERO, {0, 0, 0, {}}).
 -define(MAX_SITES, 16).
+-define(NS_PER_LOCK, 20000).
 %% When two monitors poll at once, growth over the moment between them would be mostly our own.
 -define(MIN_WINDOW_NS, 250000000).
 
@@ -26,7 +27,7 @@
 init() ->
     {5, [{fullsweep_after, 0}], #totals{}}.
 
--spec sample(#totals{}) -> {elapsed, #totals{}}.
+-spec sample(#totals{}) -> {paced | {at_most, integer()}, #totals{}}.
 sample(Totals) ->
     #{at_ns := Last} = gctop_board:get(about_locks, #{at_ns => -?MIN_WINDOW_NS}),
     IsDue = gctop_board:now_ns() - Last >= ?MIN_WINDOW_NS orelse gctop_board:get(finishing, false),
@@ -35,9 +36,9 @@ sample(Totals) ->
             Next = collect(Totals),
             %% The VM's report is many times the size of what is kept of it.
             erlang:garbage_collect(),
-            {elapsed, Next};
+            {{at_most, map_size(Next#totals.locks) * ?NS_PER_LOCK}, Next};
         false ->
-            {elapsed, Totals}
+            {paced, Totals}
     end.
 
 -spec collect(#totals{}) -> #totals{}.

@@ -5,8 +5,9 @@
 
 %% The share of a core in percent, the options of the process, and the first state.
 -callback init() -> {pos_integer(), [term()], State :: term()}.
-%% Returns what is still to be charged: `elapsed', or nothing if it paced itself.
--callback sample(State) -> {elapsed | paced, State}.
+%% Returns what is to be charged: the time `elapsed', nothing if it `paced' itself, or the time up to
+%% what the work can cost, since on a saturated node most of it goes in waiting for a core.
+-callback sample(State) -> {elapsed | paced | {at_most, integer()}, State}.
 
 -define(BURST_MS, 50).
 -define(IDLE_MS, 5000).
@@ -99,5 +100,5 @@ sample(#sampler{module = Module, state = State, budget = Budget} = Sampler) ->
         end,
     Took = gctop_board:now_ns() - Started,
     gctop_board:put({took_ms, Module}, Took div 1000000),
-    Cost = case Charge of elapsed -> Took; paced -> 0 end,
+    Cost = case Charge of elapsed -> Took; paced -> 0; {at_most, Ns} -> min(Took, Ns) end,
     Sampler#sampler{state = Next, budget = gctop_budget:charge(Cost, Budget)}.

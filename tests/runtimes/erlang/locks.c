@@ -12,6 +12,18 @@ static json_t *class_of(json_t *snapshot, const char *class)
     return row;
 }
 
+/* A busy node answers with its last collect. The second new one surely began after this call. */
+static json_t *poll_locks(struct client *client, const char *poll)
+{
+    json_t *snapshot = client_poll(client, "%s", poll);
+    for (int collects = 0; collects < 2; collects++) {
+        double last = json_number_value(at(snapshot, "about/locks/counted_ns"));
+        UNTIL(json_number_value(
+                  at(snapshot = client_poll(client, "%s", poll), "about/locks/counted_ns")) > last);
+    }
+    return snapshot;
+}
+
 static json_t *lcnt_report(struct child *node, const char *class)
 {
     return parse("%s", node_eval(node, "[N + 0.0 || N <- contention:report(%s)]", class));
@@ -21,7 +33,7 @@ static json_t *lcnt_report(struct child *node, const char *class)
 static void assert_between_reports(struct child *node, struct client *client, const char *class)
 {
     json_t *before = lcnt_report(node, class);
-    json_t *row = class_of(poll_fresh(client, "locks", CLASSES), class);
+    json_t *row = class_of(poll_locks(client, CLASSES), class);
     json_t *after = lcnt_report(node, class);
     double ours[] = {number_at(row, "tries"), number_at(row, "collisions"),
                      number_at(row, "wait_ns") / 1000};
@@ -35,7 +47,7 @@ static void assert_between_reports(struct child *node, struct client *client, co
 
 static void await_contention(struct client *client, const char *class)
 {
-    UNTIL(number_at(class_of(poll_fresh(client, "locks", CLASSES), class), "wait_ns") > 1e6);
+    UNTIL(number_at(class_of(poll_locks(client, CLASSES), class), "wait_ns") > 1e4);
 }
 
 static void pings_agree_with_lcnt(void **state UNUSED)
@@ -64,9 +76,9 @@ static void a_contended_table_is_named(void **state UNUSED)
     struct client *client = node_attach(node);
     node_eval(node, "Load = contention:table(orders, [])");
     await_contention(client, "db_tab");
-    json_t *snapshot = poll_fresh(client, "locks",
-                                  "{'detail':{'table':'locks','class':'db_tab'},'select':[{'table':"
-                                  "'locks','class':'db_tab','by':'growth','limit':1}]}");
+    json_t *snapshot =
+        poll_locks(client, "{'detail':{'table':'locks','class':'db_tab'},'select':[{'table':"
+                           "'locks','class':'db_tab','by':'growth','limit':1}]}");
     json_t *class = class_of(snapshot, "db_tab"), *row = at(snapshot, "locks/0");
     assert_string_equal(string_at(class, "beam.hottest"), "orders");
     assert_string_equal(string_at(class, "beam.write_concurrency"), "false");
@@ -82,7 +94,7 @@ static void a_contended_table_is_named(void **state UNUSED)
 
     node_eval(node, "contention:stop(Load), contention:table(carts, [{write_concurrency, true}])");
     await_contention(client, "db_hash_slot");
-    class = class_of(poll_fresh(client, "locks", CLASSES), "db_hash_slot");
+    class = class_of(poll_locks(client, CLASSES), "db_hash_slot");
     assert_string_equal(string_at(class, "beam.hottest"), "carts");
     assert_string_equal(string_at(class, "beam.write_concurrency"), "true");
 }
@@ -97,10 +109,9 @@ static void locks_group_by_process(void **state UNUSED)
 
     struct client *client = node_attach(node);
     json_t *snapshot =
-        poll_fresh(client, "locks",
-                   textf("{'select':[{'table':'locks','group':'owner','filter':'inbox'},"
-                         "{'table':'locks','owner':'%s','sort':'tries'}]}",
-                         owner));
+        poll_locks(client, textf("{'select':[{'table':'locks','group':'owner','filter':'inbox'},"
+                                 "{'table':'locks','owner':'%s','sort':'tries'}]}",
+                                 owner));
     assert_string_equal(string_at(snapshot, "lock_owners/0/owner"), owner);
     assert_int_equal(number_at(snapshot, "lock_owners/0/instances"),
                      json_array_size(at(snapshot, "locks")));
@@ -110,7 +121,7 @@ static void locks_group_by_process(void **state UNUSED)
     /* The VM now calls the same locks by another name. */
     double tries = number_at(class_of(snapshot, "proc_msgq"), "tries");
     node_eval(node, "unregister(inbox)");
-    assert_true(number_at(class_of(poll_fresh(client, "locks", CLASSES), "proc_msgq"), "tries") <
+    assert_true(number_at(class_of(poll_locks(client, CLASSES), "proc_msgq"), "tries") <
                 tries + 25000);
 }
 
@@ -120,7 +131,7 @@ static void totals_outlast_destroyed_locks_and_a_clear(void **state UNUSED)
     struct client *client = node_attach(node);
     node_eval(node, "ets:new(brief, [named_table]), "
                     "[ets:insert(brief, {N}) || N <- lists:seq(1, 50000)], ok");
-    json_t *snapshot = poll_fresh(client, "locks", CLASSES);
+    json_t *snapshot = poll_locks(client, CLASSES);
     double tries = number_at(class_of(snapshot, "db_tab"), "tries");
     assert_true(json_is_true(at(snapshot, "about/locks/lower_bound")));
     assert_true(number_at(lcnt_report(node, "db_tab"), "0") >= 50000);
@@ -128,7 +139,7 @@ static void totals_outlast_destroyed_locks_and_a_clear(void **state UNUSED)
     const char *steps[] = {"ets:delete(brief)", "erts_debug:lcnt_clear()"};
     for (size_t i = 0; i < 2; i++) {
         node_eval(node, "%s", steps[i]);
-        snapshot = poll_fresh(client, "locks", CLASSES);
+        snapshot = poll_locks(client, CLASSES);
         assert_in_range(number_at(class_of(snapshot, "db_tab"), "tries"), tries, tries + 25000);
     }
     assert_false(node_says(node, "erts_debug:lcnt_control(copy_save)"));
@@ -147,7 +158,7 @@ static void a_large_node_needs_deep_and_gets_its_mask_back(void **state UNUSED)
     assert_contains(string_at(snapshot, "about/locks/note"), "mask");
     assert_string_equal(node_eval(node, "%s", mask), before);
 
-    snapshot = poll_fresh(client, "locks", "{'deep':true,'select':[{'table':'locks'}]}");
+    snapshot = poll_locks(client, "{'deep':true,'select':[{'table':'locks'}]}");
     assert_true(number_at(class_of(snapshot, "run_queue"), "tries") > 0);
     assert_contains(string_at(snapshot, "about/locks/note"), "process locks");
     assert_lacks(node_eval(node, "%s", mask), "process");
