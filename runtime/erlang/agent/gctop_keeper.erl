@@ -14,7 +14,7 @@
 %% What the agent calls that a node may not have loaded. Left until the node is out of descriptors,
 %% loading would fail, and the code server would log an error for each folder on its path.
 -define(LIBRARY, [binary, erl_posix_msg, erts_debug, filelib, io_lib, io_lib_format, io_lib_pretty,
-                  maps, math, proplists, queue, string, timer, unicode, unicode_util]).
+                  maps, math, proplists, queue, string, timer, trace, unicode, unicode_util]).
 
 -record(keeper, {mode :: mode(),
                  listener = none :: none | gctop_listener:listener(),
