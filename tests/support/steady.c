@@ -1,6 +1,6 @@
 #include "tests/support/steady.h"
 
-#include <fnmatch.h>
+#include <regex.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -50,13 +50,18 @@ struct child *steady_start_attachable(const struct steady *steady, const char *c
                               "-kernel inet_dist_use_interface {127,0,0,1}");
 }
 
+/* The JVM's own: of an agent, and from JDK 21 on of an exit with no descriptor to spare. */
 static const char *without_notices(const char *errors)
 {
-    while (fnmatch("Picked up JAVA_TOOL_OPTIONS: *\n*", errors, 0) == 0 ||
-           fnmatch("WARNING: *agent*\n*", errors, 0) == 0 ||
-           fnmatch("WARNING: If a serviceability tool*\n*", errors, 0) == 0)
-        errors = strchr(errors, '\n') + 1;
-    return errors;
+    const char *pattern =
+        "^(Picked up JAVA_TOOL_OPTIONS: .*\n|WARNING: .*(agent|serviceability).*\n|"
+        "Runtime.exit.7. logging failed: .*\n)*";
+    regex_t notices;
+    regmatch_t match;
+    assert_int_equal(regcomp(&notices, pattern, REG_EXTENDED | REG_NEWLINE), 0);
+    assert_int_equal(regexec(&notices, errors, 1, &match, 0), 0);
+    regfree(&notices);
+    return errors + match.rm_eo;
 }
 
 static const char *outcome(struct child *child)
