@@ -44,10 +44,12 @@ bool schema_continues(const struct schema *a, const struct schema *b);
 enum unit schema_unit(const char *name);
 const char *schema_unit_name(enum unit unit);
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `column` is declared. */
 #define FOR_COLUMNS(column, schema, table)                                                         \
     for (const struct column *column = (schema)->columns[tables[table].family];                    \
          column <                                                                                  \
          (schema)->columns[tables[table].family] + (schema)->column_count[tables[table].family];   \
          column++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif

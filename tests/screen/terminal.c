@@ -184,9 +184,9 @@ static void write_settings(const char *text)
 static void settings_are_read_as_people_type_them(void **state UNUSED)
 {
     struct mock *mock = mock_start(TOY_HELLO, TOY);
-    write_settings("\xef\xbb\xbf# mine\r\n\r\nInterval = 0.2s # fast\r\n  SORT: toy.mail, "
+    write_settings("\xef\xbb\xbf# mine\r\n\r\nInterval = 0.2s # fast\r\n  SORT: toy.mail,\xc2\xa0"
                    "locks.wait_ns\r\ncolors = \"None\"\r\n"
-                   "mouse = off\r\n\r\n[Columns]\r\nheaps = name, toy.mail");
+                   "mouse = off\r\r[Columns]\r\nheaps = name, toy.mail");
     struct term *term = TERM(80, 24, mock->pid);
     SEE(term, "live 0.2s");
     SEE(term, " ID NAME      MAIL▼\n 1  middling      9\n");

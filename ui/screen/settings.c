@@ -59,7 +59,7 @@ static bool set_sort(struct reading *reading, char *value)
         query_sort_by(&alone, field);
         if (!query_sorts_by_extra(&alone) &&
             !query_check_sort(&alone, reading->schema, reading->problem))
-            return false;
+            return problem_set(reading->problem, "has no field \"%s\"; gctop(1) lists them", field);
         set_option(reading, "sort", field);
     }
     return true;
@@ -144,23 +144,35 @@ static int on_setting(void *context, const char *section, const char *name, cons
     return !reading->bad_line;
 }
 
+/* The next byte, with any line ending as a newline, and a no-break space as a space. */
+static int next_byte(FILE *file)
+{
+    int byte = getc(file), second = byte == '\r' || byte == 0xc2 ? getc(file) : EOF;
+    if (byte == 0xc2 && second == 0xa0)
+        return ' ';
+    if (second != '\n' || byte != '\r')
+        ungetc(second, file);
+    return byte == '\r' ? '\n' : byte;
+}
+
 /* inih would take an indented line as more of the one before, and a long one as two. */
 static char *next_line(char *line, int size, void *context)
 {
     struct reading *reading = context;
-    char *whole = NULL;
-    ssize_t length = reading->bad_line ? -1 : getline(&whole, &(size_t){0}, reading->file);
-    const char *text = length < 0 ? NULL : whole + strspn(whole, " \t");
+    int length = 0, byte = EOF;
     reading->line++;
-    if (text && (size_t)length != strlen(whole)) {
-        problem_set(reading->problem, "it has a NUL byte: save the file as UTF-8, not UTF-16");
-        reading->bad_line = reading->line;
-    } else if (text && snprintf(line, size, "%s", text) >= size && !strchr("#;", *text)) {
-        problem_set(reading->problem, "it is longer than %d bytes", size - 2);
-        reading->bad_line = reading->line;
+    while (!reading->bad_line && (byte = next_byte(reading->file)) != EOF && byte != '\n') {
+        if (!byte || (length == size - 2 && !strchr("#;", *line))) {
+            problem_set(reading->problem,
+                        byte ? "it is too long"
+                             : "it has a NUL byte: save the file as UTF-8, not UTF-16");
+            reading->bad_line = reading->line;
+        } else if (length < size - 2 && (length || (byte != ' ' && byte != '\t'))) {
+            line[length++] = (char)byte;
+        }
     }
-    free(whole);
-    return length < 0 || reading->bad_line ? NULL : line;
+    line[length] = '\0';
+    return reading->bad_line || (byte == EOF && !length) ? NULL : line;
 }
 
 static bool read_file(struct reading *reading, const char *path)
