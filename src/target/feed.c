@@ -63,7 +63,9 @@ static void take_hello(struct feed *feed, const char *line, size_t size)
     }
     json_int_t claimed = json_integer_value(json_object_get(feed->schema->hello, "pid"));
     struct process named;
-    if (claimed && process_read(feed->pid, &named) && named.inner_pid != claimed) {
+    /* An attach program stands outside a container, and knows the process by our number. */
+    if (claimed && claimed != feed->pid && process_read(feed->pid, &named) &&
+        named.inner_pid != claimed) {
         end(feed, "has a socket in its name, but the agent there speaks for another process");
         return;
     }
