@@ -178,6 +178,12 @@ void history_add(struct history *history, const struct sample *sample,
     }
 }
 
+void history_take_back(struct history *history)
+{
+    remove_entry(history, history->count - 1);
+    history->next_number--;
+}
+
 size_t history_count(const struct history *history)
 {
     return history->count;

@@ -27,6 +27,9 @@ void history_free(struct history *history);
 void history_add(struct history *history, const struct sample *sample,
                  const struct sample *previous);
 
+/* Removes the newest, whose number the next one gets. */
+void history_take_back(struct history *history);
+
 /* Samples have rising numbers, with gaps where some have gone. */
 size_t history_count(const struct history *history);
 uint64_t history_number(const struct history *history, size_t index);

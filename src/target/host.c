@@ -40,9 +40,11 @@ static void find_tightest(char **tightest, double (*limit)(const char *), const 
                           const char *path)
 {
     char *group = must_format("%s%s", mount, path);
+    double least = *tightest ? limit(*tightest) : INFINITY;
     for (char *slash = strchr(group, '\0'); slash; slash = strrchr(group + strlen(mount), '/')) {
         *slash = '\0';
-        if (limit(group) < (*tightest ? limit(*tightest) : INFINITY)) {
+        if (limit(group) < least) {
+            least = limit(group);
             free(*tightest);
             *tightest = must(strdup(group));
         }

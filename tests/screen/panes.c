@@ -204,6 +204,17 @@ static void history_goes_back_to_a_spike_in_every_pane_while_polls_go_on(void **
     SEE(term, "live 0.1s");
 }
 
+static void a_key_that_polls_early_adds_no_sample_to_the_history(void **state UNUSED)
+{
+    struct mock *mock = mock_start(TOY_HELLO, TOY);
+    struct term *term = TERM(80, 24, "-d", "60", mock->pid);
+    for (int count = 30; count <= 150; count += 30) {
+        SEE(term, textf("middling   2.0K %6d", count));
+        term_type(term, count < 150 ? "M" : "[");
+    }
+    SEE(term, "middling   2.0K     30");
+}
+
 static void deep_says_its_cost_and_asks_first_if_that_is_for_good(void **state UNUSED)
 {
     struct mock *mock = mock_start(
@@ -302,6 +313,7 @@ int main(void)
         TEST(details_of_a_heap_a_reason_and_a_lock),
         TEST(z_counts_from_now_and_then_from_the_start),
         TEST(history_goes_back_to_a_spike_in_every_pane_while_polls_go_on),
+        TEST(a_key_that_polls_early_adds_no_sample_to_the_history),
         TEST(deep_says_its_cost_and_asks_first_if_that_is_for_good),
         TEST(the_mouse_sorts_selects_scrolls_and_switches_panes),
         TEST(tab_goes_through_tables_and_help_explains_this_pane_s_columns),

@@ -8,12 +8,16 @@
 enum { WIDTH = 80, HEIGHT = 24, CELL_WIDTH = 9, CELL_HEIGHT = 19, MARGIN = 10 };
 #define BACKGROUND "#16181d"
 
-static const char *ink_of(struct term *term, VTermScreenCell cell)
+static const char *ink_of(VTermScreenCell cell)
 {
     if (VTERM_COLOR_IS_DEFAULT_FG(&cell.fg))
         return "#d8dbe2";
-    vterm_screen_convert_color_to_rgb(term->screen, &cell.fg);
-    return textf("#%02x%02x%02x", cell.fg.rgb.red, cell.fg.rgb.green, cell.fg.rgb.blue);
+    /* xterm's palette: a cube of 6 levels from 16, and greys from 232. */
+    static const int levels[] = {0, 95, 135, 175, 215, 255};
+    int cube = (cell.fg.indexed.idx + 216 - 16) % 216, grey = 8 + 10 * (cell.fg.indexed.idx - 232);
+    return grey > 0
+               ? textf("#%02x%02x%02x", grey, grey, grey)
+               : textf("#%02x%02x%02x", levels[cube / 36], levels[cube / 6 % 6], levels[cube % 6]);
 }
 
 static void put_box(FILE *svg, double x, double y, double width, double height, const char *ink)
@@ -38,12 +42,12 @@ static bool put_shape(FILE *svg, uint32_t code, int x, int y, int cells, const c
     return code >= L'─' && code <= L'▏';
 }
 
-static bool continues(struct term *term, VTermScreenCell first, VTermScreenCell next)
+static bool continues(VTermScreenCell first, VTermScreenCell next)
 {
     bool is_shape = first.chars[0] >= L'─' || next.chars[0] >= L'─';
-    return (!is_shape || first.chars[0] == next.chars[0]) && first.attrs.bold == next.attrs.bold &&
-           first.attrs.reverse == next.attrs.reverse &&
-           strcmp(ink_of(term, first), ink_of(term, next)) == 0;
+    return (first.chars[0] > ' ') == (next.chars[0] > ' ') &&
+           (!is_shape || first.chars[0] == next.chars[0]) && first.attrs.bold == next.attrs.bold &&
+           first.attrs.reverse == next.attrs.reverse && strcmp(ink_of(first), ink_of(next)) == 0;
 }
 
 /* Writes the cells from x on that look alike, and returns how many they are. */
@@ -51,8 +55,8 @@ static int put_run(FILE *svg, struct term *term, int column, int line)
 {
     VTermScreenCell first = term_cell(term, column, line);
     int cells = 1, x = MARGIN + column * CELL_WIDTH, y = MARGIN + line * CELL_HEIGHT;
-    const char *ink = ink_of(term, first), *text = "", *places = "";
-    while (column + cells < WIDTH && continues(term, first, term_cell(term, column + cells, line)))
+    const char *ink = ink_of(first), *text = "";
+    while (column + cells < WIDTH && continues(first, term_cell(term, column + cells, line)))
         cells++;
     if (first.attrs.reverse)
         put_box(svg, x, y, cells * CELL_WIDTH, CELL_HEIGHT, ink);
@@ -63,12 +67,11 @@ static int put_run(FILE *svg, struct term *term, int column, int line)
         if (code > ' ') {
             text = code < 0x7f && !strchr("<&", (int)code) ? textf("%s%c", text, code)
                                                            : textf("%s&#%u;", text, code);
-            places = textf("%s %d", places, x + i * CELL_WIDTH);
         }
     }
     if (*text)
-        fprintf(svg, "<text x=\"%s\" y=\"%d\" fill=\"%s\"%s>%s</text>", places + 1,
-                y + CELL_HEIGHT - 5, first.attrs.reverse ? BACKGROUND : ink,
+        fprintf(svg, "<text x=\"%d\" y=\"%d\" fill=\"%s\"%s>%s</text>", x, y + CELL_HEIGHT - 5,
+                first.attrs.reverse ? BACKGROUND : ink,
                 first.attrs.bold ? " font-weight=\"bold\"" : "", text);
     return cells;
 }
@@ -79,7 +82,8 @@ static void write_svg(struct term *term)
     FILE *svg = fopen("docs/screen.svg", "we");
     assert_non_null(svg);
     fprintf(svg,
-            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" "
+            "<svg shape-rendering=\"crispEdges\" xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" "
+            "height=\"%d\" "
             "font-family=\"DejaVu Sans Mono,Menlo,Consolas,monospace\" font-size=\"15\">\n",
             width, height);
     put_box(svg, 0, 0, width, height, BACKGROUND);

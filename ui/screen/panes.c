@@ -71,7 +71,7 @@ void panes_draw_tabs(struct screen *screen, struct area line)
         enum style style = pane == screen->pane            ? STYLE_SORTED
                            : pane == PANE_ADVICE && advice ? STYLE_NOTE
                                                            : STYLE_PLAIN;
-        int cells = draw_format(x, line.y, line.width - x, style, gap ? " %d %s " : " %d %.5s",
+        int cells = draw_format(x, line.y, line.width - x, style, gap ? " %d %s " : " %d %s",
                                 pane + 1, pane_names[pane]);
         screen_add_spot(screen, (struct area){x, line.y, cells, 1}, '1' + (int)pane);
         x += cells + gap;

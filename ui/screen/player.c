@@ -51,7 +51,7 @@ static void load(struct screen *screen, size_t number)
         sample = sample_retain(screen->watch.latest);
     }
     if (sample) {
-        watch_add(&screen->watch, sample);
+        watch_add(&screen->watch, sample, 0);
         player->newest = number;
     }
     sample_release(sample);

@@ -45,7 +45,7 @@ static void start_watching(struct screen *screen, struct feed *feed)
     screen->picking = false;
     screen->feed = feed;
     if (feed && feed->latest)
-        watch_add(&screen->watch, feed->latest);
+        watch_add(&screen->watch, feed->latest, feed->source->settings.interval_ms);
 }
 
 static void on_picker_time(uv_timer_t *timer)
@@ -90,7 +90,7 @@ static void on_sample(void *context, struct feed *feed)
         options_given(screen->options, "sort"))
         screen_say(screen, "%s", problem.text);
     if (screen->watch.latest != feed->latest)
-        watch_add(&screen->watch, feed->latest);
+        watch_add(&screen->watch, feed->latest, feed->source->settings.interval_ms);
     screen_draw_soon(screen, 0);
 }
 

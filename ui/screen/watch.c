@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "src/model/derive.h"
+
 enum { MAX_COLLECTIONS = 200, GONE_MS = 3000, KEPT_ROWS = 15 };
 
 static void show(struct watch *watch, struct sample *sample)
@@ -58,7 +60,16 @@ static void start_over(struct watch *watch)
     watch->baseline = NULL;
 }
 
-void watch_add(struct watch *watch, struct sample *sample)
+/* A key that changes the query polls at once. Rates over that moment would be noise. */
+static bool comes_early(const struct watch *watch, const struct sample *sample,
+                        unsigned interval_ms)
+{
+    return watch->earlier && interval_ms &&
+           sample->time_ms - watch->latest->time_ms < interval_ms * 3 / 4 &&
+           sample->time_ms - watch->earlier->time_ms < 2 * interval_ms;
+}
+
+void watch_add(struct watch *watch, struct sample *sample, unsigned interval_ms)
 {
     if (!watch->history)
         watch->history = history_new(HISTORY_BYTES);
@@ -70,7 +81,14 @@ void watch_add(struct watch *watch, struct sample *sample)
     for (enum table_id table = 0; continues && table < TABLE_COUNT; table++)
         if (tables[table].ranked && table != TABLE_WAITS)
             note_deaths(watch, sample, table);
-    history_add(watch->history, sample, watch->latest);
+    if (continues && comes_early(watch, sample, interval_ms)) {
+        derive_rates(sample, watch->earlier);
+        history_take_back(watch->history);
+    } else {
+        sample_release(watch->earlier);
+        watch->earlier = continues ? sample_retain(watch->latest) : NULL;
+    }
+    history_add(watch->history, sample, watch->earlier);
     log_collections(watch, sample);
     sample_release(watch->latest);
     watch->latest = sample_retain(sample);
@@ -194,9 +212,10 @@ void watch_forget_history(struct watch *watch)
 {
     history_free(watch->history);
     sample_release(watch->latest);
+    sample_release(watch->earlier);
     json_array_clear(watch->collections);
     watch->history = NULL;
-    watch->latest = NULL;
+    watch->latest = watch->earlier = NULL;
     watch->paused = false;
     for (enum table_id table = 0; table < TABLE_COUNT; table++)
         json_array_clear(watch->gone[table]);

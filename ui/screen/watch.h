@@ -9,7 +9,7 @@
 
 struct watch {
     struct history *history;
-    struct sample *latest;
+    struct sample *latest, *earlier;
     /* The latest or an earlier one, counted from the baseline if there is one. NULL at first. */
     struct sample *shown;
     bool paused;
@@ -21,7 +21,8 @@ struct watch {
     struct grid grids[TABLE_COUNT];
 };
 
-void watch_add(struct watch *watch, struct sample *sample);
+/* A sample that comes well within `interval_ms` of the latest takes its place. */
+void watch_add(struct watch *watch, struct sample *sample, unsigned interval_ms);
 /* Shows a sample of the history and pauses there. */
 void watch_show(struct watch *watch, size_t index);
 void watch_resume(struct watch *watch);
