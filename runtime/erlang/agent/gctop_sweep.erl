@@ -11,7 +11,7 @@
 -define(FIRST_PERCENT, 50).
 -define(BURST_MS, 50).
 %% A scheduler spins before it sleeps, so rests are few and long.
--define(MIN_REST_MS, 50).
+-define(MIN_REST_MS, 400).
 -define(BUSIEST, 500).
 
 -record(sweeper, {generation = 0 :: integer(), at_ns = 0 :: integer(),
