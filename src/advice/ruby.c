@@ -91,6 +91,18 @@ static void cure_old_objects(struct study *study)
     say(study, REMEDY, "RUBY_GC_HEAP_OLDOBJECT_LIMIT_FACTOR=%.3g", fmax(1 + 3 * (factor - 1), 2));
 }
 
+/* From 3.3 the limit is at least a share of the old objects, and that is what usually applies. */
+static void cure_shady(struct study *study)
+{
+    const char *variable = "RUBY_GC_HEAP_REMEMBERED_WB_UNPROTECTED_OBJECTS_LIMIT_RATIO";
+    double ratio = study_setting(study, variable);
+    cure_old_objects(study);
+    if (isnan(ratio))
+        return;
+    say(study, EVIDENCE, " It is at least %s of the old objects.", PERCENT(ratio));
+    say(study, REMEDY, " %s=%.3g", variable, fmax(4 * ratio, 0.01));
+}
+
 static void cure_stress(struct study *study)
 {
     say(study, REMEDY, "Remove GC.stress = true, which is meant for debugging.");
@@ -109,8 +121,7 @@ static const struct cause {
      cure_oldmalloc},
     {"major", "oldgen", 4, "Objects keep living long enough to pass the limit on old ones.",
      cure_old_objects},
-    {"major", "shady", 4, "Objects with no write barrier keep passing their limit.",
-     cure_old_objects},
+    {"major", "shady", 4, "Objects with no write barrier keep passing their limit.", cure_shady},
     {NULL, "stress", 10, "Ruby collects at every allocation.", cure_stress},
 };
 

@@ -57,9 +57,10 @@ static bool is_within_character(char byte)
 struct words words_name(const char *name, int most)
 {
     struct words words;
-    size_t length = name ? strlen(name) : 0, kept = most - 3;
+    name = name ? name : "-";
+    size_t length = strlen(name), kept = most - 3;
     if (length <= (size_t)most) {
-        snprintf(words.text, sizeof words.text, "%s", name ? name : "-");
+        snprintf(words.text, sizeof words.text, "%s", name);
     } else if (strchr(name, '/')) {
         while (is_within_character(name[length - kept]))
             kept--;

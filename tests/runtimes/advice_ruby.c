@@ -63,8 +63,10 @@ static void a_larger_factor_cures_oldgen(void **state UNUSED)
 
 static void a_larger_factor_cures_shady(void **state UNUSED)
 {
-    cure(textf(NO_OLDMALLOC " %s RUBY_GC_HEAP_OLDOBJECT_LIMIT_FACTOR=1.05", roomy()), "major",
-         "shady");
+    cure(textf(NO_OLDMALLOC " %s RUBY_GC_HEAP_OLDOBJECT_LIMIT_FACTOR=1.05 "
+                            "RUBY_GC_HEAP_REMEMBERED_WB_UNPROTECTED_OBJECTS_LIMIT_RATIO=0.001",
+               roomy()),
+         "major", "shady");
 }
 
 static void fewer_threads_wait_less_for_the_gvl(void **state UNUSED)

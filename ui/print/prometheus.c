@@ -77,12 +77,13 @@ static void put_label(FILE *out, const char *separator, const char *name, const 
 /* The caller frees them. */
 static char *labels_of(const json_t *collected, const json_t *row)
 {
-    json_t *sets[] = {json_object_get(collected, "labels"), json_object_get(row, "labels")}, *value;
+    json_t *sets[2] = {json_object_get(collected, "labels"), json_object_get(row, "labels")},
+           *value;
     const char *name, *separator = "";
     char *text;
     size_t size;
     FILE *out = must(open_memstream(&text, &size));
-    for (size_t i = 0; i < LENGTH(sets); i++) {
+    for (size_t i = 0; i < 2; i++) {
         json_object_foreach (sets[i], name, value) {
             put_label(out, separator, name, json_string_value(value));
             separator = ",";
