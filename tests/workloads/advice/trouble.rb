@@ -21,18 +21,18 @@ end
 case ARGV[0]
 when 'newobj'
   kept = Array.new(20_000) { Object.new }
-  6_000_000.times { kept[0] = Object.new }
+  9_000_000.times { kept[0] = Object.new }
 when 'malloc'
   kept = Array.new(100_000) { [] }
   12_000.times { |round| kept[round % 2] = String.new(capacity: 1_000_000) }
 when 'oldmalloc'
-  kept = Array.new(300_000) { [] }
+  kept = Array.new(400_000) { [] }
   kept << Array.new(2000) { String.new(capacity: 1_000_000) }
 when 'nofree'
-  Array.new(3_000_000) { [] }
+  Array.new(4_000_000) { [] }
 when 'oldgen'
   kept = Array.new(200_000) { [] }
-  100_000.times { kept << Array.new(40) { [] }.last }
+  150_000.times { kept << Array.new(40) { [] }.last }
 when 'shady'
   unprotect = unprotector
   kept = Array.new(300_000) { [] }
