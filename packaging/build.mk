@@ -23,7 +23,7 @@ dist:
 # From a copy, which Debian's tools build with their own flags and want debian/ at the top of.
 deb:
 	rm -rf $(B)/deb && mkdir -p $(B)/deb/source
-	cp -R Makefile $(wildcard README.md docs) man packaging runtime src tests ui packaging/debian \
+	cp -R Makefile $(wildcard README.md docs) contrib man packaging runtime src tests ui packaging/debian \
 	    $(B)/deb/source
 	cd $(B)/deb/source && env -u MAKEFLAGS -u MAKELEVEL dpkg-buildpackage --build=binary --no-sign
 	rm -rf $(B)/deb/source

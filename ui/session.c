@@ -16,7 +16,7 @@ static void erase_progress(struct session *session)
 static void on_sample(void *context, struct feed *feed)
 {
     struct session *session = context;
-    if (session->prints_samples && session->shows_progress && isatty(STDOUT_FILENO)) {
+    if (session->shows_samples) {
         erase_progress(session);
         session->shows_progress = false;
     }

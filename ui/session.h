@@ -12,8 +12,8 @@ struct session {
     void (*dropped)(struct session *session, struct feed *feed);
     void (*ending)(struct session *session);
     void *context;
-    bool quiet; /* says none of that */
-    bool prints_samples;
+    bool quiet;         /* says none of that */
+    bool shows_samples; /* to a terminal or a pipe, where a line of progress would get in the way */
 
     struct source *source;
     uv_signal_t signals[3];

@@ -6,7 +6,8 @@
 
 static inline void seeded_start(void)
 {
-    srand48(getenv("SEED") ? strtol(getenv("SEED"), NULL, 10) : 1);
+    const char *seed = getenv("SEED");
+    srand48(seed ? strtol(seed, NULL, 10) : 1);
 }
 
 static inline long seeded_below(long limit)

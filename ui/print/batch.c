@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "ui/session.h"
 #include "ui/text.h"
@@ -64,8 +65,11 @@ static void on_sample(struct session *session, struct feed *feed)
 int batch_run(struct options *options)
 {
     struct batch batch = {.format = options->format};
-    struct session session = {on_sample, .context = &batch, .prints_samples = true};
+    struct session session = {on_sample, .context = &batch};
     if (!batch_open(&batch.printer, options))
         return 1;
+    struct stat info;
+    int fd = fileno(batch.printer.out);
+    session.shows_samples = isatty(fd) || (fstat(fd, &info) == 0 && S_ISFIFO(info.st_mode));
     return batch_close(&batch.printer, options, session_run(&session, &options->source));
 }
