@@ -16,16 +16,18 @@
 #define HOME "/tmp/t-home"
 #define VAULT "/tmp/t-vault" /* root's alone */
 
-static void run_script(const char *const *argv)
+static void run_as(uid_t uid, const char *script)
 {
-    struct result result = child_finish(child_start(argv));
+    const char *id = textf("%u", uid);
+    struct result result =
+        RUN("setpriv", "--reuid", id, "--regid", id, "--clear-groups", "sh", "-ec", script);
     assert_string_equal(result.err, "");
     assert_int_equal(result.status, 0);
 }
 
-#define ROOT_DOES(script) run_script(ARGV("sh", "-ec", script))
-#define USER_DOES(script) run_script(ARGV(AS(USER_UID), "sh", "-ec", script))
-#define STRANGER_DOES(script) run_script(ARGV(AS(STRANGER_UID), "sh", "-ec", script))
+#define ROOT_DOES(script) run_as(0, script)
+#define USER_DOES(script) run_as(USER_UID, script)
+#define STRANGER_DOES(script) run_as(STRANGER_UID, script)
 
 /* The sandbox's /tmp lasts from test to test. */
 static void begin(void)
