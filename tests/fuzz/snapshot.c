@@ -12,13 +12,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static void print_all(const struct sample *sample)
 {
-    static const struct format *const formats[] = {&text_format, &json_format, &csv_format};
+    static const struct format *const formats[] = {&text_format, &json_format, &csv_format, NULL};
     struct query query;
     char *text;
     size_t size;
     query_init(&query, 5);
     struct printer printer = {open_memstream(&text, &size), &query, .width = 80};
-    for (size_t i = 0; i < LENGTH(formats); i++)
+    for (size_t i = 0; formats[i]; i++)
         formats[i]->sample(&printer, sample);
     fclose(printer.out);
     if (memchr(text, '\033', size))

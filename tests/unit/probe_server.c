@@ -128,7 +128,7 @@ static void too_long_a_folder_is_an_error(void **state UNUSED)
 static void close_every_descriptor(void)
 {
     int pairs[8][2];
-    char byte;
+    char bytes[8];
     host_serve();
     host_pause("serving");
     close_range(3, ~0u, 0);
@@ -139,8 +139,7 @@ static void close_every_descriptor(void)
     host_pause("reused");
     gctop_stop();
     for (int i = 0; i < 16; i++)
-        if (recv(pairs[i / 2][i % 2], &byte, 1, MSG_DONTWAIT) != 1 ||
-            recv(pairs[i / 2][i % 2], &byte, 1, MSG_DONTWAIT) != -1)
+        if (recv(pairs[i / 2][i % 2], bytes, sizeof bytes, MSG_DONTWAIT) != 1)
             abort();
 }
 
