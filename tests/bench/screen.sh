@@ -22,4 +22,4 @@ full=$(ours 50 "$keys" -d 0.01)
 figure 'Screen: MiB with a full history' '<= 32' "$(sed -n 4p <<<"$full")"
 figure 'Screen: slowest key in ms, with a full history' '<= 20' "$(sed -n 5p <<<"$full")"
 (sleep 1 && kill -STOP "$demo") &
-figure 'Screen: slowest key in ms, the target stopped' '<= 20' "$(ours 3 $'2jjj>>R\r3T\r4\r z?1' | sed -n 5p)"
+figure 'Screen: slowest key in ms, the target stopped' '<= 20' "$(ours 3 $'2jjj>>R\r3\r4\r z?1' | sed -n 5p)"

@@ -170,8 +170,12 @@ static json_t *check_run(const char *name, const char *more_flags, bool may_miss
     assert_near(phase_time(after, NULL, NULL), growth(before, after, "gc/time_ns"), 1e-9);
     assert_true(jvm_gauge(after, "jvm.stopped_ns") >= number_at(after, "gc/pause_ns"));
     assert_null(ROW(after, "gauges", "name", "jvm.unknown_log_lines"));
-    /* Lab allocates 430 MB, and at most the heap's worth is left. ZGC counts whole pages. */
-    assert_in_range(number_at(after, "gc/reclaimed_bytes"), 330e6, *name == 'Z' ? 900e6 : 490e6);
+    /*
+     * Lab allocates 430 MB, and at most the heap's worth is left. ZGC and Shenandoah free whole
+     * regions, with the old copies of what they have moved out of them.
+     */
+    bool by_region = strcmp(name, "Z") == 0 || strcmp(name, "Shenandoah") == 0;
+    assert_in_range(number_at(after, "gc/reclaimed_bytes"), 330e6, by_region ? 900e6 : 490e6);
     if (jvm_release() > 8 || ROW(after, "reasons", "kind", "full"))
         assert_in_range(number_at(after, "gc/live_bytes"), 15e6, 64 << 20);
     if (strcmp(name, "Z") == 0)

@@ -7,6 +7,7 @@
 #include "ui/screen/keys.h"
 #include "ui/screen/page.h"
 #include "ui/screen/panes.h"
+#include "ui/screen/picker.h"
 #include "ui/screen/targets.h"
 
 enum { LEAST_WIDTH = 60, LEAST_HEIGHT = 15, ALERT_LINES = 3, SPARE_ROWS = 10, MOST_ROWS = 2000 };
@@ -149,7 +150,7 @@ void screen_compose(struct screen *screen)
     if (screen->helping)
         page_draw(screen, area, page_help);
     else if (screen->picking)
-        panes_draw_picker(screen, area);
+        picker_draw(screen, area);
     else if (screen->watch.shown)
         draw_watch(screen, area);
     else

@@ -9,7 +9,6 @@ extern const char *const pane_names[PANE_COUNT];
 /* The numbered names of all panes, on one line. */
 void panes_draw_tabs(struct screen *screen, struct area line);
 void panes_draw(struct screen *screen, struct area area);
-void panes_draw_picker(struct screen *screen, struct area area);
 /* The pane that is a table's own. */
 enum pane panes_home_of(enum table_id table);
 /* Switches to a pane, with the focus on its main table. */
