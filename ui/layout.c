@@ -136,15 +136,13 @@ void layout_fit(struct layout *layout, const struct layout_widths *widths, int w
     }
 }
 
-static void pad(char out[static TEXT_BYTES], const char *fitted, int cells,
-                const struct placed *place)
+/* Numbers stand on the right of their column. */
+static int margin(const struct placed *place, int cells)
 {
-    int gap = place->width - cells;
-    bool right = place->column->unit >= UNIT_COUNT;
-    snprintf(out, TEXT_BYTES, "%*s%s%*s", right ? gap : 0, "", fitted, right ? 0 : gap, "");
+    return place->column->unit >= UNIT_COUNT ? place->width - cells : 0;
 }
 
-void layout_heading(const struct layout *layout, size_t index, char out[static TEXT_BYTES])
+int layout_heading(const struct layout *layout, size_t index, char out[static TEXT_BYTES])
 {
     const struct glyphs *glyphs = text_glyphs();
     const struct placed *place = &layout->columns[index];
@@ -158,15 +156,15 @@ void layout_heading(const struct layout *layout, size_t index, char out[static T
                  !sorted             ? ""
                  : layout->ascending ? glyphs->up
                                      : glyphs->down);
-    pad(out, fitted, text_fit(fitted, label, place->width), place);
+    return margin(place, text_fit(out, label, place->width));
 }
 
-void layout_cell(const struct layout *layout, size_t index, const json_t *row,
-                 char out[static TEXT_BYTES])
+int layout_cell(const struct layout *layout, size_t index, const json_t *row,
+                char out[static TEXT_BYTES])
 {
     const struct placed *place = &layout->columns[index];
     struct figure space;
-    char nested[TEXT_BYTES], fitted[TEXT_BYTES];
+    char nested[TEXT_BYTES];
     const char *text = figure_cell(place->column, row, &space);
     int indent = indent_cells(place->column, row);
     if (indent) {
@@ -174,8 +172,9 @@ void layout_cell(const struct layout *layout, size_t index, const json_t *row,
         text = nested;
     }
     /* The end of a site or an id is what tells it from the next. */
-    bool keeps_end = strcmp(place->column->key, "site") == 0 ||
-                     strcmp(place->column->key, "id") == 0 ||
-                     strcmp(place->column->key, "class") == 0;
-    pad(out, fitted, (keeps_end ? text_fit_end : text_fit)(fitted, text, place->width), place);
+    const char *key = place->column->key;
+    bool keeps_end =
+        place->column->unit == UNIT_TEXT &&
+        (strcmp(key, "site") == 0 || strcmp(key, "id") == 0 || strcmp(key, "class") == 0);
+    return margin(place, (keeps_end ? text_fit_end : text_fit)(out, text, place->width));
 }

@@ -31,9 +31,9 @@ struct layout {
 void layout_measure(struct layout_widths *widths, const struct schema *schema, enum table_id table,
                     const json_t *rows);
 void layout_fit(struct layout *layout, const struct layout_widths *widths, int width);
-/* A column's heading, or its cell of a row, padded to its width. */
-void layout_heading(const struct layout *layout, size_t index, char out[static TEXT_BYTES]);
-void layout_cell(const struct layout *layout, size_t index, const json_t *row,
-                 char out[static TEXT_BYTES]);
+/* A column's heading, or its cell of a row, cut to its width. They return how far in it starts. */
+int layout_heading(const struct layout *layout, size_t index, char out[static TEXT_BYTES]);
+int layout_cell(const struct layout *layout, size_t index, const json_t *row,
+                char out[static TEXT_BYTES]);
 
 #endif

@@ -39,8 +39,8 @@ static atomic_bool histories_ran_out;
 static struct party **party_link(const struct slab *slab, const char *name)
 {
     uint64_t hash = text_hash(name);
-    struct party **link = slab == &classes ? &class_buckets[hash % LENGTH(class_buckets)]
-                                           : &owner_buckets[hash % LENGTH(owner_buckets)];
+    struct party **link =
+        slab == &classes ? &class_buckets[hash % MAX_LOCK_CLASSES] : &owner_buckets[hash % BUCKETS];
     while (*link && strcmp((*link)->name, name) != 0)
         link = &(*link)->next;
     return link;
@@ -49,7 +49,7 @@ static struct party **party_link(const struct slab *slab, const char *name)
 static struct party *party_find(struct slab *slab, const char *whole_name)
 {
     char name[MAX_TEXT_BYTES] = "";
-    strncat(name, whole_name, sizeof name - 1);
+    memcpy(name, whole_name, strnlen(whole_name, sizeof name - 1));
     struct party **link = party_link(slab, name);
     if (*link)
         return *link;

@@ -200,8 +200,11 @@ static void choose_winners(struct ranking *ranking, struct contest *contest, uns
     }
     for (size_t i = 0; i < count; i++)
         choose(ranking, seen, contest->best[i].slot);
-    for (size_t i = 0; i < contest->selection->kept_count; i++)
+    for (size_t i = 0; i < contest->selection->kept_count; i++) {
         choose(ranking, seen, contest->kept[i]);
+        if (ranking->kept_count < MAX_KEPT)
+            ranking->kept[ranking->kept_count++] = contest->kept[i];
+    }
 }
 
 static int default_sort(const struct table *table)

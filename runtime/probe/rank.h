@@ -25,7 +25,7 @@ struct ranking {
 
     /* Found. The caller frees `chosen`, which has each slot once, the best first. */
     size_t *chosen, chosen_count;
-    size_t detail_slot;
+    size_t detail_slot, kept[MAX_KEPT], kept_count;
     struct census census;
 };
 

@@ -94,6 +94,15 @@ static void write_growth(const struct ranking *ranking, size_t slot, const struc
     out_object_end(out);
 }
 
+/* The monitor has seen a row that it asks to keep, and so needs no growth for it. */
+static bool is_kept(const struct ranking *ranking, size_t slot)
+{
+    for (size_t i = 0; i < ranking->kept_count; i++)
+        if (ranking->kept[i] == slot)
+            return true;
+    return false;
+}
+
 static void write_rows(const struct view *view, struct out *out)
 {
     const struct ranking *ranking = &view->ranking;
@@ -113,7 +122,7 @@ static void write_rows(const struct view *view, struct out *out)
         }
         if (row.history)
             out_hist(out, "hist", row.history->hist);
-        if (cut && ranking->marks->window_ns && row.serial)
+        if (cut && ranking->marks->window_ns && row.serial && !is_kept(ranking, ranking->chosen[i]))
             write_growth(ranking, ranking->chosen[i], &row, out);
         out_object_end(out);
     }
@@ -326,6 +335,13 @@ static void write_deep(const struct agent *agent, struct out *out)
     out_object_end(out);
 }
 
+static uint64_t last_unwanted(const struct collector *collector, const struct request *request)
+{
+    uint64_t last = count_get(&collector->last_seq);
+    bool too_many = last > request->since && last - request->since > request->recent_limit;
+    return too_many ? last - request->recent_limit : request->since;
+}
+
 void report_snapshot(struct reporter *reporter, struct agent *agent, const struct request *request,
                      struct out *out)
 {
@@ -340,7 +356,8 @@ void report_snapshot(struct reporter *reporter, struct agent *agent, const struc
         out_bool(out, "final", true);
     write_deep(agent, out);
     if (agent->collector)
-        collector_write(agent->collector, agent->started_ns, request->since, out);
+        collector_write(agent->collector, agent->started_ns,
+                        last_unwanted(agent->collector, request), out);
     facts_write_gauges(&agent->facts, out);
     write_tables(reporter, agent, request, views, out);
     if (agent->extend)

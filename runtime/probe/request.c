@@ -11,7 +11,7 @@ static bool is(const char *text, const char *word)
 
 void request_init(struct request *request)
 {
-    *request = (struct request){.detail_table = TABLE_COUNT};
+    *request = (struct request){.detail_table = TABLE_COUNT, .recent_limit = UINT64_MAX};
     for (enum table_id table = 0; table < TABLE_RANKED; table++)
         request->selections[request->selection_count++] =
             (struct selection){.table = table, .limit = DEFAULT_LIMIT};
@@ -117,6 +117,8 @@ static void read_poll(struct scan *scan, struct request *request)
             request->deep = scan_true(scan);
         } else if (is(key, "since")) {
             request->since = scan_number(scan, 0);
+        } else if (is(key, "recent_limit")) {
+            request->recent_limit = scan_number(scan, UINT64_MAX);
         } else if (is(key, "select")) {
             if (scan_enter(scan, '['))
                 read_selections(scan, request);

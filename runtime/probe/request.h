@@ -32,7 +32,7 @@ struct selection {
 
 struct request {
     bool passive, deep, final;
-    uint64_t since;
+    uint64_t since, recent_limit;
     enum table_id detail_table; /* TABLE_COUNT for none */
     struct identity detail;
     struct selection selections[MAX_SELECTIONS];

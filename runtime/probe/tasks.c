@@ -28,7 +28,7 @@ static struct task *find_task(struct tasks *tasks, pid_t tid, size_t *cursor)
     }
     if (vacant)
         return vacant;
-    if (tasks->count == tasks->capacity) {
+    if (!tasks->all || tasks->count == tasks->capacity) {
         size_t capacity = tasks->capacity ? 2 * tasks->capacity : 32;
         struct task *all =
             capacity <= MAX_TASKS ? realloc(tasks->all, capacity * sizeof *all) : NULL;

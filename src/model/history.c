@@ -29,8 +29,7 @@ struct entry {
     uint64_t number;
     int64_t time_ms;
     struct schema *schema;
-    /* The sample's line, a NUL, and its advice. */
-    void *packed;
+    void *packed; /* the sample's line */
     size_t packed_size, size;
     struct point *points;
     size_t point_count;
@@ -131,17 +130,14 @@ static void note_points(struct entry *entry, const struct sample *sample,
 
 static void pack(struct history *history, struct entry *entry, const struct sample *sample)
 {
-    char *advice = must(json_dumps(json_object_get(sample->data, "advice"), JSON_COMPACT));
-    char *text = must_format("%s%c%s", sample->line, '\0', advice);
-    entry->size = sample->line_size + 1 + strlen(advice) + 1;
+    entry->size = sample->line_size;
     size_t room = ZSTD_compressBound(entry->size);
     void *packed = must(malloc(room));
-    entry->packed_size = ZSTD_compressCCtx(history->packer, packed, room, text, entry->size, 1);
+    entry->packed_size =
+        ZSTD_compressCCtx(history->packer, packed, room, sample->line, entry->size, 1);
     must(ZSTD_isError(entry->packed_size) ? NULL : packed);
     entry->packed = memcpy(must(malloc(entry->packed_size)), packed, entry->packed_size);
     free(packed);
-    free(text);
-    free(advice);
 }
 
 /* The entry whose going leaves the shortest gap. */
@@ -221,8 +217,7 @@ struct sample *history_unpack(const struct history *history, size_t index)
              ? text
              : NULL);
     /* It has been parsed once, so only memory can fail. */
-    struct sample *sample = must(sample_parse(entry->schema, text, strlen(text), &problem));
-    json_object_set_new(sample->data, "advice", json_loads(text + strlen(text) + 1, 0, NULL));
+    struct sample *sample = must(sample_parse(entry->schema, text, entry->size, &problem));
     free(text);
     return sample;
 }

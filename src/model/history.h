@@ -37,7 +37,7 @@ uint64_t history_number(const struct history *history, size_t index);
 size_t history_index(const struct history *history, uint64_t number);
 int64_t history_time_ms(const struct history *history, size_t index);
 size_t history_bytes(const struct history *history);
-/* A new sample with its advice; and the same with its rates too. */
+/* A new sample, without and with its rates. */
 struct sample *history_unpack(const struct history *history, size_t index);
 struct sample *history_sample(const struct history *history, size_t index);
 /* Fills `values` with a row's course up to and including `last`; NAN where it is not known. */

@@ -224,6 +224,8 @@ json_t *query_selections(const struct query *query, const struct schema *schema)
 char *query_poll(const struct query *query, json_t *selections, json_int_t since)
 {
     json_t *poll = must(json_pack("{so sI}", "select", selections, "since", since));
+    if (query->recent_limit)
+        field_set(poll, "recent_limit", (double)query->recent_limit);
     if (query->passive)
         json_object_set_new(poll, "passive", json_true());
     if (query->deep)

@@ -17,6 +17,7 @@ struct query {
     enum table_id lock_table;         /* the grouping: TABLE_LOCKS, _LOCK_CLASSES or _LOCK_OWNERS */
     char filter[256];
     size_t limits[TABLE_COUNT]; /* rows wanted, by a table's family */
+    size_t recent_limit;        /* of collections in one answer; 0 for all that the agent has */
     bool deep, passive;
     bool every_order; /* also the top rows in each main order, for a recording */
     /* Identities of rows, owned by the caller. */

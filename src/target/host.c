@@ -35,21 +35,21 @@ static double cpu_limit(const char *group)
     return end > text ? 100 * quota / strtod(end, NULL) : NAN;
 }
 
-/* A limit may be set on any group above the process's own. */
-static void find_tightest(char **tightest, double (*limit)(const char *), const char *mount,
-                          const char *path)
+/* A limit may be set on any group above the process's own. NULL if there is none. */
+static char *find_tightest(double (*limit)(const char *), const char *mount, const char *path)
 {
-    char *group = must_format("%s%s", mount, path);
-    double least = *tightest ? limit(*tightest) : INFINITY;
+    char *group = must_format("%s%s", mount, path), *tightest = NULL;
+    double least = INFINITY;
     for (char *slash = strchr(group, '\0'); slash; slash = strrchr(group + strlen(mount), '/')) {
         *slash = '\0';
         if (limit(group) < least) {
             least = limit(group);
-            free(*tightest);
-            *tightest = must(strdup(group));
+            free(tightest);
+            tightest = must(strdup(group));
         }
     }
     free(group);
+    return tightest;
 }
 
 void host_find_limits(struct host *host, const char *cgroup_root, const char *membership)
@@ -62,10 +62,10 @@ void host_find_limits(struct host *host, const char *cgroup_root, const char *me
             continue;
         char *mount = must_format("%s/%s", cgroup_root, controllers);
         char *listed = must_format(",%s,", controllers);
-        if (!*controllers || strstr(listed, ",memory,"))
-            find_tightest(&host->memory_group, memory_limit, mount, line);
-        if (!*controllers || strstr(listed, ",cpu,"))
-            find_tightest(&host->cpu_group, cpu_limit, mount, line);
+        if (!host->memory_group && (!*controllers || strstr(listed, ",memory,")))
+            host->memory_group = find_tightest(memory_limit, mount, line);
+        if (!host->cpu_group && (!*controllers || strstr(listed, ",cpu,")))
+            host->cpu_group = find_tightest(cpu_limit, mount, line);
         free(listed);
         free(mount);
     }

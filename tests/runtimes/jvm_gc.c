@@ -61,6 +61,8 @@ static void read_unified_line(struct oracle *oracle, const char *line)
         (found = match(line, "Collection " CAUSE " ([0-9]+M|Aborted)", 1)) ||
         (found = match(line, "(Concurrent ([A-Za-z]+ )?Cycle) [0-9.]+ms", 1)))
         tally(oracle->causes, found, 1);
+    else if ((found = match(line, "Trigger.*GC request " CAUSE, 1)))
+        oracle->trigger = found;
     else if (strstr(line, "Trigger"))
         oracle->trigger = strstr(line, "System.gc()")          ? "System.gc()"
                           : strstr(line, "Allocation Failure") ? "Allocation Failure"
@@ -181,8 +183,11 @@ static json_t *check_run(const char *name, const char *more_flags, bool may_miss
     if (strcmp(name, "Z") == 0)
         assert_near(jvm_gauge(after, "jvm.allocation_stall_ns") + 1, oracle.stall_ns + 1, 1e-3);
     size_t i;
+    /* JDK 25's Shenandoah now and then gives "unknown GCCause" as its cause. */
     json_array_foreach (at(after, "reasons"), i, row)
-        assert_non_null(json_object_get(at(client->hello, "glossary"), string_at(row, "reason")));
+        if (strcmp(string_at(row, "reason"), "unknown GCCause") != 0)
+            assert_non_null(
+                json_object_get(at(client->hello, "glossary"), string_at(row, "reason")));
     if (jvm_release() > 8) {
         assert_true(phase_time(after, "mark", NULL) > 0);
         assert_true(phase_time(after, "compact", NULL) > 0);

@@ -187,6 +187,8 @@ static void heaps_come_and_go_under_a_poll(void **state UNUSED)
     json_t *snapshot = client_poll(client, "{}");
     assert_int_equal(number_at(snapshot, "gc/count"), count);
     assert_int_equal(number_at(snapshot, "gc/reclaimed_bytes"), count);
+    assert_int_equal(number_at(client_poll(client, "{'recent_limit':3}"), "recent/0/seq"),
+                     count - 2);
     assert_true(number_at(snapshot, "about/heaps/population") <= 400);
     assert_int_equal(child_finish(host).status, 0);
 }

@@ -23,11 +23,10 @@ static void put_rows(const struct printer *printer, struct layout *layout, const
     for (size_t row = 0; row <= json_array_size(rows); row++) {
         char line[TEXT_BYTES] = "", cell[TEXT_BYTES];
         for (size_t i = 0; i < layout->count; i++) {
-            if (row)
-                layout_cell(layout, i, json_array_get(rows, row - 1), cell);
-            else
-                layout_heading(layout, i, cell);
-            remarks_add(line, " ", "%s", cell);
+            int margin = row ? layout_cell(layout, i, json_array_get(rows, row - 1), cell)
+                             : layout_heading(layout, i, cell);
+            remarks_add(line, "", "%*s%s", layout->columns[i].x - 1 + margin - text_width(line), "",
+                        cell);
         }
         put_line(printer->out, line);
     }

@@ -1,7 +1,9 @@
 #include "ui/screen/draw.h"
 
+#define NCURSES_WIDECHAR 1
 #include <curses.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "ui/text.h"
@@ -92,10 +94,14 @@ int draw_format(int x, int y, int width, enum style style, const char *format, .
 
 void draw_fill(int x, int y, int width, enum style style, const char *glyph)
 {
-    char text[TEXT_BYTES] = "", *end = text;
-    for (int i = 0; i < min(width, COLS - x) && end < text + sizeof text - 8; i++)
-        end = stpcpy(end, glyph);
-    draw_fitted(x, y, style, text);
+    wchar_t wide[2] = {0};
+    cchar_t cell;
+    if (width <= 0 || !area_has(clip, x, y) || mbstowcs(wide, glyph, 1) != 1)
+        return;
+    attrset(A_NORMAL);
+    setcchar(&cell, wide, attributes[style] & ~A_COLOR, (short)PAIR_NUMBER(attributes[style]),
+             NULL);
+    mvhline_set(y, x, &cell, width);
 }
 
 /* How many bytes of the text go on a line: up to the last space that fits, else a cut word. */

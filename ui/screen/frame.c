@@ -126,6 +126,7 @@ static void ask_for_rows(struct screen *screen, int height)
         *limit =
             min(max(shown + (grid->selected ? height : SPARE_ROWS), 2 * SPARE_ROWS), MOST_ROWS);
     }
+    screen->query->recent_limit = screen->pane == PANE_GC || screen->detail ? 0 : SPARE_ROWS;
     watch_keep_rows(&screen->watch, screen->query);
     if (needs_more)
         screen_requery(screen);

@@ -63,8 +63,8 @@ static void draw_row(const struct grid *grid, const json_t *row, int y, bool sel
     if (selected)
         draw_fill(grid->area.x, y, grid->area.width, STYLE_SELECTED, " ");
     for (size_t i = 0; i < layout->count; i++) {
-        layout_cell(layout, i, row, cell);
-        draw_fitted(grid->area.x + layout->columns[i].x, y,
+        int x = grid->area.x + layout->columns[i].x + layout_cell(layout, i, row, cell);
+        draw_fitted(x, y,
                     selected ? STYLE_SELECTED
                     : gone   ? STYLE_FAINT
                              : cell_style(layout, layout->columns[i].column, row),
@@ -106,8 +106,8 @@ void grid_draw(struct grid *grid, struct area area, bool focused)
         grid->top = max(min(grid->top, grid->index), grid->index - lines + 1);
 
     for (size_t i = 0; i < layout->count; i++) {
-        layout_heading(layout, i, heading);
-        draw_fitted(area.x + layout->columns[i].x, area.y,
+        int x = area.x + layout->columns[i].x + layout_heading(layout, i, heading);
+        draw_fitted(x, area.y,
                     layout->columns[i].column == layout->sort ? STYLE_SORTED : STYLE_HEADING,
                     heading);
     }
