@@ -8,7 +8,7 @@
 
 #define NS_PER_MS UINT64_C(1000000)
 #define NS_PER_S UINT64_C(1000000000)
-#define LENGTH(array) (sizeof(array) / sizeof *(array))
+#define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 
 /* The last bucket takes everything from nine minutes up. */
 enum { HIST_BUCKETS = 40 };

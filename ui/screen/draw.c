@@ -36,7 +36,7 @@ void draw_set_theme(enum theme theme)
 {
     bool coloured =
         theme != THEME_NONE && has_colors() && start_color() == OK && use_default_colors() == OK;
-    for (short style = 0; style < STYLE_COUNT; style++) {
+    for (int style = 0; style < STYLE_COUNT; style++) {
         attributes[style] = looks[style].attributes | (coloured ? 0 : looks[style].without_colour);
         if (!coloured || looks[style].of_256[theme] == DEFAULT)
             continue;
