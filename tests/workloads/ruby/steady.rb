@@ -10,6 +10,7 @@ workers = Array.new(3) do |number|
     while running
       Array.new(500) { |size| 'x' * size }
       mutex.synchronize { sleep 0.004 }
+      sleep 0.001 # A Mutex is unfair: without this, one worker can keep it for good.
     end
   end
 end
