@@ -8,11 +8,13 @@
 
 #define PASSIVE "{'passive':true,'select':[{'table':'heaps','limit':0}]}"
 
+enum { CHURN_EXPLICIT_CALLS = 2 };
+
 struct oracle {
     json_t *causes;
     double pause_ns, stall_ns, last_pause_ns;
     long last_id;
-    bool called_off;
+    bool called_off, joins_young_and_full, young_in_this_pause;
     const char *trigger;
 };
 
@@ -86,6 +88,11 @@ static void read_old_line(struct oracle *oracle, const char *line)
     if (oracle->called_off && strstr(line, "GC remark"))
         return;
     oracle->pause_ns += found ? strtod(found, NULL) * 1e9 : 0;
+    /* A young collection that gives way to a full one is one entry in the detailed log. */
+    bool joined = oracle->young_in_this_pause && strstr(line, "Full GC");
+    oracle->young_in_this_pause = oracle->joins_young_and_full && strstr(line, "[GC (");
+    if (joined)
+        return;
     if ((found = match(line, "GC (pause )?" CAUSE, 2)))
         tally(oracle->causes, found, 1);
     else if (strstr(line, "GC remark"))
@@ -94,13 +101,16 @@ static void read_old_line(struct oracle *oracle, const char *line)
 
 static const char *logging_flags(void)
 {
-    return jvm_release() == 8 ? textf("-Xloggc:%s", scratch("gc.log"))
-                              : textf("-Xlog:gc,gc+phases:file=%s:none", scratch("gc.log"));
+    return jvm_release() == 8
+               ? textf("-Xloggc:%s -XX:+PrintGCApplicationStoppedTime", scratch("gc.log"))
+               : textf("-Xlog:gc,gc+phases:file=%s:none", scratch("gc.log"));
 }
 
-static struct oracle read_log(size_t from)
+static struct oracle read_log(const char *collector, size_t from)
 {
-    struct oracle oracle = {test_keep(json_object())};
+    bool cms = strcmp(collector, "ConcMarkSweep") == 0;
+    struct oracle oracle = {test_keep(json_object()),
+                            .joins_young_and_full = cms || strcmp(collector, "Serial") == 0};
     char *rest = file_text(scratch("gc.log")) + from;
     /* JDK 8 writes of G1's concurrent phases in the middle of other lines. */
     for (const char *aside; (aside = match(rest, "[0-9.]+: \\[GC concurrent[^\n]*\n", 0));) {
@@ -109,6 +119,12 @@ static struct oracle read_log(size_t from)
     }
     for (char *line; (line = strsep(&rest, "\n"));)
         (jvm_release() == 8 ? read_old_line : read_unified_line)(&oracle, line);
+    /*
+     * With CMS each System.gc() starts with a young collection. The short log leaves out one that
+     * gives up for want of room to promote into; the counters and the detailed log have it.
+     */
+    if (cms)
+        json_object_set_new(oracle.causes, "System.gc()", json_real(CHURN_EXPLICIT_CALLS));
     return oracle;
 }
 
@@ -145,6 +161,8 @@ static void assert_same_causes(json_t *snapshot, json_t *expected, double all)
         tally(causes, string_at(row, "reason"), number_at(row, "count"));
         all -= number_at(row, "count");
     }
+    if (!json_equal(causes, expected))
+        fputs(file_text(scratch("gc.log")), stderr);
     assert_string_equal(test_defer(free, json_dumps(causes, JSON_SORT_KEYS)),
                         test_defer(free, json_dumps(expected, JSON_SORT_KEYS)));
     assert_true(all == 0);
@@ -161,7 +179,7 @@ static json_t *check_run(const char *name, const char *more_flags, bool may_miss
     size_t from = strlen(file_text(scratch("gc.log")));
     jvm_do(lab, "churn");
     json_t *after = final_snapshot(lab, client), *row;
-    struct oracle oracle = read_log(from);
+    struct oracle oracle = read_log(name, from);
 
     assert_true(growth(before, after, "gc/count") >= 6);
     assert_same_causes(after, oracle.causes, growth(before, after, "gc/count"));
@@ -229,7 +247,9 @@ static void g1(UNUSED void **state)
 
 static void cms(UNUSED void **state)
 {
-    json_t *snapshot = check_collector("ConcMarkSweep", "-XX:+ExplicitGCInvokesConcurrent");
+    /* Left to itself, a cycle waits 5 s for a young collection that never comes. */
+    json_t *snapshot = check_collector(
+        "ConcMarkSweep", "-XX:+ExplicitGCInvokesConcurrent -XX:CMSMaxAbortablePrecleanTime=1");
     assert_non_null(ROW(snapshot, "phases", "name", "Pause Initial Mark", "group", "mark"));
     assert_non_null(ROW(snapshot, "phases", "name", "Pause Remark", "group", "mark"));
 }
