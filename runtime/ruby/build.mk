@@ -3,7 +3,7 @@ RUBY_AGENT := $(B)/lib/gctop/ruby
 
 PRODUCTS += $(RUBY_AGENT)/gctop.so $(RUBY_AGENT)/gctop.rb
 TEST_NEEDS += $(B)/tests/workloads/ruby/future.so
-MATRIX_GOALS += matrix-ruby
+MATRIX_GOALS += test-matrix-ruby
 LINT_GOALS += lint-ruby
 
 $(RUBY_AGENT)/gctop.so: $(call agent_objects,$(wildcard runtime/ruby/*.c)) $(AGENT_PROBE)
@@ -23,8 +23,8 @@ $(B)/fuzz/ruby_settings: runtime/ruby/settings.c runtime/probe/facts.c runtime/p
 RUBY_VERSIONS = $(if $(filter ends,$(MATRIX)),4.0,3.2 3.3 3.4 4.0)
 RUBY_TESTS = $(filter-out %/ruby_puma,$(filter $(B)/tests/runtimes/ruby_%,$(TESTS)))
 
-.PHONY: matrix-ruby lint-ruby
-matrix-ruby:
+.PHONY: test-matrix-ruby lint-ruby
+test-matrix-ruby:
 	@for version in $(RUBY_VERSIONS); do \
 	    echo "Ruby $$version"; \
 	    prefix=$$(scripts/toolchain ruby $$version) && \
