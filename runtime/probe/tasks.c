@@ -9,36 +9,11 @@
 #include "runtime/probe/procfs.h"
 
 struct task {
-    pid_t tid; /* 0 for a vacant slot */
+    uint64_t tid; /* 0 for a vacant slot */
     bool seen, timed;
     char state, name[32];
     uint64_t cpu_ns;
 };
-
-/* /proc lists threads in the same order each time, so the search starts where the last ended. */
-static struct task *find_task(struct tasks *tasks, pid_t tid, size_t *cursor)
-{
-    struct task *vacant = NULL;
-    for (size_t tried = 0; tried < tasks->count; tried++) {
-        struct task *task = &tasks->all[(*cursor)++ % tasks->count];
-        if (task->tid == tid)
-            return task;
-        if (!task->tid)
-            vacant = task;
-    }
-    if (vacant)
-        return vacant;
-    if (!tasks->all || tasks->count == tasks->capacity) {
-        size_t capacity = tasks->capacity ? 2 * tasks->capacity : 32;
-        struct task *all =
-            capacity <= MAX_TASKS ? realloc(tasks->all, capacity * sizeof *all) : NULL;
-        if (!all)
-            return NULL;
-        tasks->all = all;
-        tasks->capacity = capacity;
-    }
-    return &tasks->all[tasks->count++];
-}
 
 static void load_task(struct task *task, pid_t pid, pid_t tid)
 {
@@ -64,20 +39,20 @@ static size_t begin(void *context, bool wanted)
     DIR *folder = wanted ? opendir(path) : NULL;
     if (!folder)
         return 0;
-    for (size_t i = 0; i < tasks->count; i++) {
-        if (!tasks->all[i].seen)
-            tasks->all[i].tid = 0;
-        tasks->all[i].seen = false;
+    struct task *all = tasks->slots.items;
+    for (size_t i = 0; i < tasks->slots.count; i++) {
+        if (!all[i].seen)
+            all[i].tid = 0;
+        all[i].seen = false;
     }
-    size_t cursor = 0;
     for (struct dirent *entry; (entry = readdir(folder));) {
         pid_t tid = (pid_t)strtol(entry->d_name, NULL, 10);
-        struct task *task = tid > 0 ? find_task(tasks, tid, &cursor) : NULL;
+        struct task *task = tid > 0 ? slots_find(&tasks->slots, sizeof *task, tid) : NULL;
         if (task)
             load_task(task, pid, tid);
     }
     closedir(folder);
-    return tasks->count;
+    return tasks->slots.count;
 }
 
 static const char *state_name(char state)
@@ -100,17 +75,17 @@ static const char *state_name(char state)
 static bool read_task(void *context, size_t slot, struct row *row)
 {
     const struct tasks *tasks = context;
-    const struct task *task = &tasks->all[slot];
+    const struct task *task = (struct task *)tasks->slots.items + slot;
     if (!task->seen)
         return false;
     row->serial = task->tid;
     if (row->wants_text)
-        row_format(row, THREAD_ID, "%d", task->tid);
+        row_format(row, THREAD_ID, "%d", (pid_t)task->tid);
     row_text(row, THREAD_NAME, task->name);
     row_text(row, THREAD_STATE, state_name(task->state));
     if (task->timed)
         row_number(row, THREAD_CPU, task->cpu_ns);
-    return !tasks->annotate || tasks->annotate(tasks->context, task->tid, row);
+    return !tasks->annotate || tasks->annotate(tasks->context, (pid_t)task->tid, row);
 }
 
 void tasks_init(struct tasks *tasks)
@@ -121,7 +96,6 @@ void tasks_init(struct tasks *tasks)
 
 void tasks_free(struct tasks *tasks)
 {
-    free(tasks->all);
-    tasks->all = NULL;
-    tasks->count = tasks->capacity = 0;
+    free(tasks->slots.items);
+    tasks->slots = (struct slots){0};
 }

@@ -4,11 +4,8 @@
 
 #include <sys/types.h>
 
+#include "runtime/probe/slots.h"
 #include "runtime/probe/table.h"
-
-enum { MAX_TASKS = 16384 };
-
-struct task;
 
 struct tasks {
     struct table table;
@@ -16,8 +13,7 @@ struct tasks {
     /* Optional: adds what the agent knows of a thread, or returns false to leave it out. */
     bool (*annotate)(void *context, pid_t tid, struct row *row);
     void *context;
-    struct task *all;
-    size_t count, capacity;
+    struct slots slots;
 };
 
 /* Sets up `table`, with THREAD_COLUMNS. The caller may then give it more columns. */

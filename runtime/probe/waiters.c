@@ -25,7 +25,7 @@ struct __attribute__((may_alias)) wait {
 
 _Static_assert(sizeof(struct wait) <= sizeof(gctop_wait), "gctop_wait has room");
 
-static struct slab waiters = {sizeof(struct waiter), MAX_TASKS};
+static struct slab waiters = {sizeof(struct waiter), MAX_SLOTS};
 static struct tasks tasks;
 static size_t (*begin_tasks)(void *context, bool wanted);
 static pthread_key_t key;
@@ -149,6 +149,5 @@ void waiters_clear(void)
     if (has_key)
         pthread_setspecific(key, NULL);
     /* The parent's server may have been resizing this as the fork happened. */
-    tasks.all = NULL;
-    tasks.count = tasks.capacity = 0;
+    tasks.slots = (struct slots){0};
 }

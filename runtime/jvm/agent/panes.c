@@ -7,11 +7,12 @@
 
 #include "runtime/jvm/agent/blocked.h"
 #include "runtime/jvm/agent/roster.h"
+#include "runtime/probe/slots.h"
 
 static const struct sample empty, *shown = &empty;
 
 /* Indexes into the sample: the threads that wait in the application, and those that are blocked. */
-static const struct thread *by_site[MAX_THREADS], *by_lock[MAX_THREADS];
+static const struct thread *by_site[MAX_SLOTS], *by_lock[MAX_SLOTS];
 static size_t by_site_count, by_lock_count;
 static const struct table *counted_locks;
 

@@ -1,6 +1,5 @@
 #include "runtime/jvm/agent/roster.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "runtime/jvm/agent/hotspot.h"
@@ -25,32 +24,6 @@ size_t roster_find(const struct thread *threads, size_t count, uint64_t id)
     return at;
 }
 
-/* Threads are listed in the same order each time, so the search starts where the last ended. */
-static struct thread *find_slot(struct roster *roster, uint64_t id, size_t *cursor)
-{
-    struct thread *vacant = NULL;
-    for (size_t tried = 0; tried < roster->count; tried++) {
-        struct thread *thread = &roster->threads[(*cursor)++ % roster->count];
-        if (thread->id == id)
-            return thread;
-        if (!thread->id && !vacant)
-            vacant = thread;
-    }
-    if (vacant)
-        return vacant;
-    if (roster->count == roster->capacity) {
-        size_t capacity = roster->capacity ? 2 * roster->capacity : 64;
-        struct thread *threads =
-            capacity <= MAX_THREADS ? realloc(roster->threads, capacity * sizeof *threads) : NULL;
-        if (!threads)
-            return NULL;
-        roster->threads = threads;
-        roster->capacity = capacity;
-    }
-    roster->threads[roster->count].id = 0;
-    return &roster->threads[roster->count++];
-}
-
 static bool is_carrier(JNIEnv *jni, jobject thread)
 {
     char name[NAME_BYTES];
@@ -68,11 +41,10 @@ bool roster_list(struct roster *roster, JNIEnv *jni)
     for (size_t i = 0; i < roster->count; i++)
         roster->threads[i].listed = false;
     roster->unlisted_count = 0;
-    size_t cursor = 0;
     for (jsize i = 0, count = (*jni)->GetArrayLength(jni, all); i < count; i++) {
         jobject object = (*jni)->GetObjectArrayElement(jni, all, i);
         uint64_t id = roster_id(jni, object);
-        struct thread *thread = id ? find_slot(roster, id, &cursor) : NULL;
+        struct thread *thread = id ? slots_find(&roster->slots, sizeof *thread, id) : NULL;
         if (thread && thread->id != id) {
             *thread =
                 (struct thread){id, .cpu_ns = GCTOP_UNKNOWN, .allocated_bytes = GCTOP_UNKNOWN};
@@ -86,6 +58,8 @@ bool roster_list(struct roster *roster, JNIEnv *jni)
         roster->unlisted_count += id && !thread;
         (*jni)->DeleteLocalRef(jni, object);
     }
+    roster->threads = roster->slots.items;
+    roster->count = roster->slots.count;
     roster->list = all;
     return true;
 }

@@ -5,10 +5,12 @@
 #include <jni.h>
 
 #include "runtime/jvm/agent/sample.h"
+#include "runtime/probe/slots.h"
 
 struct roster {
-    struct thread *threads;
-    size_t count, capacity, unlisted_count;
+    struct slots slots;
+    struct thread *threads; /* the slots' items, as of the last list */
+    size_t count, unlisted_count;
     jobjectArray list; /* a local reference to the last list of Thread objects */
     bool virtual_threads_seen;
     uint64_t allocated_bytes; /* by all the threads that it has measured */

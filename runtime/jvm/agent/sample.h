@@ -5,7 +5,7 @@
 #include "runtime/jvm/agent/names.h"
 #include "runtime/jvm/spaces.h"
 
-enum { MAX_THREADS = 16384, MAX_STACK_FRAMES = 64, THREAD_NAME_BYTES = 64 };
+enum { MAX_STACK_FRAMES = 64, THREAD_NAME_BYTES = 64 };
 
 enum thread_state { UNSEEN, RUNNING, IN_NATIVE, BLOCKED, WAITING, SLEEPING };
 
