@@ -78,6 +78,17 @@ void source_check_count(struct source *source)
         source_finish(source, 0, NULL);
 }
 
+bool source_check_sort(struct source *source, const struct schema *schema, bool one_of_many)
+{
+    const struct query *query = source->settings.query;
+    struct problem problem;
+    /* A tree may have several runtimes, and a field with a runtime's prefix need not be in all. */
+    if (query_check_sort(query, schema, &problem) || (one_of_many && query_sorts_by_extra(query)))
+        return true;
+    source_finish(source, 2, problem.text);
+    return false;
+}
+
 json_t *source_selections(const struct query *query, const struct schema *schema)
 {
     /* Beside each table's default order. The last ones give way if a poll is full. */

@@ -9,8 +9,7 @@ struct source_kind {
     /* At each interval, before the feeds are polled. */
     void (*tick)(struct source *source);
     void (*feed_ended)(struct source *source, struct feed *feed);
-    /* Frees `state`, at once or from the loop; `source` is about to go. Also after a failed start.
-     */
+    /* Frees `state`, at once or from the loop, as `source` goes. Also after a failed start. */
     void (*stop)(struct source *source);
 };
 
@@ -26,6 +25,8 @@ void source_set_state(struct feed *feed, enum feed_state state);
 void source_finish(struct source *source, int status, const char *problem);
 /* Finishes if `count` is reached and no answer is still to come. */
 void source_check_count(struct source *source);
+/* Finishes, and returns false, if the query sorts by a field that this target should have had. */
+bool source_check_sort(struct source *source, const struct schema *schema, bool one_of_many);
 
 /* Speaks the protocol for a feed on a connected descriptor, which it takes over. */
 void feed_connect(struct feed *feed, int fd);

@@ -67,12 +67,9 @@ static void deliver(struct replay *replay, struct track *track, pid_t pid)
             replay->damage = problem;
         return;
     }
-    /* A tree may have several runtimes, and a field with a runtime's prefix need not be in all. */
-    const struct query *query = source->settings.query;
-    if (!track->feed && !query_check_sort(query, sample->schema, &problem) &&
-        (recording_target_count(replay->recording) == 1 || !query_sorts_by_extra(query))) {
+    if (!track->feed &&
+        !source_check_sort(source, sample->schema, recording_target_count(replay->recording) > 1)) {
         sample_release(sample);
-        source_finish(source, 2, problem.text);
         return;
     }
     if (!track->feed)

@@ -78,13 +78,9 @@ static void take_hello(struct feed *feed, const char *line, size_t size)
         source_drop_feed(source, feed);
         return;
     }
-    /* A tree may have several runtimes, and a field with a runtime's prefix need not be in all. */
-    const struct query *query = source->settings.query;
-    if (!query_check_sort(query, feed->schema, &problem) && !source->settings.persistent &&
-        (source->settings.target || !query_sorts_by_extra(query))) {
-        source_finish(source, 2, problem.text);
+    if (!source->settings.persistent &&
+        !source_check_sort(source, feed->schema, !source->settings.target))
         return;
-    }
     if (!feed->latest || !schema_continues(feed->latest->schema, feed->schema))
         feed->last_seq = 0;
     host_open(&feed->host, feed->pid);
