@@ -49,8 +49,7 @@ static void become_server(const char *server, int listener, int command)
     execl(server, server, NULL);
 }
 
-/* Through a second fork, so that the command finds no child and no SIGCHLD that it did not cause.
- */
+/* Through a second fork, so that the command finds no child or SIGCHLD that it did not cause. */
 static bool start_server(const char *server, int listener)
 {
     sigset_t child_ended, before, pending;
@@ -161,7 +160,7 @@ void native_instrument(const char *agent, bool alone)
     free(server);
 }
 
-bool native_has_instrumented(pid_t pid)
+bool native_awaits_agent(pid_t pid)
 {
     enum { ENVIRONMENT_BYTES = 256 << 10 };
     char *environment = must(malloc(ENVIRONMENT_BYTES));

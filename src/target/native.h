@@ -8,6 +8,6 @@
 void native_instrument(const char *agent, bool alone);
 const char *native_obstacle(const char *executable, bool *harmful);
 /* Whether a process descends from a `gctop run`, and so may be about to have an agent. */
-bool native_has_instrumented(pid_t pid);
+bool native_awaits_agent(pid_t pid);
 
 #endif

@@ -17,7 +17,14 @@ const struct runtime runtimes[] = {
     {"erlang", {"beam.smp", "beam.*.smp"}, "erlang-agent.etf", erlang_instrument, true},
     {"jvm", {"java", "jsvc"}, "libgctop-jvm.so", jvm_instrument, true, NULL, "libjli.so"},
     {"ruby", {"ruby", "ruby[0-9]*"}, "ruby/gctop.so", ruby_instrument},
-    {"native", {NULL}, "libgctop-native.so", native_instrument, false, native_obstacle},
+    {"native",
+     {NULL},
+     "libgctop-native.so",
+     native_instrument,
+     false,
+     native_obstacle,
+     NULL,
+     native_awaits_agent},
     {0},
 };
 
@@ -40,6 +47,14 @@ const char *runtimes_obstacle(const char *executable)
     for (const struct runtime *runtime = runtimes; runtime->name && !why; runtime++)
         why = runtime->obstacle ? runtime->obstacle(executable, &(bool){false}) : NULL;
     return why;
+}
+
+bool runtimes_await_agent(pid_t pid)
+{
+    for (const struct runtime *runtime = runtimes; runtime->name; runtime++)
+        if (runtime->awaits_agent && runtime->awaits_agent(pid))
+            return true;
+    return false;
 }
 
 static bool would_harm(const struct runtime *runtime, const char *executable)

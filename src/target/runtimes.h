@@ -34,6 +34,8 @@ struct runtime {
     const char *(*obstacle)(const char *executable, bool *harmful);
     /* Optional: a library that its launchers link, whatever they are called. */
     const char *library;
+    /* Optional: whether a process without an agent was started so that it may yet get one. */
+    bool (*awaits_agent)(pid_t pid);
 };
 
 /* The list ends with a row that has no name. */
@@ -43,6 +45,7 @@ extern const struct runtime runtimes[];
 const struct runtime *runtimes_recognise(pid_t pid);
 /* Why no agent can get into this executable, or NULL. */
 const char *runtimes_obstacle(const char *executable);
+bool runtimes_await_agent(pid_t pid);
 /* Prepares this process to become an executable under one agent, or under all if `only` is NULL. */
 bool runtimes_instrument(const char *only, const char *executable, struct problem *problem);
 /* Adds words to the front of a variable, with a separator, unless it has them already. */

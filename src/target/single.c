@@ -7,7 +7,6 @@
 #include "src/source_kind.h"
 #include "src/target/attach.h"
 #include "src/target/locate.h"
-#include "src/target/native.h"
 
 enum { RETRY_MS = 100, RETRIES = 25 };
 
@@ -139,7 +138,7 @@ static bool attach_or_explain(struct source *source, const struct process *proce
     const char *obstacle = runtimes_obstacle(executable);
     if (obstacle)
         return problem_set(problem, "cannot see inside pid %d: %s", process->pid, obstacle);
-    if (native_has_instrumented(process->pid)) {
+    if (runtimes_await_agent(process->pid)) {
         single->if_none_comes =
             "that process is under `gctop run` but has nothing to show: it is a shell or a "
             "wrapper, or has taken no lock; `gctop list` shows what can be watched";
