@@ -2,7 +2,7 @@
 
 #include "ui/figure.h"
 #include "ui/remarks.h"
-#include "ui/screen/graph.h"
+#include "ui/screen/charts.h"
 
 const char *const pane_names[PANE_COUNT] = {"Overview", "Heaps",  "GC",    "Locks",
                                             "Threads",  "Advice", "Output"};
@@ -77,60 +77,6 @@ void panes_draw_tabs(struct screen *screen, struct area line)
     }
 }
 
-static void draw_course(struct screen *screen, struct area area, const char *title,
-                        enum style style, enum table_id table, size_t trend, enum unit unit)
-{
-    double values[GRAPH_MAX_VALUES];
-    int count = min(area.width - GRAPH_AXIS_CELLS - 1, GRAPH_MAX_VALUES);
-    int64_t span_ms = watch_trend(&screen->watch, table, NULL, trend, values, count);
-    draw_rule(area_take_top(&area, 1), STYLE_BOLD, title, "");
-    graph_course(area, style, values, unit, span_ms);
-}
-
-static void draw_pauses(struct screen *screen, struct area area)
-{
-    if (json_object_get(sample_table(screen->watch.shown, TABLE_GC), "pause_hist"))
-        draw_course(screen, area, "Longest pause a sample, at least", STYLE_GC, TRENDS_OF_GC,
-                    TREND_LONGEST_PAUSE, UNIT_NS);
-    else
-        draw_course(screen, area, "Collections a second", STYLE_GC, TRENDS_OF_GC, TREND_GC_RATE,
-                    UNIT_COUNT);
-}
-
-static void draw_waiting(struct screen *screen, struct area area)
-{
-    draw_course(screen, area, "Waiting for all locks", STYLE_LOCK, TRENDS_OF_SUMS, TREND_LOCK_SHARE,
-                UNIT_SHARE);
-}
-
-static void draw_heap_size(struct screen *screen, struct area area)
-{
-    draw_course(screen, area, "All heaps", STYLE_HEAP, TRENDS_OF_SUMS, TREND_HEAP_BYTES,
-                UNIT_BYTES);
-}
-
-static void draw_histogram(struct area area, const char *title, enum style style, const json_t *row,
-                           const char *key)
-{
-    char percentiles[TEXT_BYTES] = "";
-    if (area.width >= 60)
-        graph_percentiles(percentiles, json_object_get(row, key), field_number(row, "max_ns"));
-    draw_rule(area_take_top(&area, 1), STYLE_BOLD, title, percentiles);
-    graph_histogram(area, style, json_object_get(row, key));
-}
-
-static void draw_pause_histogram(struct screen *screen, struct area area)
-{
-    draw_histogram(area, "Pauses by length", STYLE_GC, sample_table(screen->watch.shown, TABLE_GC),
-                   "pause_hist");
-}
-
-static void draw_wait_histogram(struct screen *screen, struct area area)
-{
-    const json_t *row = grid_row(&screen->watch.grids[screen->query->lock_table]);
-    draw_histogram(area, "Waits of the selected row", STYLE_LOCK, row, "hist");
-}
-
 static void add_box(struct plan *plan, struct box box, bool beside)
 {
     if (!beside || !plan->count)
@@ -191,7 +137,7 @@ static void plan_overview(const struct screen *screen, struct plan *plan, struct
     if (threads && (area.height >= 34 || !collects))
         below(plan, TABLE_THREADS, 1);
     if (area.height >= 48 && collects)
-        graphs(plan, draw_pauses, draw_waiting);
+        graphs(plan, charts_pauses, charts_waiting);
 }
 
 static void plan_pane(const struct screen *screen, struct plan *plan, struct area area)
@@ -205,17 +151,17 @@ static void plan_pane(const struct screen *screen, struct plan *plan, struct are
             below(plan, TABLE_STORES, 1);
         if (has_rows(screen, TABLE_HEAPS) &&
             sample_population(screen->watch.shown, TABLE_HEAPS) < area.height - 8)
-            graphs(plan, draw_heap_size, NULL);
+            graphs(plan, charts_heap_size, NULL);
     } else if (screen->pane == PANE_GC) {
         plan_reasons(screen, plan, area);
         if (area.height >= 15)
-            graphs(plan, draw_pauses, draw_pause_histogram);
+            graphs(plan, charts_pauses, charts_pause_histogram);
         below(plan, TABLE_RECENT, 1);
     } else if (screen->pane == PANE_LOCKS) {
         below(plan, TABLE_LOCKS, 1);
         if (tall ||
             sample_population(screen->watch.shown, screen->query->lock_table) < area.height - 8)
-            graphs(plan, draw_waiting, draw_wait_histogram);
+            graphs(plan, charts_waiting, charts_wait_histogram);
     } else {
         if (has_rows(screen, TABLE_WAITS))
             below(plan, TABLE_WAITS, 1);
@@ -223,8 +169,7 @@ static void plan_pane(const struct screen *screen, struct plan *plan, struct are
     }
 }
 
-/* What D would add is said once: by the first table that is empty without it, or else that lacks
- * it. */
+/* What D would add is said once: by the first table that needs it, an empty one if any. */
 static void choose_who_offers_deep(const struct screen *screen, struct plan *plan)
 {
     struct box *chosen = NULL;
