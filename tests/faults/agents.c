@@ -1,9 +1,4 @@
-/*
- * Every fault against every agent. A fault is inflicted and lifted several times over, and the
- * agent must then serve a monitor, with no more descriptors or threads and hardly more memory than
- * after the first time. The program then exits under the fault, and must do so as it does bare.
- */
-#include <dirent.h>
+/* Every fault against every agent. tests/support/trial.h says what each must come through. */
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -16,84 +11,16 @@
 #include <unistd.h>
 
 #include "tests/support/sandbox.h"
-#include "tests/support/steady.h"
+#include "tests/support/trial.h"
 
-enum { MAX_GROWTH_KIB = 6 << 10, CROWD = 100, LEAST_SERVED = 60, ENDLESS_BYTES = 64 << 20 };
+enum { CROWD = TRIAL_MAX_HELD, LEAST_SERVED = 60, ENDLESS_BYTES = 64 << 20 };
 
 #define POLL "{\"poll\":{\"deep\":true}}\n"
 
-struct trial {
-    const struct steady *steady;
-    struct child *host;
-    pid_t server; /* the host, or the helper that answers for it */
-    unsigned seed;
-    /* What the fault holds until it is lifted. */
-    int fds[CROWD];
-    size_t fd_count;
-    struct child *monitor;
-    struct rlimit files;
-    int round;
-};
-
-struct fault {
-    int rounds;
-    void (*inflict)(struct trial *trial);
-    /* Both optional. The first runs before the program starts. */
-    void (*prepare)(struct trial *trial);
-    void (*lift)(struct trial *trial);
-};
-
-static int dial(const struct trial *trial)
-{
-    int fd;
-    UNTIL((fd = client_dial(client_path(trial->host->pid))) >= 0);
-    return fd;
-}
-
-static int hold(struct trial *trial, int fd)
-{
-    return trial->fds[trial->fd_count++] = fd;
-}
-
-/* The next line as JSON, or NULL once the agent has hung up. It reads no further than that. */
-static json_t *receive(int fd)
-{
-    static char line[1 << 20];
-    for (size_t size = 0; size < sizeof line - 1;) {
-        ssize_t got = recv(fd, line + size, sizeof line - 1 - size, MSG_PEEK);
-        if (got < 0 && errno == EAGAIN)
-            fail_msg("the agent neither answered nor hung up");
-        if (got <= 0)
-            return NULL;
-        const char *end = memchr(line + size, '\n', got);
-        size += recv(fd, line + size, end ? end + 1 - (line + size) : got, 0);
-        line[size] = '\0';
-        if (end)
-            return at(parse_lines(line), "0");
-    }
-    fail_msg("the agent sent a line of over a megabyte");
-    return NULL;
-}
-
-static int greet(const struct trial *trial)
-{
-    int fd = dial(trial);
-    assert_int_equal(number_at(receive(fd), "pid"), trial->host->pid);
-    return fd;
-}
-
-static json_t *ask(int fd, const char *poll)
-{
-    assert_true(dprintf(fd, "%s", poll) > 0);
-    json_t *snapshot = receive(fd);
-    assert_true(number_at(snapshot, "uptime_ns") > 0);
-    return snapshot;
-}
-
 static void assert_serves_another(const struct trial *trial)
 {
-    int fd = greet(trial);
-    ask(fd, POLL);
+    int fd = trial_greet(trial);
+    trial_ask(fd, POLL);
     close(fd);
 }
 
@@ -129,7 +56,7 @@ static void stuff(int fd)
 /* An agent has stopped taking polls once its unread answers fill the socket. */
 static void stop_reading(struct trial *trial)
 {
-    int fd = hold(trial, greet(trial));
+    int fd = trial_hold(trial, trial_greet(trial));
     trial->monitor = start_monitor(trial);
     child_expect(trial->monitor, "uptime_ns");
     kill(trial->monitor->pid, SIGSTOP);
@@ -152,9 +79,9 @@ static void crowd(struct trial *trial)
     int served[CROWD];
     size_t count = 0;
     while (trial->fd_count < CROWD)
-        hold(trial, dial(trial));
+        trial_hold(trial, trial_dial(trial));
     for (size_t i = 0; i < CROWD; i++) {
-        json_t *hello = receive(trial->fds[i]);
+        json_t *hello = trial_receive(trial->fds[i]);
         if (at(hello, "error"))
             assert_contains(string_at(hello, "error"), "too many monitors");
         else
@@ -162,22 +89,22 @@ static void crowd(struct trial *trial)
     }
     assert_true(count >= LEAST_SERVED);
     for (size_t i = 0; i < count; i++)
-        assert_true(number_at(receive(served[i]), "uptime_ns") > 0);
+        assert_true(number_at(trial_receive(served[i]), "uptime_ns") > 0);
 }
 
 /* One monitor polls as fast as it is answered, and others come and go without a word. */
 static void flood(struct trial *trial)
 {
-    int fd = hold(trial, greet(trial));
+    int fd = trial_hold(trial, trial_greet(trial));
     double uptime_ns = 0;
     for (double end = test_now() + 0.4; test_now() < end;) {
         stuff(fd);
-        double next_ns = number_at(receive(fd), "uptime_ns");
+        double next_ns = number_at(trial_receive(fd), "uptime_ns");
         assert_true(next_ns >= uptime_ns);
         uptime_ns = next_ns;
     }
     for (int i = 0; i < 20; i++)
-        close(dial(trial));
+        close(trial_dial(trial));
     stuff(fd);
     assert_serves_another(trial);
 }
@@ -185,11 +112,11 @@ static void flood(struct trial *trial)
 /* Whatever it is sent, an agent answers in whole JSON lines, and hangs up once we have. */
 static json_t *say(const struct trial *trial, const char *bytes, size_t size)
 {
-    int fd = greet(trial);
+    int fd = trial_greet(trial);
     json_t *last = NULL;
     send(fd, bytes, size, 0);
     shutdown(fd, SHUT_WR);
-    for (json_t *line; (line = receive(fd));)
+    for (json_t *line; (line = trial_receive(fd));)
         last = line;
     close(fd);
     return last;
@@ -226,32 +153,21 @@ static void send_rubbish(struct trial *trial)
 static void send_endless_line(struct trial *trial)
 {
     static char bytes[1 << 16];
-    int fd = hold(trial, greet(trial));
+    int fd = trial_hold(trial, trial_greet(trial));
     memset(bytes, " 1\"{"[trial->round % 4], sizeof bytes);
     for (size_t sent = 0; send(fd, bytes, sizeof bytes, 0) > 0; sent += sizeof bytes)
         assert_true(sent < ENDLESS_BYTES);
-    assert_contains(string_at(receive(fd), "error"), "64 KiB");
+    assert_contains(string_at(trial_receive(fd), "error"), "64 KiB");
     /* And one that stays just short of the limit, for ever. */
-    assert_true(send(hold(trial, greet(trial)), bytes, sizeof bytes - 1, 0) > 0);
+    assert_true(send(trial_hold(trial, trial_greet(trial)), bytes, sizeof bytes - 1, 0) > 0);
 }
 
 /* A monitor that is connected stays so. */
 static void remove_folder(struct trial *trial)
 {
-    int fd = hold(trial, greet(trial));
+    int fd = trial_hold(trial, trial_greet(trial));
     UNTIL(RUN("rm", "-r", getenv("GCTOP_DIR")).status == 0);
-    ask(fd, POLL);
-}
-
-static size_t count_entries(pid_t pid, const char *name)
-{
-    DIR *folder = opendir(textf("/proc/%d/%s", pid, name));
-    size_t count = 0;
-    assert_non_null(folder);
-    while (readdir(folder))
-        count++;
-    closedir(folder);
-    return count;
+    trial_ask(fd, POLL);
 }
 
 /* To a process, a limit at its first free descriptor is the same as having used them all. */
@@ -267,14 +183,14 @@ static void limit_descriptors(pid_t pid, struct rlimit files)
 /* Nobody has watched before the first time, so the probes have to start without any. */
 static void exhaust_descriptors(struct trial *trial)
 {
-    int fd = hold(trial, greet(trial));
+    int fd = trial_hold(trial, trial_greet(trial));
     assert_int_equal(prlimit(trial->server, RLIMIT_NOFILE, NULL, &trial->files), 0);
     limit_descriptors(trial->server, trial->files);
     if (trial->server != trial->host->pid)
         limit_descriptors(trial->host->pid, trial->files);
-    hold(trial, dial(trial));
+    trial_hold(trial, trial_dial(trial));
     for (double end = test_now() + 0.6; test_now() < end; usleep(50000))
-        ask(fd, POLL);
+        trial_ask(fd, POLL);
 }
 
 /* The monitor that was kept waiting gets its turn. */
@@ -282,7 +198,7 @@ static void restore_descriptors(struct trial *trial)
 {
     assert_int_equal(prlimit(trial->server, RLIMIT_NOFILE, &trial->files, NULL), 0);
     assert_int_equal(prlimit(trial->host->pid, RLIMIT_NOFILE, &trial->files, NULL), 0);
-    assert_int_equal(number_at(receive(trial->fds[1]), "pid"), trial->host->pid);
+    assert_int_equal(number_at(trial_receive(trial->fds[1]), "pid"), trial->host->pid);
 }
 
 static void fill(void)
@@ -317,14 +233,14 @@ static void mount_full_tmpfs(struct trial *trial UNUSED)
 static void fill_tmpfs(struct trial *trial)
 {
     const char *path = client_path(trial->host->pid);
-    int fd = trial->round ? hold(trial, greet(trial)) : -1;
+    int fd = trial->round ? trial_hold(trial, trial_greet(trial)) : -1;
     do
         fill();
     while (unlink(path) == 0);
     /* Long enough for an agent to try to bind. */
     for (double end = test_now() + 1.1; test_now() < end; usleep(100000))
         if (fd >= 0)
-            ask(fd, POLL);
+            trial_ask(fd, POLL);
     assert_false(child_ended(trial->host));
 }
 
@@ -333,109 +249,10 @@ static void empty_tmpfs(struct trial *trial UNUSED)
     assert_int_equal(RUN("sh", "-c", "rm \"$GCTOP_DIR\"/filler.*").status, 0);
 }
 
-static void release_descriptors(void *context)
-{
-    struct trial *trial = context;
-    while (trial->fd_count)
-        close(trial->fds[--trial->fd_count]);
-}
-
-static void find_server(struct trial *trial)
-{
-    struct ucred peer;
-    int fd = greet(trial);
-    assert_int_equal(getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}), 0);
-    trial->server = peer.pid;
-    close(fd);
-}
-
-static long memory_kib(pid_t pid)
-{
-    const char *status = file_text(textf("/proc/%d/status", pid));
-    assert_contains(status, "RssShmem:");
-    return strtol(strstr(status, "RssAnon:") + 8, NULL, 10) +
-           strtol(strstr(status, "RssShmem:") + 9, NULL, 10);
-}
-
-struct usage {
-    long memory_kib;
-    size_t descriptors, threads;
-};
-
-static struct usage usage_of(const struct trial *trial)
-{
-    struct usage usage = {0};
-    for (pid_t pid = trial->host->pid;; pid = trial->server) {
-        usage.memory_kib += memory_kib(pid);
-        usage.descriptors += count_entries(pid, "fd");
-        usage.threads += count_entries(pid, "task");
-        if (pid == trial->server)
-            return usage;
-    }
-}
-
-/* What the agent holds once it has seen the other monitors go, and switched their probes off. */
-static struct usage usage_at_rest(const struct trial *trial)
-{
-    int fd = greet(trial);
-    UNTIL(!json_is_true(at(ask(fd, "{\"poll\":{\"passive\":true}}\n"), "deep/on")));
-    struct usage usage = usage_of(trial);
-    close(fd);
-    return usage;
-}
-
-static bool is_within(struct usage usage, struct usage warm)
-{
-    return usage.memory_kib <= warm.memory_kib + warm.memory_kib / 4 + MAX_GROWTH_KIB &&
-           usage.descriptors <= warm.descriptors && usage.threads <= warm.threads;
-}
-
-/* A runtime gives memory back in its own time. */
-static void assert_flat(const struct trial *trial, struct usage warm)
-{
-    struct usage usage;
-    for (double end = test_now() + 30; !is_within(usage = usage_at_rest(trial), warm);
-         usleep(100000))
-        if (test_now() > end)
-            fail_msg("from %ld KiB, %zu descriptors and %zu threads to %ld, %zu and %zu",
-                     warm.memory_kib, warm.descriptors, warm.threads, usage.memory_kib,
-                     usage.descriptors, usage.threads);
-}
-
-static void run(const struct steady *steady, const struct fault *fault)
-{
-    static struct trial trial;
-    struct usage warm = {0};
-    trial = (struct trial){steady, .seed = 1};
-    test_defer(release_descriptors, &trial);
-    setenv("GCTOP_DIR", scratch("sockets"), 1);
-    /* A sanitizer would otherwise hold on to all that is freed. */
-    setenv("ASAN_OPTIONS", "quarantine_size_mb=0", 1);
-    if (fault->prepare)
-        fault->prepare(&trial);
-    trial.host = steady_start(steady, ARGV(GCTOP, "run", "--"));
-    if (!fault->prepare)
-        find_server(&trial);
-
-    for (; trial.round < fault->rounds; trial.round++) {
-        fault->inflict(&trial);
-        if (fault->lift)
-            fault->lift(&trial);
-        release_descriptors(&trial);
-        find_server(&trial);
-        steady_watch(steady, ARGV(GCTOP, BATCH, "--deep", child_pid(trial.host)));
-        if (trial.round == 0)
-            warm = usage_at_rest(&trial);
-    }
-    assert_flat(&trial, warm);
-    fault->inflict(&trial);
-    steady_finish(steady, trial.host);
-}
-
 #define FAULT(name, ...)                                                                           \
     static void name(void **state)                                                                 \
     {                                                                                              \
-        run(*state, &(struct fault){__VA_ARGS__});                                                 \
+        trial_run(*state, &(struct fault){__VA_ARGS__});                                           \
     }
 
 FAULT(monitors_killed_at_random, 4, kill_monitors)
