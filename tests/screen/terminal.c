@@ -31,6 +31,25 @@ static void the_terminal_is_restored_after_any_signal(void **state UNUSED)
     }
 }
 
+static long count_writes(pid_t pid)
+{
+    const char *counters = file_text(textf("/proc/%d/io", pid));
+    assert_contains(counters, "syscw:");
+    return strtol(strstr(counters, "syscw:") + strlen("syscw:"), NULL, 10);
+}
+
+/* Over SSH each write is a packet, and a frame in pieces flickers. */
+static void a_frame_is_not_written_in_pieces(void **state UNUSED)
+{
+    struct term *term = toy_watch(mock_start(TOY_HELLO, TOY), 80, 24);
+    long before = count_writes(term->child->pid);
+    term_type(term, "?");
+    SEE_NO(term, "largest");
+    term_type(term, "?");
+    SEE(term, "largest");
+    assert_in_range(count_writes(term->child->pid) - before, 1, 15);
+}
+
 static bool is_stopped(pid_t pid)
 {
     return strstr(file_text(textf("/proc/%d/stat", pid)), ") T ");
@@ -217,6 +236,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(it_ends_when_the_terminal_goes_with_or_without_sighup),
         TEST(the_terminal_is_restored_after_any_signal),
+        TEST(a_frame_is_not_written_in_pieces),
         TEST(an_outside_sigtstp_gives_the_terminal_back_until_sigcont),
         TEST(ctrl_z_suspends_under_a_shell_and_ctrl_l_redraws),
         TEST(every_view_survives_every_size),

@@ -190,6 +190,9 @@ void terminal_open(uv_loop_t *loop, bool mouse, const struct terminal_events *ev
     use_env(FALSE);
     use_tioctl(TRUE);
     terminal.curses = must(newterm(NULL, stdout, stdin));
+    /* Until it has once been suspended, ncurses 6 makes a write for each move of the cursor. */
+    endwin();
+    doupdate();
     terminal.events = events;
     terminal.context = context;
     raw();
