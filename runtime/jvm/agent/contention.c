@@ -119,8 +119,10 @@ static bool find_classes(JNIEnv *jni)
 
 bool contention_watch(JNIEnv *jni, bool watched)
 {
-    if (watched == counting)
+    if (watched == counting) {
+        park_confirm(jni);
         return true;
+    }
     if (!find_classes(jni))
         return true;
     tooling_callbacks()->MonitorContendedEnter = on_enter;

@@ -4,6 +4,7 @@
 
 #include "runtime/jvm/agent/hotspot.h"
 #include "runtime/jvm/agent/java.h"
+#include "runtime/probe/count.h"
 
 /*
  * HotSpot prints a warning when the JDK's native methods are registered, unless the two innermost
@@ -28,9 +29,12 @@ static const char binder_class[] =
     "\0\0";
 // clang-format on
 
+#define CONFIRM_AFTER_NS (100 * NS_PER_MS)
+
 static jclass binder, unsafe_class;
-static park_function *original, *wanted;
+static park_function *original, *wanted, *_Atomic replacement;
 static bool bound;
+static uint64_t confirm_at_ns;
 
 static jint JNICALL note_natives(JNIEnv *jni, jclass type, const JNINativeMethod *methods,
                                  jint count)
@@ -84,16 +88,41 @@ static bool prepare(JNIEnv *jni)
     return !java_failed(jni) && binder;
 }
 
-bool park_replace(JNIEnv *jni, park_function *replacement)
+static bool rebind(JNIEnv *jni, park_function *function)
 {
-    if (!prepare(jni))
-        return false;
-    wanted = replacement ? replacement : original;
+    wanted = function;
     bound = false;
     jmethodID run = (*jni)->GetStaticMethodID(jni, binder, "run", "()V");
     if (!java_failed(jni))
         (*jni)->CallStaticVoidMethod(jni, binder, run);
     return !java_failed(jni) && bound;
+}
+
+bool park_replace(JNIEnv *jni, park_function *function)
+{
+    if (!prepare(jni))
+        return false;
+    if (function)
+        replacement = function;
+    confirm_at_ns = function ? clock_now_ns() + CONFIRM_AFTER_NS : 0;
+    return rebind(jni, function ? function : original);
+}
+
+static void JNICALL replacement_by_another_address(JNIEnv *jni, jobject unsafe, jboolean absolute,
+                                                   jlong time)
+{
+    replacement(jni, unsafe, absolute, time);
+}
+
+/*
+ * HotSpot may have been compiling its wrapper for park during the change, and then installs one
+ * that calls the old address for good. A second change discards it, if the address is a new one.
+ */
+void park_confirm(JNIEnv *jni)
+{
+    if (confirm_at_ns && clock_now_ns() >= confirm_at_ns &&
+        rebind(jni, replacement_by_another_address))
+        confirm_at_ns = 0;
 }
 
 void park_as_usual(JNIEnv *jni, jobject unsafe, jboolean absolute, jlong time)
