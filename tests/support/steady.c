@@ -81,9 +81,9 @@ void steady_finish(const struct steady *steady, struct child *child)
     assert_string_equal(watched, bare);
 }
 
-static bool has_grown(const struct steady *steady, struct child *monitor, double *first)
+static bool has_grown(const struct steady *steady, const char *line, double *first)
 {
-    json_t *sample = at(parse_lines(textf("%s\n", child_expect(monitor, ""))), "0");
+    json_t *sample = at(parse_lines(textf("%s\n", line)), "0");
     assert_string_equal(string_at(sample, "target/runtime"), steady->runtime);
     if (!json_is_number(at(sample, steady->figure)) || !at(sample, "threads/0"))
         return false;
@@ -95,8 +95,14 @@ static bool has_grown(const struct steady *steady, struct child *monitor, double
 void steady_watch(const struct steady *steady, const char *const *monitor)
 {
     struct child *child = child_start(monitor);
-    double first = -1;
-    UNTIL(has_grown(steady, child, &first));
+    double first = -1, deadline = test_now() + 60;
+    for (const char *line; !has_grown(steady, line = child_expect(child, ""), &first);) {
+        if (test_now() > deadline) {
+            fprintf(stderr, "%s\n", line);
+            fail_msg("that sample has no threads, or its %s is not above %g", steady->figure,
+                     first);
+        }
+    }
     kill(child->pid, SIGTERM);
     child_finish(child);
 }
