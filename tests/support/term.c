@@ -85,10 +85,12 @@ void term_click(struct term *term, int button, int x, int y)
 void term_resize(struct term *term, int width, int height)
 {
     term_text(term);
-    /* libvterm itself is not safe at the smallest sizes. */
-    term->width = width < 8 ? 8 : width;
-    term->height = height < 2 ? 2 : height;
-    vterm_set_size(term->vterm, term->height, term->width);
+    /* libvterm can write out of bounds once it has shrunk, so we only look at less of it. */
+    int rows, columns;
+    vterm_get_size(term->vterm, &rows, &columns);
+    vterm_set_size(term->vterm, height > rows ? height : rows, width > columns ? width : columns);
+    term->width = width;
+    term->height = height;
     ioctl(term->master, TIOCSWINSZ, &(struct winsize){height, width});
 }
 
