@@ -187,6 +187,30 @@ static void root_reads_a_cookie_as_the_nodes_user(void **state UNUSED)
     assert_int_equal(RUN(ATTACH, "--cookie-file", scratch("roots"), child_pid(node)).status, 0);
 }
 
+/* With a network, pids and a /tmp of its own. The shell that is pid 1 there waits for it. */
+static void root_attaches_into_a_container(void **state UNUSED)
+{
+    if (geteuid() != 0)
+        skip();
+    const char *script = "ip link set lo up && exec 3<\"$0\" && mount -t tmpfs none /tmp && "
+                         "cat <&3 >/tmp/lab.beam && cd /tmp && \"$@\"; exit";
+    unsetenv("GCTOP_DIR");
+    struct child *outer =
+        node_start(ARGV("unshare", "--net", "--mount", "--pid", "--mount-proc", "--kill-child",
+                        "sh", "-c", script, built("tests/workloads/erlang/lab.beam")),
+                   ARGV(DISTRIBUTED, "-setcookie", COOKIE, "-erl_epmd_port", "4370"));
+    pid_t pid = outer->pid;
+    for (int depth = 0; depth < 2; depth++)
+        pid = (pid_t)strtol(file_text(textf("/proc/%d/task/%d/children", pid, pid)), NULL, 10);
+    assert_string_not_equal(node_eval(outer, "os:getpid()"), textf("\"%d\"", pid));
+    node_eval(outer, "lab:fat(planted)");
+
+    struct result batch = RUN(GCTOP, "-b", "-n", "2", "-d", "0.2", textf("%d", pid));
+    assert_string_equal(batch.err, "");
+    assert_contains(batch.out, "planted");
+    assert_log_empty(outer);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -201,6 +225,7 @@ int main(void)
         TEST(a_changed_cookie_needs_a_file),
         TEST(what_cannot_be_attached_says_why),
         TEST(root_reads_a_cookie_as_the_nodes_user),
+        TEST(root_attaches_into_a_container),
     };
     return RUN_TESTS(tests);
 }
