@@ -21,13 +21,14 @@ is_small() ->
           {gctop_json:object(), gctop_json:object()}.
 table(Selections, Detailed, #{at_ns := AskedNs} = Asked) ->
     Small = is_small(),
+    %% Before the ranking, or a sweep that ended meanwhile would pass an old one off as fresh.
+    {Age, About} = gctop_snapshot:take_age(gctop_census:about(), AskedNs),
     {Picks, Counts} = lists:unzip([pick(Selection, Small, Asked) || Selection <- Selections]),
     Kept = [Pid || #{keep := Keeps} <- Selections, #{id := Id} <- Keeps,
                    Pid <- gctop_text:to_pid(Id)],
     Union = lists:append(Picks) ++ [{Pid, none} || Pid <- Kept],
     Picked = lists:sublist(lists:uniq(fun({Pid, _}) -> Pid end, Union), ?MAX_ROWS),
     Rows = [Row || {_, Row} <- read(Picked, Detailed, Asked)],
-    {Age, About} = gctop_snapshot:take_age(gctop_census:about(), AskedNs),
     Traced = gctop_collections:about_heaps(),
     Note = case About =:= #{} andalso gctop_snapshot:wants_rows(Selections) of
                true -> <<"First sweep: listing the processes.">>;
