@@ -11,11 +11,12 @@ static const char *trouble(const char *settings, const char *name)
     return textf("env %s '%s' tests/workloads/advice/trouble.rb %s", settings, RUBY, name);
 }
 
-/* Enough slots that a lack of them is not what starts the collections. */
+/* So that no collection is for a lack of slots. Ruby 3.4 adds them only as they are needed. */
 static const char *roomy(void)
 {
-    return ruby_version() >= 303 ? "RUBY_GC_HEAP_0_INIT_SLOTS=500000"
-                                 : "RUBY_GC_HEAP_INIT_SLOTS=500000";
+    return textf("RUBY_GC_HEAP_%sINIT_SLOTS=500000 RUBY_GC_HEAP_FREE_SLOTS_MIN_RATIO=0.001 "
+                 "RUBY_GC_HEAP_FREE_SLOTS=1",
+                 ruby_version() >= 303 ? "0_" : "");
 }
 
 static const char *cure(const char *settings, const char *kind, const char *reason)
@@ -46,9 +47,11 @@ static void more_slots_cure_nofree(void **state UNUSED)
 
 static void a_higher_limit_cures_malloc(void **state UNUSED)
 {
-    assert_contains(cure(NO_OLDMALLOC " RUBY_GC_MALLOC_LIMIT=8m RUBY_GC_MALLOC_LIMIT_MAX=20m",
-                         "minor", "malloc"),
-                    "RUBY_GC_MALLOC_LIMIT=83886080 ");
+    assert_contains(
+        cure(
+            textf(NO_OLDMALLOC " %s RUBY_GC_MALLOC_LIMIT=8m RUBY_GC_MALLOC_LIMIT_MAX=20m", roomy()),
+            "minor", "malloc"),
+        "RUBY_GC_MALLOC_LIMIT=83886080 ");
 }
 
 static void a_higher_limit_cures_oldmalloc(void **state UNUSED)

@@ -10,6 +10,9 @@ def unprotector
                        [Fiddle::TYPE_UINTPTR_T], Fiddle::TYPE_VOID, need_gvl: true)
 end
 
+# Only major collections mark it, so they cost clearly the most however busy the machine is.
+def ballast = Array.new(1000) { Object.new } * 10_000
+
 def in_threads(count, &)
   Array.new(count) { Thread.new(&) }.each(&:join)
 end
@@ -21,7 +24,7 @@ end
 case ARGV[0]
 when 'newobj'
   kept = Array.new(20_000) { Object.new }
-  9_000_000.times { kept[0] = Object.new }
+  14_000_000.times { kept[0] = Object.new }
 when 'malloc'
   kept = Array.new(100_000) { [] }
   12_000.times { |round| kept[round % 2] = String.new(capacity: 1_000_000) }
@@ -32,10 +35,12 @@ when 'nofree'
   Array.new(4_000_000) { [] }
 when 'oldgen'
   kept = Array.new(200_000) { [] }
+  kept << ballast
   150_000.times { kept << Array.new(40) { [] }.last }
 when 'shady'
   unprotect = unprotector
   kept = Array.new(300_000) { [] }
+  kept << ballast
   kept.first(12_000).each_slice(4) do |arrays|
     arrays.each { |array| unprotect.call(Fiddle.dlwrap(array)) }
     String.new(capacity: 1_000_000)
