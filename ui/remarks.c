@@ -51,6 +51,9 @@ static const char *why_empty(const struct query *query, const struct sample *sam
 {
     if (*query->filter && sample_population(sample, table) > 0)
         return "nothing matches the filter";
+    if (field_true(sample_about(sample, tables[table].family), "needs_deep") &&
+        !field_true(json_object_get(sample->data, "deep"), "on"))
+        return "needs deep probes";
     if (!sample_table(sample, table) && table == TABLE_LOCK_OWNERS)
         return "the agent has not sent locks by owner";
     if (!sample_table(sample, table))

@@ -72,6 +72,16 @@ static void text_shows_unknown_as_a_dash_and_says_why_a_table_is_empty(void **st
     assert_contains(text, "GC reasons: this runtime's agent does not report any");
 }
 
+static void text_says_once_what_deep_adds(void **state UNUSED)
+{
+    struct mock *mock = mock_start(
+        NULL, "{'deep':{'on':false,'adds':'times','cost':'speed'},'reasons':[],'phases':[],"
+              "'about':{'reasons':{'needs_deep':true},'phases':{'needs_deep':true}}}");
+    const char *text = RUN(GCTOP, "-b", "-n", "1", mock->pid).out;
+    assert_contains(text, "GC reasons: --deep adds times (cost: speed)\n");
+    assert_contains(text, "Phases: needs deep probes\n");
+}
+
 static void names_from_the_target_stay_text_in_every_format(void **state UNUSED)
 {
     struct mock *mock = mock_start("{'gctop':1,'pid':$,'name':'\\u001b]0;x\\u0007'}",
@@ -276,6 +286,7 @@ int main(int argc, char **argv)
         TEST(json_has_a_line_a_sample_with_rates_from_the_second),
         TEST(sort_group_filter_and_limit_shape_the_rows_and_the_poll),
         TEST(text_shows_unknown_as_a_dash_and_says_why_a_table_is_empty),
+        TEST(text_says_once_what_deep_adds),
         TEST(names_from_the_target_stay_text_in_every_format),
         TEST(csv_is_one_pane_under_one_heading),
         TEST(a_target_that_dies_leaves_a_warning),

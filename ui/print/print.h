@@ -35,7 +35,8 @@ void print_json_line(FILE *out, const json_t *value);
 /* The parts of the text format. */
 void print_text_summary(const struct printer *printer, const struct sample *sample);
 void print_text_advice(const struct printer *printer, const struct sample *sample);
+/* Of the tables that share `deep_offered`, only the first that lacks --deep says what it adds. */
 void print_text_table(const struct printer *printer, const struct sample *sample,
-                      enum table_id table);
+                      enum table_id table, bool *deep_offered);
 
 #endif

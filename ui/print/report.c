@@ -108,9 +108,10 @@ void report_print(const struct printer *printer, const struct sample *totals)
 {
     static const enum table_id shown[] = {TABLE_REASONS, TABLE_PHASES, TABLE_HEAPS, TABLE_LOCKS};
     struct printer page = *printer;
+    bool deep_offered = false;
     page.width = printer->width < PAGE_WIDTH ? printer->width : PAGE_WIDTH;
     put_headline(page.out, totals);
     for (size_t i = 0; i < LENGTH(shown); i++)
-        print_text_table(&page, totals, query_table(page.query, shown[i]));
+        print_text_table(&page, totals, query_table(page.query, shown[i]), &deep_offered);
     print_text_advice(&page, totals);
 }

@@ -33,7 +33,7 @@ static void put_rows(const struct printer *printer, struct layout *layout, const
 }
 
 void print_text_table(const struct printer *printer, const struct sample *sample,
-                      enum table_id table)
+                      enum table_id table, bool *deep_offered)
 {
     char remarks[TEXT_BYTES], line[TEXT_BYTES] = "";
     struct layout layout = {sample->schema, table};
@@ -41,7 +41,9 @@ void print_text_table(const struct printer *printer, const struct sample *sample
     layout.sort = query_order_in(printer->query, sample, table, &layout.ascending);
     remarks_extent(remarks, printer->query, sample, table, json_array_size(rows));
     remarks_add(line, "", *remarks ? "%s (%s)" : "%s%s", remarks_title(sample, table), remarks);
-    remarks_notes(remarks, printer->query, sample, table, json_array_size(rows), "--deep");
+    remarks_notes(remarks, printer->query, sample, table, json_array_size(rows),
+                  *deep_offered ? NULL : "--deep");
+    *deep_offered |= field_true(sample_about(sample, tables[table].family), "needs_deep");
     if (*remarks)
         remarks_add(line, ": ", "%s", remarks);
     fputc('\n', printer->out);
@@ -91,6 +93,7 @@ void print_text_summary(const struct printer *printer, const struct sample *samp
 
 static void print_sample(struct printer *printer, const struct sample *sample)
 {
+    bool deep_offered = false;
     print_text_summary(printer, sample);
     for (enum table_id table = TABLE_HEAPS; table < TABLE_TARGETS; table++) {
         bool usual = table == TABLE_HEAPS || table == TABLE_REASONS || table == TABLE_PHASES ||
@@ -99,7 +102,7 @@ static void print_sample(struct printer *printer, const struct sample *sample)
         bool wanted = printer->tables ? printer->tables >> table & 1 : usual || optional;
         if (wanted && !(optional && printer->tables != 1u << table &&
                         !json_array_size(sample_table(sample, table))))
-            print_text_table(printer, sample, query_table(printer->query, table));
+            print_text_table(printer, sample, query_table(printer->query, table), &deep_offered);
     }
     if (printer->tables ? printer->tables & PRINT_ADVICE
                         : json_array_size(json_object_get(sample->data, "advice")))
