@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <poll.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -12,6 +11,7 @@
 #include "runtime/probe/endpoint.h"
 #include "runtime/probe/peer.h"
 #include "runtime/probe/report.h"
+#include "runtime/probe/spawn.h"
 
 enum { TICK_MS = 1000, CPU_SHARE_DIVISOR = 5, MAX_UNSENT_BYTES = 32 << 20 };
 #define CPU_BURST_NS (500 * NS_PER_MS)
@@ -290,16 +290,6 @@ static void call_monitor(struct server *server, struct server_options options)
     update_demand(server);
 }
 
-static int start_thread(struct server *server)
-{
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int error = pthread_create(&server->thread, NULL, serve, server);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return -error;
-}
-
 static void discard(struct server *server)
 {
     sock_close(&server->bell);
@@ -330,7 +320,7 @@ int server_start(struct server **started, struct agent *agent, struct server_opt
         else
             admit(server, options.only_fd);
         call_monitor(server, options);
-        error = start_thread(server);
+        error = spawn_thread(&server->thread, serve, server);
     }
     if (error) {
         release(server);

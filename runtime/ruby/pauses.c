@@ -1,8 +1,8 @@
 #include "runtime/ruby/pauses.h"
 
 #include "runtime/probe/probe.h"
+#include "runtime/probe/stopwatch.h"
 #include "runtime/ruby/ledger.h"
-#include "runtime/ruby/stopwatch.h"
 #include "runtime/ruby/vm.h"
 
 enum { EVENTS = VM_GC_ENTER | VM_GC_START | VM_GC_END_MARK | VM_GC_EXIT };

@@ -1,9 +1,9 @@
 #include "runtime/ruby/sampler.h"
 
-#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "runtime/probe/spawn.h"
 #include "runtime/ruby/errand.h"
 #include "runtime/ruby/threads.h"
 #include "runtime/ruby/vm.h"
@@ -173,15 +173,10 @@ void sampler_run(bool run)
     if (run == running || (run && !scheduler))
         return;
     running = run;
-    if (!run) {
+    if (run)
+        running = spawn_thread(&thread, keep_sampling, NULL) == 0;
+    else
         pthread_join(thread, NULL);
-        return;
-    }
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    running = pthread_create(&thread, NULL, keep_sampling, NULL) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
 void sampler_close(void)

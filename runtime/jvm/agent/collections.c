@@ -7,8 +7,8 @@
 #include "runtime/jvm/agent/eden.h"
 #include "runtime/jvm/agent/logfile.h"
 #include "runtime/jvm/agent/pauses.h"
-#include "runtime/jvm/agent/stopwatch.h"
 #include "runtime/jvm/agent/tooling.h"
+#include "runtime/probe/stopwatch.h"
 
 enum { HANDOVER_TRIES = 16 };
 
@@ -21,7 +21,7 @@ static struct pause under_way;
 
 static struct logfile file;
 static bool file_is_open;
-static stopwatch_t counted;
+static struct stopwatch counted;
 static const char *_Atomic shortfall;
 
 void collections_init(struct ledger *the_ledger)
@@ -144,7 +144,7 @@ bool collections_watch(JNIEnv *jni, bool watched, bool may_use_jvmti)
                         ? "JDK 8 tells only of whole pauses: no phases within, no concurrent work."
                         : "Phases need the module jdk.management, which this Java runtime lacks.";
     }
-    stopwatch_switch(&counted, source != COUNTERS);
+    stopwatch_run(&counted, source != COUNTERS);
     return settled;
 }
 
@@ -169,7 +169,7 @@ static const char *reasons_note(bool watched)
 void collections_describe(bool watched, uint64_t allocation_counted_ns)
 {
     struct about *about = ledger->agent->about;
-    uint64_t ns = stopwatch_ns(&counted);
+    uint64_t ns = stopwatch_read_ns(&counted);
     struct counted *fields = about[TABLE_GC].counted;
     *fields++ = (struct counted){"allocated_bytes", allocation_counted_ns};
     if (ledger_times_pauses(ledger)) {

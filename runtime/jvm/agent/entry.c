@@ -6,6 +6,7 @@
 #include "runtime/jvm/agent/serving.h"
 #include "runtime/jvm/agent/tooling.h"
 #include "runtime/jvm/agent/worker.h"
+#include "runtime/probe/spawn.h"
 
 enum { LOOK_EVERY_US = 5000 };
 
@@ -57,7 +58,7 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
     if (!is_first_load(vm))
         return JNI_OK;
     if (hotspot_has_virtual_threads() && !secure_getenv("GCTOP_MONITOR")) {
-        worker_spawn(serve_once_started);
+        spawn_thread(NULL, serve_once_started, NULL);
         return JNI_OK;
     }
     tooling_callbacks()->VMInit = on_init;

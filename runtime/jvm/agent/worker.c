@@ -1,7 +1,6 @@
 #include "runtime/jvm/agent/worker.h"
 
 #include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 
 #include "runtime/jvm/agent/census.h"
@@ -9,7 +8,8 @@
 #include "runtime/jvm/agent/contention.h"
 #include "runtime/jvm/agent/hotspot.h"
 #include "runtime/jvm/agent/java.h"
-#include "runtime/jvm/agent/stopwatch.h"
+#include "runtime/probe/spawn.h"
+#include "runtime/probe/stopwatch.h"
 
 #define TICK_NS (500 * NS_PER_MS)
 /* With no polls, a sample still has to forget the threads that have ended. */
@@ -34,7 +34,7 @@ static uint64_t done_number, deadline_ns, rested_ns;
 static bool started;
 
 static struct sample *_Atomic newest;
-static stopwatch_t locks_counted;
+static struct stopwatch locks_counted;
 static atomic_bool virtual_threads_run;
 
 static void wait_until(pthread_cond_t *condition, uint64_t until_ns)
@@ -46,7 +46,8 @@ static void wait_until(pthread_cond_t *condition, uint64_t until_ns)
 /* Returns false if it has to try again. */
 static bool switch_probes(JNIEnv *jni, struct demand demand)
 {
-    bool look = hotspot_has_virtual_threads() && demand.watched && !stopwatch_is_on(&locks_counted);
+    bool look =
+        hotspot_has_virtual_threads() && demand.watched && !stopwatch_is_running(&locks_counted);
     virtual_threads_run = census_saw_virtual_threads(jni, look);
     bool locks_need_deep = virtual_threads_run && !demand.deep;
     bool settled = collections_watch(jni, demand.watched, !locks_need_deep);
@@ -54,7 +55,7 @@ static bool switch_probes(JNIEnv *jni, struct demand demand)
 
     if (!demand.watched)
         census_rest();
-    stopwatch_switch(&locks_counted, demand.watched);
+    stopwatch_run(&locks_counted, demand.watched);
     return settled;
 }
 
@@ -128,29 +129,12 @@ static void *work(void *unused)
     return unused;
 }
 
-bool worker_spawn(void *(*run)(void *))
-{
-    /* Java code relies on these faults, to find null pointers and safepoints among other things. */
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
-    sigset_t blocked, before;
-    pthread_t thread;
-    sigfillset(&blocked);
-    for (size_t i = 0; i < LENGTH(faults); i++)
-        sigdelset(&blocked, faults[i]);
-    pthread_sigmask(SIG_SETMASK, &blocked, &before);
-    bool spawned = pthread_create(&thread, NULL, run, NULL) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (spawned)
-        pthread_detach(thread);
-    return spawned;
-}
-
 /* A worker that is still on an earlier order keeps its deadline, so nobody waits for it twice. */
 static void call(uint64_t patience_ns)
 {
     if (order.number++ == done_number)
         deadline_ns = clock_now_ns() + patience_ns;
-    started = started || worker_spawn(work);
+    started = started || spawn_thread(NULL, work, NULL) == 0;
     pthread_cond_signal(&called);
 }
 
@@ -213,5 +197,5 @@ struct sample *worker_take(void)
 
 struct progress worker_progress(void)
 {
-    return (struct progress){virtual_threads_run, stopwatch_ns(&locks_counted)};
+    return (struct progress){virtual_threads_run, stopwatch_read_ns(&locks_counted)};
 }

@@ -13,8 +13,6 @@ struct progress {
     uint64_t locks_counted_ns;
 };
 
-/* Starts a thread of the agent's, which leaves the process's signals to others. */
-bool worker_spawn(void *(*run)(void *));
 /* The thread starts with the first monitor that watches. */
 void worker_demand(struct demand demand);
 /* Waits a little for the probes to follow the demand. */

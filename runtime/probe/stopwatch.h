@@ -1,6 +1,6 @@
 /* For how long a probe has been on. One thread starts and stops it; any may read it. */
-#ifndef RUBY_STOPWATCH_H
-#define RUBY_STOPWATCH_H
+#ifndef PROBE_STOPWATCH_H
+#define PROBE_STOPWATCH_H
 
 #include <stdbool.h>
 
