@@ -30,7 +30,13 @@ clear() ->
 
 -spec keys() -> [term()].
 keys() ->
-    ets:select(?MODULE, [{'$1', [], [{element, #chunk.key, '$1'}]}]).
+    [Key || {_, Key} <- bounds(#chunk.most)].
+
+%% One field of each chunk, with its key. A pattern that bound the whole chunk would copy it.
+-spec bounds(pos_integer()) -> [{#entry{}, term()}].
+bounds(Field) ->
+    Pattern = erlang:make_tuple(record_info(size, chunk), '_', [{#chunk.key, '$1'}, {Field, '$2'}]),
+    ets:select(?MODULE, [{Pattern, [], [{{'$2', '$1'}}]}]).
 
 -spec chunk(term()) -> [#chunk{}].
 chunk(Key) ->
@@ -141,9 +147,7 @@ search(_, Limit, Among, _) when Limit =:= 0; Among =:= [] ->
     [];
 search({_, _, Sign} = Order, Limit, Among, Retries) ->
     Bound = case Sign of 1 -> #chunk.most; -1 -> #chunk.least end,
-    Bounds = ets:select(?MODULE,
-                        [{'$1', [], [{{{element, Bound, '$1'}, {element, #chunk.key, '$1'}}}]}]),
-    Best = lists:reverse(lists:sort([{score(Entry, Order), Key} || {Entry, Key} <- Bounds])),
+    Best = lists:reverse(lists:sort([{score(Entry, Order), Key} || {Entry, Key} <- bounds(Bound)])),
     Set = case Among of all -> all; _ -> maps:from_keys(Among, true) end,
     case open(Best, Retries > 0, #top{order = Order, limit = Limit, among = Set}) of
         replaced -> search(Order, Limit, Among, Retries - 1);

@@ -19,7 +19,7 @@ start() ->
                           false -> {fun erlang:processes/0, Count * 7 div 2 + 2000}
                       end,
     Lister = gctop_process:spawn(fun() -> serve(Caller, Source()) end,
-                                 [{min_heap_size, Words}, {scheduler, 1}]),
+                                 [{min_heap_size, Words}, {min_bin_vheap_size, Words}, {scheduler, 1}]),
     Lister ! next,
     {Lister, Count}.
 
