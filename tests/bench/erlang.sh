@@ -2,8 +2,8 @@
 # The Erlang agent, on Debian's OTP, under `gctop run`. Costs are the CPU time of the whole node,
 # with the VM's default flags, and so include answering the polls and the schedulers' spinning.
 #
-# - Sweeps: 100,000 idle processes and 1,000 that wake three times a second. A first sweep is what
-#   a new monitor causes up to its first whole ranking. A later one is the mean of five more polls,
+# - Sweeps: 100,000 processes, of which 1,000 wake three times a second. A first sweep is what a
+#   new monitor causes up to its first whole ranking. A later one is the mean of five more polls,
 #   with the pacing lifted so that each poll sweeps. The peer is one run of etop's collector.
 # - Growth: the share of a core that one monitor costs once its first sweep is done.
 # - A million processes: the node's peak RSS over that before the monitor came, and the slowest
@@ -78,7 +78,8 @@ watched_messages() {
 }
 
 GCTOP_ERLANG_SWEEP_PERCENT=100 start_node erl
-ask 'lab:crowd(100000), measure:tickers(1000)' >/dev/null
+ask 'measure:mostly_idle(100000), timer:sleep(1000)' >/dev/null
+figure 'Erlang: control, CPU ms a second of 100k processes, unwatched' - "$(cost 3 sleep 3)"
 etop='cost 1 ask "measure:etop()"'
 compare 'Erlang: first sweep of 100k processes, CPU ms, against etop' '<= 0.333' 5 first_sweep "$etop"
 compare 'Erlang: later sweep of 100k processes, CPU ms, against etop' '<= 0.1' 5 \

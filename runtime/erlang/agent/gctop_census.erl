@@ -6,6 +6,7 @@
 -export([create/0, clear/0, keys/0, chunk/1, insert/5, delete/1, publish/1, add/2]).
 -export([about/0, ranks/1, top/3, busiest/1, row/1, growth/1]).
 -export_type([find/0]).
+-compile({inline, [least/2, most/7]}).
 -include("gctop_census.hrl").
 
 %% A process, with its entry, when that was read and over what window it grew.
@@ -45,7 +46,7 @@ chunk(Key) ->
 %% Returns the sums of the records.
 -spec insert({integer(), integer()}, integer(), integer(), [pid()], binary()) -> #entry{}.
 insert(Key, AtNs, WindowNs, Pids, Records) ->
-    {Least, Most, Sums} = summarise(Records, 1 bsl 48, 1 bsl 32, #entry{}, 0, 0, 0, 0),
+    {Least, Most, Sums} = summarise(Records, 1 bsl 58, 1 bsl 32, #entry{}, 0, 0, 0, 0),
     true = ets:insert(?MODULE, #chunk{key = Key, at_ns = AtNs, window_ns = WindowNs, least = Least,
                                       most = Most, pids = list_to_tuple(Pids),
                                       records = binary:copy(Records)}),
@@ -54,21 +55,30 @@ insert(Key, AtNs, WindowNs, Pids, Records) ->
 %% The least is kept for reductions and heap; for the others 0 is a close enough bound.
 -spec summarise(binary(), integer(), integer(), #entry{}, integer(), integer(), integer(),
                 integer()) -> {#entry{}, #entry{}, #entry{}}.
-summarise(<<?RECORD(High, Low, L, G, H, V, M), Rest/bits>>, LeastR, LeastH, Most, Rs, Ls, Hs, Vs) ->
+summarise(<<?SHORT(High, Low, H, V, M), Rest/bits>>, LeastR, LeastH, Most, Rs, Ls, Hs, Vs)
+  when High =/= ?LONG_MARK ->
     R = High bsl 32 + Low,
-    Greater = case Most of
-                  {entry, R0, L0, G0, H0, V0, M0}
-                    when R > R0; L > L0; G > G0; H > H0; V > V0; M > M0 ->
-                      {entry, max(R, R0), max(L, L0), max(G, G0), max(H, H0), max(V, V0),
-                       max(M, M0)};
-                  _ ->
-                      Most
-              end,
-    summarise(Rest, if R < LeastR -> R; true -> LeastR end, if H < LeastH -> H; true -> LeastH end,
-              Greater, Rs + R, Ls + L, Hs + H, Vs + V);
+    summarise(Rest, least(R, LeastR), least(H, LeastH), most(Most, R, 0, 0, H, V, M),
+              Rs + R, Ls, Hs + H, Vs + V);
+summarise(<<?LONG(High, Low, H, V, M, L, G), Rest/bits>>, LeastR, LeastH, Most, Rs, Ls, Hs, Vs) ->
+    R = High bsl 32 + Low,
+    summarise(Rest, least(R, LeastR), least(H, LeastH), most(Most, R, L, G, H, V, M),
+              Rs + R, Ls + L, Hs + H, Vs + V);
 summarise(<<>>, LeastR, LeastH, Most, Rs, Ls, Hs, Vs) ->
     {#entry{reductions = LeastR, heap = LeastH}, Most,
      #entry{reductions = Rs, mailbox = Ls, heap = Hs, vheap = Vs}}.
+
+%% min/2 is a call before OTP 26.
+-spec least(integer(), integer()) -> integer().
+least(A, B) when A < B -> A;
+least(_, B) -> B.
+
+-spec most(#entry{}, integer(), integer(), integer(), integer(), integer(), integer()) -> #entry{}.
+most({entry, R0, L0, G0, H0, V0, M0}, R, L, G, H, V, M)
+  when R > R0; L > L0; G > G0; H > H0; V > V0; M > M0 ->
+    {entry, max(R, R0), max(L, L0), max(G, G0), max(H, H0), max(V, V0), max(M, M0)};
+most(Most, _, _, _, _, _, _) ->
+    Most.
 
 -spec add(#entry{}, #entry{}) -> #entry{}.
 add(A, B) ->
@@ -173,25 +183,30 @@ open(_, _, Top) ->
     Top.
 
 -spec scan(binary(), pos_integer(), #chunk{}, #top{}) -> #top{}.
-scan(<<_:?RECORD_BYTES/binary, Rest/bits>>, Index, #chunk{pids = Pids} = Chunk,
-     #top{among = Among} = Top) when Among =/= all, not is_map_key(element(Index, Pids), Among) ->
-    scan(Rest, Index + 1, Chunk, Top);
-scan(<<?RECORD(High, Low, L, G, H, V, M), Rest/bits>>, Index, Chunk,
-     #top{order = {First, Second, Sign}, floor = Floor} = Top) ->
+scan(<<?SHORT(High, Low, H, V, M), Rest/bits>>, Index, Chunk, Top) when High =/= ?LONG_MARK ->
+    Entry = {entry, High bsl 32 + Low, 0, 0, H, V, M},
+    scan(Rest, Index + 1, Chunk, offer(Entry, Index, Chunk, Top));
+scan(<<?LONG(High, Low, H, V, M, L, G), Rest/bits>>, Index, Chunk, Top) ->
     Entry = {entry, High bsl 32 + Low, L, G, H, V, M},
+    scan(Rest, Index + 1, Chunk, offer(Entry, Index, Chunk, Top));
+scan(<<>>, _, _, Top) ->
+    Top.
+
+-spec offer(#entry{}, pos_integer(), #chunk{}, #top{}) -> #top{}.
+offer(_, Index, #chunk{pids = Pids}, #top{among = Among} = Top)
+  when Among =/= all, not is_map_key(element(Index, Pids), Among) ->
+    Top;
+offer(Entry, Index, Chunk, #top{order = {First, Second, Sign}, floor = Floor} = Top) ->
     A = Sign * element(First, Entry),
     B = Sign * element(Second, Entry),
     case Floor of
         {FloorA, FloorB} when A < FloorA; A =:= FloorA, B =< FloorB ->
-            scan(Rest, Index + 1, Chunk, Top);
+            Top;
         _ ->
-            Find =
-                {element(Index, Chunk#chunk.pids), Entry, Chunk#chunk.at_ns, Chunk#chunk.window_ns},
-            scan(Rest, Index + 1, Chunk,
-                 Top#top{found = [{{A, B}, Find} | Top#top.found], count = Top#top.count + 1})
-    end;
-scan(<<>>, _, _, Top) ->
-    Top.
+            #chunk{pids = Pids, at_ns = At, window_ns = Window} = Chunk,
+            Top#top{found = [{{A, B}, {element(Index, Pids), Entry, At, Window}} | Top#top.found],
+                    count = Top#top.count + 1}
+    end.
 
 %% During a sweep, a process can be in an old chunk and in a new one.
 -spec cut(#top{}) -> #top{}.

@@ -18,8 +18,9 @@ start() ->
                           true -> {fun() -> {iterator, call(processes_iterator, [])} end, 20000};
                           false -> {fun erlang:processes/0, Count * 7 div 2 + 2000}
                       end,
-    Lister = gctop_process:spawn(fun() -> serve(Caller, Source()) end,
-                                 [{min_heap_size, Words}, {min_bin_vheap_size, Words}, {scheduler, 1}]),
+    %% erlang:processes/0 gathers the pids in a binary first, which must not set off a collection.
+    Options = [{min_heap_size, Words}, {min_bin_vheap_size, Words}, {scheduler, 1}],
+    Lister = gctop_process:spawn(fun() -> serve(Caller, Source()) end, Options),
     Lister ! next,
     {Lister, Count}.
 

@@ -6,6 +6,7 @@
 -module(gctop_sweep).
 -behaviour(gctop_sampler).
 -export([init/0, sample/1]).
+-compile({inline, [is_unchanged/3]}).
 -include("gctop_census.hrl").
 
 -define(FIRST_PERCENT, 50).
@@ -21,9 +22,8 @@
 -record(old, {pids = [] :: [pid()], records = <<>> :: binary(), at_ns = 0 :: integer(),
               key = none :: term(), keys :: [term()], spent = [] :: [term()]}).
 
--record(pass, {key :: {integer(), integer()}, old :: #old{}, own :: #{pid() => true},
-               budget :: gctop_budget:budget(), listed :: integer(), count = 0 :: integer(),
-               sums = #entry{} :: #entry{}}).
+-record(pass, {key :: {integer(), integer()}, old :: #old{}, budget :: gctop_budget:budget(),
+               listed :: integer(), count = 0 :: integer(), sums = #entry{} :: #entry{}}).
 
 %% Each scheduler has allocators of its own, which keep what is freed. A sweep that wandered among
 %% them would leave a census's worth of memory in each.
@@ -45,7 +45,6 @@ sample(#sweeper{generation = Last} = Sweeper) ->
     {Lister, Listed} = gctop_lister:start(),
     Old = #old{keys = gctop_census:keys(), at_ns = Sweeper#sweeper.at_ns},
     Pass = sweep(Lister, #pass{key = {Last + 1, 0}, listed = Listed, old = Old,
-                               own = maps:from_keys([Lister | gctop_process:own()], true),
                                budget = charge(Started, Listed * 200, Budget)}),
     #pass{old = #old{key = Key, keys = Keys, spent = Spent}, count = Count, sums = Sums} = Pass,
     gctop_census:delete([Key | Keys ++ Spent]),
@@ -61,14 +60,13 @@ tend_tracing() ->
     gctop_tracer:offer(fun() -> gctop_census:busiest(?BUSIEST) end).
 
 -spec sweep(pid(), #pass{}) -> #pass{}.
-sweep(Lister, #pass{key = {Generation, Index}, old = Old, own = Own, count = Count} = Pass) ->
+sweep(Lister, #pass{key = {Generation, Index}, old = Old, count = Count} = Pass) ->
     Started = gctop_board:now_ns(),
     case gctop_lister:next(Lister) of
         [] ->
             Pass;
         Listed ->
-            {Pids, Records, Rest} =
-                merge([Pid || Pid <- Listed, not is_map_key(Pid, Own)], Old, [], <<>>),
+            {Pids, Records, Rest} = merge(Listed, Old, [], <<>>),
             Window = case Generation of 1 -> 0; _ -> Started - Rest#old.at_ns end,
             Sums = gctop_census:insert({Generation, Index}, Started, Window, Pids, Records),
             gctop_census:delete(Rest#old.spent),
@@ -116,12 +114,13 @@ merge(Listed, #old{pids = OldPids, records = OldRecords} = Old, Pids, Records) -
 -spec merge([pid()], [pid()], binary(), [pid()], binary()) ->
           {[pid()], [pid()], binary(), [pid()], binary()}.
 merge([Pid | _] = Listed, [Pid | _] = OldPids, Old, Pids, Records) ->
-    {Count, Rest, OldRest, MorePids} = idle(Listed, OldPids, Old, 0, Pids),
-    case split_binary(Old, Count * ?RECORD_BYTES) of
-        {_, <<High:16, Low:32, _:(?RECORD_BYTES - 6)/binary, Later/bits>>} when Count =:= 0 ->
-            {WithPid, WithRecord} = read(Pid, High bsl 32 + Low, Pids, Records),
+    case idle(Listed, OldPids, Old, 0, Pids) of
+        {0, _, _, _} ->
+            {Ran, Later} = take(Old),
+            {WithPid, WithRecord} = read(Pid, Ran, Pids, Records),
             merge(tl(Listed), tl(OldPids), Later, WithPid, WithRecord);
-        {Same, Later} ->
+        {Bytes, Rest, OldRest, MorePids} ->
+            {Same, Later} = split_binary(Old, Bytes),
             merge(Rest, OldRest, Later, MorePids, <<Records/binary, Same/binary>>)
     end;
 merge([Pid | Rest] = Listed, [OldPid | Others] = OldPids, Old, Pids, Records) ->
@@ -130,38 +129,62 @@ merge([Pid | Rest] = Listed, [OldPid | Others] = OldPids, Old, Pids, Records) ->
             {WithPid, WithRecord} = read(Pid, 0, Pids, Records),
             merge(Rest, OldPids, Old, WithPid, WithRecord);
         _ ->
-            merge(Listed, Others, element(2, split_binary(Old, ?RECORD_BYTES)), Pids, Records)
+            merge(Listed, Others, element(2, take(Old)), Pids, Records)
     end;
 merge(Listed, OldPids, Old, Pids, Records) ->
     {Listed, OldPids, Old, Pids, Records}.
 
-%% Passes over the processes whose records still hold. One that ran in the last window is not
-%% among them, since its growth has to be written anew.
+%% The reductions in the first record, and the other records.
+-spec take(binary()) -> {integer(), binary()}.
+take(<<?LONG(High, Low, _, _, _, _, _), Later/bits>>) -> {High bsl 32 + Low, Later};
+take(<<?SHORT(High, Low, _, _, _), Later/bits>>) -> {High bsl 32 + Low, Later}.
+
+%% Passes over the processes whose records still hold, and counts their bytes. One that ran in the
+%% last window is not among them, since its growth has to be written anew.
 -spec idle([pid()], [pid()], binary(), integer(), [pid()]) ->
           {integer(), [pid()], [pid()], [pid()]}.
-idle([Pid | Rest] = Listed, [Pid | Others] = OldPids,
-     <<High:16, Low:32, Mailbox:32, 0:32, _:80, Later/bits>>, Count, Pids) ->
-    Ran = High bsl 32 + Low,
-    case process_info(Pid, [reductions, message_queue_len]) of
-        [{_, Ran}, {_, Mailbox}] -> idle(Rest, Others, Later, Count + 1, [Pid | Pids]);
-        _ -> {Count, Listed, OldPids, Pids}
+idle([Pid | Rest] = Listed, [Pid | Others] = OldPids, <<?SHORT(High, Low, _, _, _), Later/bits>>,
+     Bytes, Pids) when High =/= ?LONG_MARK ->
+    case is_unchanged(Pid, High bsl 32 + Low, 0) of
+        true -> idle(Rest, Others, Later, Bytes + ?SHORT_BYTES, [Pid | Pids]);
+        false -> {Bytes, Listed, OldPids, Pids}
     end;
-idle(Listed, OldPids, _, Count, Pids) ->
-    {Count, Listed, OldPids, Pids}.
+idle([Pid | Rest] = Listed, [Pid | Others] = OldPids,
+     <<?LONG(High, Low, _, _, _, Mailbox, 0), Later/bits>>, Bytes, Pids) ->
+    case is_unchanged(Pid, High bsl 32 + Low, Mailbox) of
+        true -> idle(Rest, Others, Later, Bytes + ?LONG_BYTES, [Pid | Pids]);
+        false -> {Bytes, Listed, OldPids, Pids}
+    end;
+idle(Listed, OldPids, _, Bytes, Pids) ->
+    {Bytes, Listed, OldPids, Pids}.
+
+-spec is_unchanged(pid(), integer(), integer()) -> boolean().
+is_unchanged(Pid, Ran, Mailbox) ->
+    case process_info(Pid, [reductions, message_queue_len]) of
+        [{_, Ran}, {_, Mailbox}] -> true;
+        _ -> false
+    end.
 
 %% `none' in the first sweep, where nothing tells how much of the total is recent.
 -spec read(pid(), integer() | none, [pid()], binary()) -> {[pid()], binary()}.
 read(Pid, RanBefore, Pids, Records) ->
-    case process_info(Pid, [reductions, message_queue_len, garbage_collection_info]) of
+    case not gctop_process:is_own(Pid)
+        andalso process_info(Pid, [reductions, message_queue_len, garbage_collection_info]) of
         [{_, Ran}, {_, Mailbox}, {_, Info}] ->
             {Heap, Vheap, OldHeap} = sizes(Info, 0, 0, 0),
-            Grown = case RanBefore of none -> 0; _ -> (Ran - RanBefore) band (1 bsl 48 - 1) end,
-            {[Pid | Pids],
-             <<Records/binary, ?RECORD((Ran bsr 32), Ran, (fit(Mailbox)), (fit(Grown)), (fit(Heap)),
-                                       (fit(Vheap)), (minors(Pid, OldHeap)))>>};
-        undefined ->
+            Grown = case RanBefore of none -> 0; _ -> max(0, Ran - RanBefore) end,
+            {[Pid | Pids], append(Records, Ran bsr 32, Ran, fit(Heap), fit(Vheap),
+                                  minors(Pid, OldHeap), fit(Mailbox), fit(Grown))};
+        _ ->
             {Pids, Records}
     end.
+
+-spec append(binary(), integer(), integer(), integer(), integer(), integer(), integer(),
+             integer()) -> binary().
+append(Records, High, Low, Heap, Vheap, Minors, 0, 0) when High < ?LONG_MARK ->
+    <<Records/binary, ?SHORT(High, Low, Heap, Vheap, Minors)>>;
+append(Records, High, Low, Heap, Vheap, Minors, Mailbox, Grown) ->
+    <<Records/binary, ?LONG(High, Low, Heap, Vheap, Minors, Mailbox, Grown)>>.
 
 -spec sizes([{atom(), integer()}], integer(), integer(), integer()) ->
           {integer(), integer(), integer()}.

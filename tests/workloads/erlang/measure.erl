@@ -1,10 +1,13 @@
 %% Loads and peers for tests/bench/erlang.sh.
 -module(measure).
--export([tickers/1, etop/0, lcnt/0, messages/1, slowest_poll/1]).
+-export([mostly_idle/1, etop/0, lcnt/0, messages/1, slowest_poll/1]).
 
-%% Processes that run now and then.
-tickers(Count) ->
-    _ = [spawn(fun Tick() -> timer:sleep(250 + N rem 100), Tick() end) || N <- lists:seq(1, Count)],
+%% Of so many processes, every hundredth runs three times a second. They wake together, or the
+%% schedulers would never stop spinning, and that would be counted against whoever watches.
+mostly_idle(Count) ->
+    Woken = [begin lab:crowd(99), spawn(fun Wake() -> receive wake -> Wake() end end) end
+             || _ <- lists:seq(1, Count div 100)],
+    _ = spawn(fun Tick() -> timer:sleep(333), _ = [Pid ! wake || Pid <- Woken], Tick() end),
     ok.
 
 %% One sample of etop's collector, taken as etop takes it.
