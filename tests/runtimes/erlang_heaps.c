@@ -51,7 +51,12 @@ static void every_ranking_reaches_the_whole_of_a_large_node(void **state UNUSED)
                     "lab:spinner(spinner), lab:crowd(10000)");
     struct client *client = node_attach(node);
 
-    json_t *snapshot =
+    /* This starts no sweep, and what is known without one must not pass for the whole node. */
+    json_t *snapshot = client_poll(client, "{'passive':true,'select':[]}");
+    assert_true(number_at(snapshot, "about/heaps/population") > 20000);
+    assert_null(at(snapshot, "about/heaps/sums"));
+
+    snapshot =
         await_row(client, HEAPS("'limit':1,'sort':'beam.reductions','by':'growth'"), "spinner");
     assert_contains(test_defer(free, json_dumps(at(snapshot, "about/heaps/shown_only"), 0)),
                     "beam.function");

@@ -104,7 +104,8 @@ about() ->
               note => gctop_text:format("First sweep: ranked ~b% of the processes so far.",
                                         [min(99, 100 * Read div Listed)])};
         #{} ->
-            #{}
+            %% Without it, a monitor would take the rows that it gets for the whole node.
+            #{population => erlang:system_info(process_count)}
     end.
 
 -spec fields(#entry{}) -> gctop_rank:row().

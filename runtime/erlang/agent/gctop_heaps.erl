@@ -30,9 +30,11 @@ table(Selections, Detailed, #{at_ns := AskedNs} = Asked) ->
     Picked = lists:sublist(lists:uniq(fun({Pid, _}) -> Pid end, Union), ?MAX_ROWS),
     Rows = [Row || {_, Row} <- read(Picked, Detailed, Asked)],
     Traced = gctop_collections:about_heaps(),
-    Note = case About =:= #{} andalso gctop_snapshot:wants_rows(Selections) of
-               true -> <<"First sweep: listing the processes.">>;
-               false -> maps:get(note, About, map_get(note, Traced))
+    Note = case {About, gctop_snapshot:wants_rows(Selections)} of
+               {#{note := Progress}, _} -> Progress;
+               {_, true} when not is_map_key(sums, About) ->
+                   <<"First sweep: listing the processes.">>;
+               _ -> map_get(note, Traced)
            end,
     {#{heaps => Rows},
      maps:merge(Traced,
