@@ -55,12 +55,11 @@ insert(Key, AtNs, WindowNs, Pids, Records) ->
 %% The least is kept for reductions and heap; for the others 0 is a close enough bound.
 -spec summarise(binary(), integer(), integer(), #entry{}, integer(), integer(), integer(),
                 integer()) -> {#entry{}, #entry{}, #entry{}}.
-summarise(<<?SHORT(High, Low, H, V, M), Rest/bits>>, LeastR, LeastH, Most, Rs, Ls, Hs, Vs)
-  when High =/= ?LONG_MARK ->
-    R = High bsl 32 + Low,
+summarise(<<?SHORT(M, R, H, V), Rest/bits>>, LeastR, LeastH, Most, Rs, Ls, Hs, Vs)
+  when M =/= ?LONG_MARK ->
     summarise(Rest, least(R, LeastR), least(H, LeastH), most(Most, R, 0, 0, H, V, M),
               Rs + R, Ls, Hs + H, Vs + V);
-summarise(<<?LONG(High, Low, H, V, M, L, G), Rest/bits>>, LeastR, LeastH, Most, Rs, Ls, Hs, Vs) ->
+summarise(<<?LONG(M, High, Low, H, V, L, G), Rest/bits>>, LeastR, LeastH, Most, Rs, Ls, Hs, Vs) ->
     R = High bsl 32 + Low,
     summarise(Rest, least(R, LeastR), least(H, LeastH), most(Most, R, L, G, H, V, M),
               Rs + R, Ls + L, Hs + H, Vs + V);
@@ -184,10 +183,9 @@ open(_, _, Top) ->
     Top.
 
 -spec scan(binary(), pos_integer(), #chunk{}, #top{}) -> #top{}.
-scan(<<?SHORT(High, Low, H, V, M), Rest/bits>>, Index, Chunk, Top) when High =/= ?LONG_MARK ->
-    Entry = {entry, High bsl 32 + Low, 0, 0, H, V, M},
-    scan(Rest, Index + 1, Chunk, offer(Entry, Index, Chunk, Top));
-scan(<<?LONG(High, Low, H, V, M, L, G), Rest/bits>>, Index, Chunk, Top) ->
+scan(<<?SHORT(M, R, H, V), Rest/bits>>, Index, Chunk, Top) when M =/= ?LONG_MARK ->
+    scan(Rest, Index + 1, Chunk, offer({entry, R, 0, 0, H, V, M}, Index, Chunk, Top));
+scan(<<?LONG(M, High, Low, H, V, L, G), Rest/bits>>, Index, Chunk, Top) ->
     Entry = {entry, High bsl 32 + Low, L, G, H, V, M},
     scan(Rest, Index + 1, Chunk, offer(Entry, Index, Chunk, Top));
 scan(<<>>, _, _, Top) ->

@@ -1,13 +1,12 @@
 %% What is kept of each process between sweeps, beside its pid. Sizes are in words. A million
 %% processes must fit in a few dozen megabytes, so it is packed, and a field saturates.
-%% Reductions are in two parts, because the JIT is quick only with 8, 16, 32 and 64 bits.
-%% Most processes of a large node have no mail and have not run lately, and get the short form.
--define(SHORT(RanHigh, RanLow, Heap, Vheap, Minors),
-        RanHigh:16, RanLow:32, Heap:32, Vheap:32, Minors:16).
--define(LONG(RanHigh, RanLow, Heap, Vheap, Minors, Mailbox, Grown),
-        ?SHORT(?LONG_MARK, RanLow, Heap, Vheap, Minors), RanHigh:32, Mailbox:32, Grown:32).
+%% Most processes of a large node have no mail, have not run lately and hold few binaries. They get
+%% the short form. The long one's reductions are in two parts, which the JIT reads quickly.
+-define(SHORT(Minors, Ran, Heap, Vheap), Minors:16, Ran:32, Heap:32, Vheap:16).
+-define(LONG(Minors, RanHigh, RanLow, Heap, Vheap, Mailbox, Grown),
+        ?LONG_MARK:16, Minors:16, RanHigh:32, RanLow:32, Heap:32, Vheap:32, Mailbox:32, Grown:32).
 -define(LONG_MARK, 16#ffff).
--define(SHORT_BYTES, 16).
+-define(SHORT_BYTES, 12).
 -define(LONG_BYTES, 28).
 
 %% The same, unpacked. Also serves for the least and the most in a chunk.

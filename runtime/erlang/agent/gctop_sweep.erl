@@ -136,21 +136,21 @@ merge(Listed, OldPids, Old, Pids, Records) ->
 
 %% The reductions in the first record, and the other records.
 -spec take(binary()) -> {integer(), binary()}.
-take(<<?LONG(High, Low, _, _, _, _, _), Later/bits>>) -> {High bsl 32 + Low, Later};
-take(<<?SHORT(High, Low, _, _, _), Later/bits>>) -> {High bsl 32 + Low, Later}.
+take(<<?LONG(_, High, Low, _, _, _, _), Later/bits>>) -> {High bsl 32 + Low, Later};
+take(<<?SHORT(_, Ran, _, _), Later/bits>>) -> {Ran, Later}.
 
 %% Passes over the processes whose records still hold, and counts their bytes. One that ran in the
 %% last window is not among them, since its growth has to be written anew.
 -spec idle([pid()], [pid()], binary(), integer(), [pid()]) ->
           {integer(), [pid()], [pid()], [pid()]}.
-idle([Pid | Rest] = Listed, [Pid | Others] = OldPids, <<?SHORT(High, Low, _, _, _), Later/bits>>,
-     Bytes, Pids) when High =/= ?LONG_MARK ->
-    case is_unchanged(Pid, High bsl 32 + Low, 0) of
+idle([Pid | Rest] = Listed, [Pid | Others] = OldPids, <<?SHORT(Minors, Ran, _, _), Later/bits>>,
+     Bytes, Pids) when Minors =/= ?LONG_MARK ->
+    case is_unchanged(Pid, Ran, 0) of
         true -> idle(Rest, Others, Later, Bytes + ?SHORT_BYTES, [Pid | Pids]);
         false -> {Bytes, Listed, OldPids, Pids}
     end;
 idle([Pid | Rest] = Listed, [Pid | Others] = OldPids,
-     <<?LONG(High, Low, _, _, _, Mailbox, 0), Later/bits>>, Bytes, Pids) ->
+     <<?LONG(_, High, Low, _, _, Mailbox, 0), Later/bits>>, Bytes, Pids) ->
     case is_unchanged(Pid, High bsl 32 + Low, Mailbox) of
         true -> idle(Rest, Others, Later, Bytes + ?LONG_BYTES, [Pid | Pids]);
         false -> {Bytes, Listed, OldPids, Pids}
@@ -173,18 +173,19 @@ read(Pid, RanBefore, Pids, Records) ->
         [{_, Ran}, {_, Mailbox}, {_, Info}] ->
             {Heap, Vheap, OldHeap} = sizes(Info, 0, 0, 0),
             Grown = case RanBefore of none -> 0; _ -> max(0, Ran - RanBefore) end,
-            {[Pid | Pids], append(Records, Ran bsr 32, Ran, fit(Heap), fit(Vheap),
-                                  minors(Pid, OldHeap), fit(Mailbox), fit(Grown))};
+            {[Pid | Pids], append(Records, minors(Pid, OldHeap), Ran, fit(Heap), fit(Vheap),
+                                  fit(Mailbox), fit(Grown))};
         _ ->
             {Pids, Records}
     end.
 
--spec append(binary(), integer(), integer(), integer(), integer(), integer(), integer(),
-             integer()) -> binary().
-append(Records, High, Low, Heap, Vheap, Minors, 0, 0) when High < ?LONG_MARK ->
-    <<Records/binary, ?SHORT(High, Low, Heap, Vheap, Minors)>>;
-append(Records, High, Low, Heap, Vheap, Minors, Mailbox, Grown) ->
-    <<Records/binary, ?LONG(High, Low, Heap, Vheap, Minors, Mailbox, Grown)>>.
+-spec append(binary(), integer(), integer(), integer(), integer(), integer(), integer()) ->
+          binary().
+append(Records, Minors, Ran, Heap, Vheap, 0, 0)
+  when Minors < ?LONG_MARK, Ran < 1 bsl 32, Vheap < 1 bsl 16 ->
+    <<Records/binary, ?SHORT(Minors, Ran, Heap, Vheap)>>;
+append(Records, Minors, Ran, Heap, Vheap, Mailbox, Grown) ->
+    <<Records/binary, ?LONG(Minors, (Ran bsr 32), Ran, Heap, Vheap, Mailbox, Grown)>>.
 
 -spec sizes([{atom(), integer()}], integer(), integer(), integer()) ->
           {integer(), integer(), integer()}.
