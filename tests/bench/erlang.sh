@@ -9,6 +9,8 @@
 # - A million processes: the node's peak RSS over that before the monitor came, and the slowest
 #   of 40 polls that begin with the first sweep and keep changing the sort order.
 # - Throughput: round trips among 50 pairs of processes, watched against bare on the same node.
+#   It has one scheduler, which then does all the agent's work too. With two, the rate jumps
+#   between two levels, a factor of two apart.
 # - Locks: a monitor's sample of all locks against lcnt:collect and lcnt:conflicts.
 workloads=$GCTOP_BUILD/tests/workloads/erlang
 
@@ -86,12 +88,14 @@ compare 'Erlang: later sweep of 100k processes, CPU ms, against etop' '<= 0.1' 5
     'per_sample 5 5 -d 0.2' "$etop"
 stop_node
 
-start_node erl
+ERL_FLAGS='+S 1' start_node erl
 bare='ask "measure:messages(1000)"'
-compare 'Erlang: round trips a second, bare against bare (noise)' - 5 "$bare" "$bare"
-compare 'Erlang: round trips a second, watched' '>= 0.95' 7 watched_messages "$bare"
-compare 'Erlang: round trips a second, watched with --deep' '>= 0.95' 7 'watched_messages --deep' "$bare"
+compare 'Erlang: round trips a second, bare against bare (noise)' - 7 "$bare" "$bare"
+compare 'Erlang: round trips a second, watched' '>= 0.95' 15 watched_messages "$bare"
+compare 'Erlang: round trips a second, watched with --deep' '>= 0.95' 15 'watched_messages --deep' "$bare"
+stop_node
 
+start_node erl
 alive=0
 for count in 1000 10000 100000 1000000; do
     ask "lab:crowd($((count - alive)))" >/dev/null
