@@ -10,7 +10,14 @@
 #include "ui/screen/picker.h"
 #include "ui/screen/targets.h"
 
-enum { LEAST_WIDTH = 60, LEAST_HEIGHT = 15, ALERT_LINES = 3, SPARE_ROWS = 10, MOST_ROWS = 2000 };
+enum {
+    LEAST_WIDTH = 60,
+    LEAST_HEIGHT = 15,
+    ALERT_LINES = 3,
+    FEWEST_ROWS = 20,
+    FEWEST_COLLECTIONS = 10,
+    MOST_ROWS = 2000
+};
 
 static void draw_alert(struct area *area, enum style style, const char *text)
 {
@@ -109,8 +116,10 @@ static void draw_watch(struct screen *screen, struct area area)
         panes_draw(screen, area);
 }
 
-/* Asks for the rows that show and a few more; and of a table that does not show, enough for
- * history. */
+/*
+ * Asks for the rows that show, and for a screenful more where they may scroll or have room to grow.
+ * Of a table that does not show, it asks for enough for history.
+ */
 static void ask_for_rows(struct screen *screen, int height)
 {
     bool needs_more = false;
@@ -123,10 +132,12 @@ static void ask_for_rows(struct screen *screen, int height)
         size_t *limit = &screen->query->limits[table];
         needs_more |= screen->watch.latest && (size_t)shown > *limit &&
                       !sample_is_whole(screen->watch.latest, query_table(screen->query, table));
-        *limit =
-            min(max(shown + (grid->selected ? height : SPARE_ROWS), 2 * SPARE_ROWS), MOST_ROWS);
+        bool may_grow =
+            grid->selected || grid->top + grid->area.height > (int)json_array_size(grid->rows);
+        *limit = min(max(shown + (may_grow ? height : 0), FEWEST_ROWS), MOST_ROWS);
     }
-    screen->query->recent_limit = screen->pane == PANE_GC || screen->detail ? 0 : SPARE_ROWS;
+    screen->query->recent_limit =
+        screen->pane == PANE_GC || screen->detail ? 0 : FEWEST_COLLECTIONS;
     watch_keep_rows(&screen->watch, screen->query);
     if (needs_more)
         screen_requery(screen);
