@@ -200,13 +200,17 @@ static void a_command_does_not_outlive_gctop(void **state UNUSED)
 
 static void the_demo_takes_batch_options_and_fills_every_table(void **state UNUSED)
 {
-    struct result result =
-        RUN(GCTOP, "demo", "-b", "-n", "2", "-d", "0.2", "--format", "json", "--processes", "50");
-    json_t *last = at(parse_lines(result.out), "1");
+    struct result result = RUN(GCTOP, "demo", "-b", "-n", "2", "-d", "0.1", "--format", "json");
     assert_int_equal(result.status, 0);
+    assert_int_equal(json_array_size(parse_lines(result.out)), 2);
+
+    struct child *demo =
+        START(GCTOP, "demo", "-b", "-d", "0.2", "--format", "json", "--processes", "50");
+    json_t *last;
+    UNTIL(json_array_size(at(last = at(parse_lines(file_text(demo->out_path)), "-1"), "reasons")) >=
+              3 &&
+          json_number_value(at(last, "gc/count_per_s")) > 0);
     assert_int_equal(number_at(last, "about/heaps/population"), 50);
-    assert_true(number_at(last, "gc/count_per_s") > 0);
-    assert_true(json_array_size(at(last, "reasons")) >= 3);
     assert_true(number_at(ROW(last, "phases", "group", "mark"), "time_ns") > 0);
     assert_true(number_at(ROW(last, "phases", "group", "sweep"), "time_ns") > 0);
     assert_true(number_at(ROW(last, "locks", "class", "mailbox"), "tries") > 0);
