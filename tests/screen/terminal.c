@@ -31,6 +31,14 @@ static void the_terminal_is_restored_after_any_signal(void **state UNUSED)
     }
 }
 
+static void visit_help(struct term *term)
+{
+    term_type(term, "?");
+    SEE_NO(term, "largest");
+    term_type(term, "?");
+    SEE(term, "largest");
+}
+
 static long count_writes(pid_t pid)
 {
     const char *counters = file_text(textf("/proc/%d/io", pid));
@@ -43,10 +51,7 @@ static void a_frame_is_not_written_in_pieces(void **state UNUSED)
 {
     struct term *term = toy_watch(mock_start(TOY_HELLO, TOY), 80, 24);
     long before = count_writes(term->child->pid);
-    term_type(term, "?");
-    SEE_NO(term, "largest");
-    term_type(term, "?");
-    SEE(term, "largest");
+    visit_help(term);
     assert_in_range(count_writes(term->child->pid) - before, 1, 15);
 }
 
@@ -80,6 +85,8 @@ static void ctrl_z_suspends_under_a_shell_and_ctrl_l_redraws(void **state UNUSED
     assert_true(term_is_restored(term));
     term_type(term, "\n");
     SEE(term, "largest");
+    /* Coming back draws the screen afresh once more, which would wipe the noise too early. */
+    visit_help(term);
     dprintf(term->slave, "\033[H\033[2Jnoise");
     SEE(term, "noise");
     term_type(term, "\f");
