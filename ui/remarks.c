@@ -51,8 +51,7 @@ static const char *why_empty(const struct query *query, const struct sample *sam
 {
     if (*query->filter && sample_population(sample, table) > 0)
         return "nothing matches the filter";
-    if (field_true(sample_about(sample, tables[table].family), "needs_deep") &&
-        !field_true(json_object_get(sample->data, "deep"), "on"))
+    if (sample_lacks_deep(sample, table))
         return "needs deep probes";
     if (!sample_table(sample, table) && table == TABLE_LOCK_OWNERS)
         return "the agent has not sent locks by owner";
@@ -86,8 +85,7 @@ void remarks_notes(char out[static TEXT_BYTES], const struct query *query,
     if (sort && is_shown_only(about, sort))
         remarks_add(out, "; ", "%s is read for shown rows only, so this is not the whole ranking",
                     sort->label);
-    if (deep_switch && field_true(about, "needs_deep") && !field_true(deep, "on") &&
-        field_text(deep, "adds"))
+    if (deep_switch && sample_lacks_deep(sample, table) && field_text(deep, "adds"))
         remarks_add(out, "; ", "%s adds %s (cost: %s)", deep_switch, field_text(deep, "adds"),
                     field_text(deep, "cost") ? field_text(deep, "cost") : "not stated");
     if (field_text(about, "note"))

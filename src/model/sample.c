@@ -159,6 +159,12 @@ const char *sample_name(const struct sample *sample)
     return name ? name : schema_text(sample->schema, "name");
 }
 
+bool sample_lacks_deep(const struct sample *sample, enum table_id table)
+{
+    return field_true(sample_about(sample, tables[table].family), "needs_deep") &&
+           !field_true(json_object_get(sample->data, "deep"), "on");
+}
+
 bool sample_is_final(const struct sample *sample)
 {
     return field_true(sample->data, "final");

@@ -51,5 +51,7 @@ double sample_counted_ns(const struct sample *sample, enum table_id table, const
 double sample_gc_share(const struct sample *sample);
 const char *sample_name(const struct sample *sample);
 bool sample_is_final(const struct sample *sample);
+/* Whether a table needs deep probes, and they are off. */
+bool sample_lacks_deep(const struct sample *sample, enum table_id table);
 
 #endif

@@ -43,7 +43,7 @@ void print_text_table(const struct printer *printer, const struct sample *sample
     remarks_add(line, "", *remarks ? "%s (%s)" : "%s%s", remarks_title(sample, table), remarks);
     remarks_notes(remarks, printer->query, sample, table, json_array_size(rows),
                   *deep_offered ? NULL : "--deep");
-    *deep_offered |= field_true(sample_about(sample, tables[table].family), "needs_deep");
+    *deep_offered |= sample_lacks_deep(sample, table);
     if (*remarks)
         remarks_add(line, ": ", "%s", remarks);
     fputc('\n', printer->out);
