@@ -17,14 +17,8 @@ const struct runtime runtimes[] = {
     {"erlang", {"beam.smp", "beam.*.smp"}, "erlang-agent.etf", erlang_instrument, true},
     {"jvm", {"java", "jsvc"}, "libgctop-jvm.so", jvm_instrument, true, NULL, "libjli.so"},
     {"ruby", {"ruby", "ruby[0-9]*"}, "ruby/gctop.so", ruby_instrument},
-    {"native",
-     {NULL},
-     "libgctop-native.so",
-     native_instrument,
-     false,
-     native_obstacle,
-     NULL,
-     native_awaits_agent},
+    {"native", .agent = "libgctop-native.so", .instrument = native_instrument,
+     .obstacle = native_obstacle, .awaits_agent = native_awaits_agent},
     {0},
 };
 
