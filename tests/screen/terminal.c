@@ -49,7 +49,8 @@ static long count_writes(pid_t pid)
 /* Over SSH each write is a packet, and a frame in pieces flickers. */
 static void a_frame_is_not_written_in_pieces(void **state UNUSED)
 {
-    struct term *term = toy_watch(mock_start(TOY_HELLO, TOY), 80, 24);
+    struct term *term = TERM(80, 24, "-d", "60", mock_start(TOY_HELLO, TOY)->pid);
+    SEE(term, "largest");
     long before = count_writes(term->child->pid);
     visit_help(term);
     assert_in_range(count_writes(term->child->pid) - before, 1, 15);
