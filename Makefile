@@ -43,6 +43,8 @@ LINK_AGENT = $(CC) $(CFLAGS) $(LDFLAGS) -shared -pthread -Wl,-z,nodelete,--exclu
 objects = $(patsubst %.c,$(B)/obj/%.o,$(1))
 agent_objects = $(patsubst %.c,$(B)/agent/%.o,$(1))
 libs = $(shell pkg-config --libs $(1))
+# $(call sources,FOLDERS) lists their C files, at any depth.
+sources = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))
 
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
@@ -60,6 +62,7 @@ $(B)/agent/%.o: %.c
 PRODUCTS :=      # files under $(B)/{bin,lib,libexec,include}, built and installed
 LEFT_OUT :=      # a quoted line for each agent whose toolchain is missing
 TEST_NEEDS :=    # workloads that the tests run
+TESTS_APART :=   # sources of test programs that `make test` leaves out
 BENCH_NEEDS :=   # programs that the benchmarks run
 MATRIX_GOALS :=  # goals that test other versions of a runtime
 LINT_GOALS :=    # goals that lint another language

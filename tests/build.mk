@@ -1,14 +1,19 @@
-# Each tests/{unit,commands,screen,runtimes,faults}/*.c is one cmocka program. One that needs
-# further objects names them as prerequisites in its part's build.mk.
-TEST_SOURCES := $(wildcard $(foreach d,unit commands screen runtimes faults,tests/$(d)/*.c))
-TESTS := $(patsubst %.c,$(B)/%,$(TEST_SOURCES))
+# A C file in these folders, at any depth, is one cmocka program, unless it has a header beside it:
+# then it is a helper, and joins tests/support. A program that needs further objects names them as
+# prerequisites in its part's build.mk.
+TEST_FILES := $(call sources,$(addprefix tests/,unit commands screen runtimes faults compat))
+TEST_HELPERS := $(foreach f,$(TEST_FILES),$(if $(wildcard $(f:.c=.h)),$(f)))
+TEST_SOURCES := $(filter-out $(TEST_HELPERS),$(TEST_FILES))
+TEST_PROGRAMS := $(patsubst %.c,$(B)/%,$(TEST_SOURCES))
+TESTS := $(filter-out $(TESTS_APART:%.c=$(B)/%),$(TEST_PROGRAMS))
 CHOSEN_TESTS = $(foreach t,$(TESTS),$(if $(findstring $(or $(ONLY),/),$(t)),$(t)))
 RUN_TESTS = GCTOP_BUILD='$(abspath $(B))' tests/run
 
-$(B)/obj/libsupport.a: $(call objects,$(wildcard tests/support/*.c))
-	rm -f $@ && $(AR) rcs $@ $^
+$(B)/obj/libsupport.a: $(call objects,$(call sources,tests/support) $(TEST_HELPERS))
+	rm -f $@ && $(AR) qcs $@ $^
 
-$(TESTS) $(B)/tests/tools/screenshot: $(B)/%: $(B)/obj/%.o $(B)/obj/libsupport.a $(CORE) $(PROBE)
+$(TEST_PROGRAMS) $(B)/tests/tools/screenshot: $(B)/%: $(B)/obj/%.o $(B)/obj/libsupport.a $(CORE) \
+    $(PROBE)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -pthread -Wl,--as-needed -o $@ $(filter %.o,$^) \
 	    $(filter %.a,$^) $(TEST_LIBS) $(CORE_LIBS) $(call libs,cmocka jansson vterm) -lm
@@ -19,7 +24,7 @@ test: all $(TEST_NEEDS) $(CHOSEN_TESTS)
 
 # The probe alone, with no agent or workload to build: for SANITIZE=thread.
 .PHONY: test-probe
-test-probe: $(filter $(B)/tests/unit/probe_%,$(TESTS)) $(B)/bin/gctop $(B)/lib/libgctop.a \
+test-probe: $(filter $(B)/tests/unit/probe%,$(TESTS)) $(B)/bin/gctop $(B)/lib/libgctop.a \
     $(B)/lib/libgctop.so
 	@$(RUN_TESTS) $(filter $(B)/tests/%,$^)
 

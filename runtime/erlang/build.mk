@@ -49,13 +49,10 @@ $(B)/tests/workloads/erlang/release/bin/shop: $(shell find tests/workloads/erlan
 endif
 
 ERLANG_TESTS := $(patsubst %.c,$(B)/%,$(wildcard tests/runtimes/erlang_*.c))
-$(ERLANG_TESTS): $(call objects,tests/runtimes/erlang/node.c)
 
-# Not among the programs of `make test`, because it needs the lock-counting VM.
+# It needs the lock-counting VM.
+TESTS_APART += tests/runtimes/erlang/locks.c
 ERLANG_LOCK_TEST := $(B)/tests/runtimes/erlang/locks
-$(ERLANG_LOCK_TEST): $(call objects,$(wildcard tests/runtimes/erlang/*.c)) $(B)/obj/libsupport.a
-	@mkdir -p $(@D)
-	$(LINK) $(call libs,cmocka jansson) -lm
 
 # $ERLANG_PREFIX names the OTP that the tests start. Debian's Elixir runs on Debian's OTP alone.
 ERLANG_VERSIONS := $(if $(filter ends,$(MATRIX)),29,27 29)

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "src/problem.h"
+#include "src/base/problem.h"
 
 static struct words measure(double value, const char *unit)
 {

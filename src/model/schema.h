@@ -4,8 +4,8 @@
 
 #include <jansson.h>
 
+#include "src/base/problem.h"
 #include "src/model/tables.h"
-#include "src/problem.h"
 
 enum {
     PROTOCOL_VERSION = 1,

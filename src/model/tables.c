@@ -2,7 +2,7 @@
 
 #include <strings.h>
 
-#include "src/problem.h"
+#include "src/base/problem.h"
 
 /* Every counter has a rate in JSON and CSV. Those listed here have a column on the screen too. */
 #define RATE_OF(field, label, unit, priority, help)                                                \

@@ -1,11 +1,11 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "src/store/recorder.h"
+#include "src/recording/recorder.h"
 #include "tests/support/mock.h"
 #include "tests/support/test.h"
+#include "ui/cli/session.h"
 #include "ui/print/print.h"
-#include "ui/session.h"
 
 #define COUNTING "{'uptime_ns':@1000000000,'gc':{'count':@10,'pause_ns':@500000000}}"
 #define EXAMPLE built("libexec/gctop/example")

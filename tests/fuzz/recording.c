@@ -2,9 +2,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "src/compare.h"
-#include "src/period.h"
-#include "src/store/recording.h"
+#include "src/analysis/compare.h"
+#include "src/analysis/period.h"
+#include "src/recording/recording.h"
 #include "ui/print/prometheus.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

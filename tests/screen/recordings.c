@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/store/recorder.h"
+#include "src/recording/recorder.h"
 #include "tests/support/toy.h"
 
 /* An hour from 10:00 UTC with a sample every ten seconds, whose heap is named after its number. */

@@ -3,10 +3,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "src/base/host.h"
 #include "src/model/baseline.h"
 #include "src/model/derive.h"
 #include "src/model/history.h"
-#include "src/target/host.h"
 #include "tests/support/test.h"
 
 static void release_schema(void *schema)

@@ -4,9 +4,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "src/store/format.h"
-#include "src/store/recorder.h"
-#include "src/store/recording.h"
+#include "src/recording/format.h"
+#include "src/recording/recorder.h"
+#include "src/recording/recording.h"
 #include "tests/support/seeded.h"
 #include "tests/support/test.h"
 

@@ -5,9 +5,9 @@
 
 #include "tests/support/seeded.h"
 #include "tests/support/test.h"
-#include "ui/figure.h"
+#include "ui/format/figure.h"
+#include "ui/format/text.h"
 #include "ui/screen/output.h"
-#include "ui/text.h"
 
 static void figures_read_as_a_person_expects(void **state UNUSED)
 {

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <uv.h>
 
-#include "src/problem.h"
+#include "src/base/problem.h"
 
 struct http {
     /* Given. */

@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/store/recording.h"
-#include "ui/commands/commands.h"
+#include "src/recording/recording.h"
+#include "ui/cli/commands.h"
 #include "ui/exporter/http.h"
+#include "ui/format/text.h"
 #include "ui/print/prometheus.h"
-#include "ui/text.h"
 
 #define DEFAULT_LISTEN "127.0.0.1:9479"
 

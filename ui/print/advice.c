@@ -1,8 +1,8 @@
 /* Advice as text. */
 #include <string.h>
 
+#include "ui/format/text.h"
 #include "ui/print/print.h"
-#include "ui/text.h"
 
 enum { INDENT_CELLS = 12, MOST_CELLS = 100 };
 

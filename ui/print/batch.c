@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "ui/session.h"
-#include "ui/text.h"
+#include "ui/cli/session.h"
+#include "ui/format/text.h"
 
 enum { FILE_WIDTH = 160 };
 

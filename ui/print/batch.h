@@ -2,7 +2,7 @@
 #ifndef PRINT_BATCH_H
 #define PRINT_BATCH_H
 
-#include "ui/options.h"
+#include "ui/cli/options.h"
 
 int batch_run(struct options *options);
 /* A printer to -o or standard output. False, with a message printed, if the file cannot be made. */

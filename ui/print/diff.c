@@ -1,7 +1,7 @@
 #include "ui/print/diff.h"
 
-#include "src/compare.h"
-#include "ui/figure.h"
+#include "src/analysis/compare.h"
+#include "ui/format/figure.h"
 #include "ui/print/report.h"
 
 enum { CELL = 8, LEAST_NAME_CELLS = 20, MOST_NAME_CELLS = 50 };

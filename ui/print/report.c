@@ -1,7 +1,7 @@
 #include "ui/print/report.h"
 
-#include "ui/figure.h"
-#include "ui/remarks.h"
+#include "ui/format/figure.h"
+#include "ui/format/remarks.h"
 
 enum { PAGE_WIDTH = 100 };
 

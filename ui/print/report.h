@@ -2,8 +2,8 @@
 #ifndef PRINT_REPORT_H
 #define PRINT_REPORT_H
 
+#include "ui/format/text.h"
 #include "ui/print/print.h"
-#include "ui/text.h"
 
 /* `totals` is as period_close gives it. */
 void report_print(const struct printer *printer, const struct sample *totals);

@@ -1,10 +1,10 @@
 #include <string.h>
 
-#include "ui/figure.h"
-#include "ui/layout.h"
+#include "ui/format/figure.h"
+#include "ui/format/layout.h"
+#include "ui/format/remarks.h"
+#include "ui/format/summary.h"
 #include "ui/print/print.h"
-#include "ui/remarks.h"
-#include "ui/summary.h"
 
 static void put_line(FILE *out, char *line)
 {

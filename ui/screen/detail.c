@@ -1,8 +1,8 @@
 /* The page behind Enter: all that is known of one row. */
 #include <string.h>
 
-#include "ui/figure.h"
-#include "ui/remarks.h"
+#include "ui/format/figure.h"
+#include "ui/format/remarks.h"
 #include "ui/screen/graph.h"
 #include "ui/screen/page.h"
 

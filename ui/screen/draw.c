@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "ui/text.h"
+#include "ui/format/text.h"
 
 enum { DEFAULT = -1 };
 

@@ -1,8 +1,8 @@
 /* One frame: header, tabs, body, the lines that call for attention, and the key bar. */
 #include <string.h>
 
-#include "src/target/process.h"
-#include "ui/remarks.h"
+#include "src/base/process.h"
+#include "ui/format/remarks.h"
 #include "ui/screen/header.h"
 #include "ui/screen/keys.h"
 #include "ui/screen/page.h"

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "ui/figure.h"
-#include "ui/remarks.h"
+#include "ui/format/figure.h"
+#include "ui/format/remarks.h"
 
 static double largest(const double *values, int count)
 {

@@ -2,7 +2,7 @@
 #ifndef SCREEN_GRID_H
 #define SCREEN_GRID_H
 
-#include "ui/layout.h"
+#include "ui/format/layout.h"
 #include "ui/screen/draw.h"
 
 struct grid {

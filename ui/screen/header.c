@@ -3,11 +3,11 @@
 #include <string.h>
 #include <time.h>
 
-#include "ui/figure.h"
-#include "ui/remarks.h"
+#include "ui/format/figure.h"
+#include "ui/format/remarks.h"
+#include "ui/format/summary.h"
 #include "ui/screen/graph.h"
 #include "ui/screen/player.h"
-#include "ui/summary.h"
 
 enum { LABEL_CELLS = 6, SHARE_CELLS = 7, GAP = 2, LEAST_NAME_CELLS = 12 };
 /* A sparkline's top is at least 10%, so that noise looks like noise. */

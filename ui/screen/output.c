@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/problem.h"
+#include "src/base/problem.h"
 
 enum { ESCAPE = 0x1b, TAB_CELLS = 8 };
 

@@ -2,7 +2,7 @@
 
 #include <limits.h>
 
-#include "ui/remarks.h"
+#include "ui/format/remarks.h"
 
 static int lay_out(struct screen *screen, struct area area,
                    void (*fill)(struct screen *, struct page *))

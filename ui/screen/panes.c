@@ -1,7 +1,7 @@
 #include "ui/screen/panes.h"
 
-#include "ui/figure.h"
-#include "ui/remarks.h"
+#include "ui/format/figure.h"
+#include "ui/format/remarks.h"
 #include "ui/screen/charts.h"
 
 const char *const pane_names[PANE_COUNT] = {"Overview", "Heaps",  "GC",    "Locks",

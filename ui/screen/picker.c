@@ -1,6 +1,6 @@
 #include "ui/screen/picker.h"
 
-#include "src/target/machine.h"
+#include "src/source/machine.h"
 
 void picker_draw(struct screen *screen, struct area area)
 {

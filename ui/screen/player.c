@@ -5,8 +5,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "src/store/recorder.h"
-#include "src/store/recording.h"
+#include "src/recording/recorder.h"
+#include "src/recording/recording.h"
 
 /* After a jump, this many earlier samples are read too, for the graphs. */
 enum { LEAD_IN = 30, PROGRESS_DELAY_MS = 500 };

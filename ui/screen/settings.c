@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "ui/text.h"
+#include "ui/format/text.h"
 
 #define SEPARATORS " \t,"
 

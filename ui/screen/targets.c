@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "src/store/recording.h"
-#include "src/target/machine.h"
+#include "src/recording/recording.h"
+#include "src/source/machine.h"
 #include "ui/screen/player.h"
 
 /* The picker reads its rows a little after each round of polls. */

@@ -4,7 +4,7 @@
 
 #include <uv.h>
 
-#include "src/problem.h"
+#include "src/base/problem.h"
 
 /* A character, or one of curses's function keys. */
 struct press {

@@ -1,0 +1,150 @@
+#include "src/base/host.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "src/base/problem.h"
+#include "src/base/process.h"
+#include "src/model/rows.h"
+
+/* Each figure has one name under cgroup v2 and another under v1. */
+static double read_figure(const char *group, const char *file, const char *label)
+{
+    char text[8192];
+    process_file(text, sizeof text, "%s/%s", group, file);
+    int64_t figure = process_figure(text, label);
+    /* "No limit" is "max", -1 or nearly 2^63. */
+    return figure < 0 || figure > INT64_C(1) << 60 ? NAN : (double)figure;
+}
+
+static double memory_limit(const char *group)
+{
+    return fmin(read_figure(group, "memory.max", ""),
+                read_figure(group, "memory.limit_in_bytes", ""));
+}
+
+static double cpu_limit(const char *group)
+{
+    char text[64], *end;
+    if (process_file(text, sizeof text, "%s/cpu.max", group) <= 0)
+        return 100 * read_figure(group, "cpu.cfs_quota_us", "") /
+               read_figure(group, "cpu.cfs_period_us", "");
+    double quota = strtod(text, &end);
+    return end > text ? 100 * quota / strtod(end, NULL) : NAN;
+}
+
+/* A limit may be set on any group above the process's own. NULL if there is none. */
+static char *find_tightest(double (*limit)(const char *), const char *mount, const char *path)
+{
+    char *group = must_format("%s%s", mount, path), *tightest = NULL;
+    double least = INFINITY;
+    for (char *slash = strchr(group, '\0'); slash; slash = strrchr(group + strlen(mount), '/')) {
+        *slash = '\0';
+        if (limit(group) < least) {
+            least = limit(group);
+            free(tightest);
+            tightest = must(strdup(group));
+        }
+    }
+    free(group);
+    return tightest;
+}
+
+void host_find_limits(struct host *host, const char *cgroup_root, const char *membership)
+{
+    char *copy = must(strdup(membership)), *rest = copy;
+    for (char *line; (line = strsep(&rest, "\n"));) {
+        strsep(&line, ":");
+        const char *controllers = strsep(&line, ":");
+        if (!line)
+            continue;
+        char *mount = must_format("%s/%s", cgroup_root, controllers);
+        char *listed = must_format(",%s,", controllers);
+        if (!host->memory_group && (!*controllers || strstr(listed, ",memory,")))
+            host->memory_group = find_tightest(memory_limit, mount, line);
+        if (!host->cpu_group && (!*controllers || strstr(listed, ",cpu,")))
+            host->cpu_group = find_tightest(cpu_limit, mount, line);
+        free(listed);
+        free(mount);
+    }
+    free(copy);
+}
+
+void host_open(struct host *host, pid_t pid)
+{
+    char membership[4096];
+    host_close(host);
+    host->pid = pid;
+    if (process_file(membership, sizeof membership, "/proc/%d/cgroup", pid) > 0)
+        host_find_limits(host, "/sys/fs/cgroup", membership);
+}
+
+static void set_known(json_t *figures, const char *key, double value)
+{
+    if (value >= 0)
+        field_set(figures, key, value);
+}
+
+static double read_clock_ns(clockid_t clock)
+{
+    struct timespec now;
+    return clock_gettime(clock, &now) == 0 ? (double)now.tv_sec * 1e9 + (double)now.tv_nsec : NAN;
+}
+
+static double age_ns(pid_t pid)
+{
+    char stat[1024];
+    process_file(stat, sizeof stat, "/proc/%d/stat", pid);
+    const char *at = strrchr(stat, ')');
+    for (int field = 2; at && field < 22; field++)
+        at = strchr(at + 1, ' ');
+    double started_ns = at ? strtod(at, NULL) * 1e9 / (double)sysconf(_SC_CLK_TCK) : NAN;
+    return floor((read_clock_ns(CLOCK_BOOTTIME) - started_ns) / 1e9) * 1e9;
+}
+
+static void read_limits(const struct host *host, json_t *figures)
+{
+    const char *group = host->memory_group;
+    if (group) {
+        /* The kernel drops inactive file cache before it kills anything. */
+        double used = read_figure(group, "memory.current", "");
+        used = isnan(used) ? read_figure(group, "memory.usage_in_bytes", "") -
+                                 read_figure(group, "memory.stat", "total_inactive_file ")
+                           : used - read_figure(group, "memory.stat", "inactive_file ");
+        set_known(figures, "memory_bytes", used);
+        set_known(figures, "memory_limit_bytes", memory_limit(group));
+    }
+    if ((group = host->cpu_group)) {
+        set_known(figures, "cpu_limit_percent", cpu_limit(group));
+        set_known(figures, "throttled_ns",
+                  fmin(1000 * read_figure(group, "cpu.stat", "throttled_usec "),
+                       read_figure(group, "cpu.stat", "throttled_time ")));
+    }
+}
+
+json_t *host_read(const struct host *host)
+{
+    struct process process;
+    clockid_t clock;
+    if (!process_read(host->pid, &process))
+        return NULL;
+    json_t *figures = json_object();
+    if (process.state == 'T' || process.state == 't')
+        json_object_set_new(figures, "state", json_string("stopped"));
+    if (clock_getcpuclockid(host->pid, &clock) == 0)
+        set_known(figures, "cpu_ns", read_clock_ns(clock));
+    set_known(figures, "rss_bytes", (double)process.rss_bytes);
+    set_known(figures, "swap_bytes", (double)process.swap_bytes);
+    set_known(figures, "age_ns", age_ns(host->pid));
+    read_limits(host, figures);
+    return figures;
+}
+
+void host_close(struct host *host)
+{
+    free(host->memory_group);
+    free(host->cpu_group);
+    *host = (struct host){0};
+}

@@ -1,0 +1,20 @@
+#include "src/base/prefix.h"
+
+#include <libgen.h>
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "src/base/problem.h"
+#include "src/base/process.h"
+
+char *prefix_path(const char *folder, const char *name)
+{
+    char path[PATH_MAX];
+    process_executable(getpid(), path, sizeof path);
+    /* It is PREFIX/bin/gctop, or else PREFIX/libexec/gctop/exporter. */
+    char *own_folder = dirname(path), *last = strrchr(own_folder, '/');
+    if (last && strcmp(last, "/gctop") == 0)
+        own_folder = dirname(own_folder);
+    return must_format("%s/%s/%s", dirname(own_folder), folder, name);
+}

@@ -1,0 +1,8 @@
+/* Where gctop's own files are: relative to its executable, in a checkout and installed alike. */
+#ifndef SRC_BASE_PREFIX_H
+#define SRC_BASE_PREFIX_H
+
+/* The absolute path of, say, ("lib/gctop", "agent.so"). The caller frees it. */
+char *prefix_path(const char *folder, const char *name);
+
+#endif

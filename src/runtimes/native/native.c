@@ -1,0 +1,171 @@
+/* runtime/native/launch.h describes what passes between this, the agent and the server. */
+#include "src/runtimes/native/native.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/un.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "src/base/prefix.h"
+#include "src/base/process.h"
+#include "src/runtimes/runtimes.h"
+
+enum { LISTENER_FD = 3, COMMAND_FD = 4 };
+
+static int listen_for_agents(uint64_t name)
+{
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    int length =
+        snprintf(address.sun_path + 1, sizeof address.sun_path - 1, "gctop-native-%" PRIx64, name);
+    socklen_t size = offsetof(struct sockaddr_un, sun_path) + 1 + length;
+    int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    if (fd < 0 || (bind(fd, (struct sockaddr *)&address, size) == 0 && listen(fd, SOMAXCONN) == 0))
+        return fd;
+    close(fd);
+    return -1;
+}
+
+/* With no stream or other descriptor of the command's, so that nobody waits for it to close one. */
+static void become_server(const char *server, int listener, int command)
+{
+    listener = fcntl(listener, F_DUPFD, COMMAND_FD + 1);
+    command = fcntl(command, F_DUPFD, COMMAND_FD + 1);
+    int nothing = open("/dev/null", O_RDWR);
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        dup2(nothing, stream);
+    dup2(listener, LISTENER_FD);
+    dup2(command, COMMAND_FD);
+    closefrom(COMMAND_FD + 1);
+    unsetenv("LD_PRELOAD");
+    execl(server, server, NULL);
+}
+
+/* Through a second fork, so that the command finds no child or SIGCHLD that it did not cause. */
+static bool start_server(const char *server, int listener)
+{
+    sigset_t child_ended, before, pending;
+    sigemptyset(&child_ended);
+    sigaddset(&child_ended, SIGCHLD);
+    sigprocmask(SIG_BLOCK, &child_ended, &before);
+    sigpending(&pending);
+    int command = (int)syscall(SYS_pidfd_open, getpid(), 0);
+    pid_t go_between = command >= 0 ? fork() : -1;
+    if (go_between == 0) {
+        setsid();
+        if (fork() == 0)
+            become_server(server, listener, command);
+        _exit(0);
+    }
+    int error = errno;
+    if (go_between > 0)
+        waitpid(go_between, NULL, 0);
+    if (!sigismember(&pending, SIGCHLD))
+        sigtimedwait(&child_ended, NULL, &(struct timespec){0});
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    if (command >= 0)
+        close(command);
+    errno = error;
+    return go_between > 0;
+}
+
+/* Whether this very process has been through here, with the same choice of agents. */
+static bool has_server(bool alone)
+{
+    const char *value = getenv("GCTOP_NATIVE");
+    char *ours = must_format(",%x,%x,%d,", getpid(), geteuid(), alone);
+    bool found = value && strstr(value, ours);
+    free(ours);
+    return found;
+}
+
+static void add_pattern(char **value, const char *pattern)
+{
+    char *shorter = *value;
+    *value = must_format("%s%s,", shorter, pattern);
+    free(shorter);
+}
+
+static void describe_launch(const uint64_t name_and_secret[2], bool alone)
+{
+    char *value = must_format("%" PRIx64 ",%" PRIx64 ",%x,%x,%d,", name_and_secret[0],
+                              name_and_secret[1], getpid(), geteuid(), alone);
+    for (const struct runtime *runtime = runtimes; runtime->name && !alone; runtime++) {
+        char *agent = prefix_path("lib/gctop", runtime->agent);
+        bool is_installed = access(agent, R_OK) == 0;
+        free(agent);
+        for (size_t i = 0; is_installed && i < LENGTH(runtime->executables); i++)
+            if (runtime->executables[i])
+                add_pattern(&value, runtime->executables[i]);
+        if (is_installed && runtime->library)
+            add_pattern(&value, runtime->library);
+    }
+    setenv("GCTOP_NATIVE", value, 1);
+    free(value);
+}
+
+/* Ours goes first: a lock function of the user's that did not pass the call on would hide it. */
+static void preload(const char *agent)
+{
+    const char *name = basename(agent);
+    /* LD_PRELOAD has no way to quote a space, but the search path does not split on one. */
+    bool has_space = strchr(agent, ' ');
+    if (has_space) {
+        char *folder = must(strndup(agent, name - 1 - agent));
+        runtimes_prepend("LD_LIBRARY_PATH", folder, ':');
+        free(folder);
+    }
+    runtimes_prepend("LD_PRELOAD", has_space ? name : agent, ':');
+    /* A program built with ASan refuses to start behind any preload; ours replaces no allocator. */
+    runtimes_prepend("ASAN_OPTIONS", "verify_asan_link_order=0", ':');
+}
+
+static const char *set_up(const char *agent, const char *server, bool alone)
+{
+    uint64_t name_and_secret[2];
+    if (strpbrk(agent, strchr(agent, ' ') ? ":;$" : ":$"))
+        return "the dynamic linker cannot load from gctop's folder; install it under a plainer "
+               "name";
+    if (has_server(alone))
+        return NULL;
+    if (access(server, X_OK) != 0)
+        return "libexec/gctop/native-server is missing; install gctop again";
+    int listener = getentropy(name_and_secret, sizeof name_and_secret) == 0
+                       ? listen_for_agents(name_and_secret[0])
+                       : -1;
+    if (listener < 0)
+        return strerror(errno);
+    describe_launch(name_and_secret, alone);
+    const char *why = start_server(server, listener) ? NULL : strerror(errno);
+    close(listener);
+    return why;
+}
+
+void native_instrument(const char *agent, bool alone)
+{
+    char *server = prefix_path("libexec/gctop", "native-server");
+    const char *why = set_up(agent, server, alone);
+    if (why)
+        fprintf(stderr, "gctop: native programs will run unwatched: %s\n", why);
+    else
+        preload(agent);
+    free(server);
+}
+
+bool native_awaits_agent(pid_t pid)
+{
+    enum { ENVIRONMENT_BYTES = 256 << 10 };
+    char *environment = must(malloc(ENVIRONMENT_BYTES));
+    ssize_t size = process_file(environment, ENVIRONMENT_BYTES, "/proc/%d/environ", pid);
+    bool found = size > 0 && memmem(environment, size, "GCTOP_NATIVE=", strlen("GCTOP_NATIVE="));
+    free(environment);
+    return found;
+}

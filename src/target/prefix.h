@@ -1,8 +1,0 @@
-/* Where gctop's own files are: relative to its executable, in a checkout and installed alike. */
-#ifndef TARGET_PREFIX_H
-#define TARGET_PREFIX_H
-
-/* The absolute path of, say, ("lib/gctop", "agent.so"). The caller frees it. */
-char *prefix_path(const char *folder, const char *name);
-
-#endif

@@ -1,0 +1,66 @@
+#include "src/source/machine.h"
+#include "ui/cli/commands.h"
+#include "ui/cli/session.h"
+#include "ui/format/text.h"
+#include "ui/print/batch.h"
+
+/* Rates need two samples. */
+enum { DEFAULT_INTERVAL_MS = 250, SAMPLES = 2 };
+
+struct list {
+    struct printer printer;
+    const struct options *options;
+};
+
+static void on_sample(struct session *session, struct feed *feed)
+{
+    (void)session, (void)feed;
+}
+
+static void print_list(struct session *session)
+{
+    struct list *list = session->context;
+    const struct query *query = &list->options->query;
+    struct schema *schema = schema_plain();
+    json_t *targets = machine_targets(session->source);
+    json_t *rows = machine_arrange(targets, query, schema);
+    while (options_given(list->options, "limit") &&
+           json_array_size(rows) > query->limits[TABLE_TARGETS])
+        json_array_remove(rows, json_array_size(rows) - 1);
+    if (json_array_size(rows) || list->options->format != &text_format)
+        list->options->format->targets(&list->printer, rows);
+    else
+        text_fail(0, "no runtime found; start one with `gctop run -- CMD`, or try `gctop demo`");
+    json_decref(rows);
+    json_decref(targets);
+    schema_release(schema);
+}
+
+static int list(struct options *options)
+{
+    struct list list = {.options = options};
+    struct session session = {on_sample, .ending = print_list, .context = &list, .quiet = true};
+    struct query glance = {.passive = true};
+    struct schema *schema = schema_plain();
+    struct problem problem;
+    bool sortable = query_check_sort(&options->query, schema, &problem);
+    schema_release(schema);
+    if (!sortable)
+        return text_fail(EXIT_USAGE, "%s", problem.text);
+    if (!batch_open(&list.printer, options))
+        return 1;
+    options->source.query = &glance;
+    options->source.count = SAMPLES;
+    if (!options_given(options, "delay"))
+        options->source.interval_ms = DEFAULT_INTERVAL_MS;
+    int status = session_run(&session, &options->source);
+    options->source.query = NULL;
+    return batch_close(&list.printer, options, status);
+}
+
+const struct command list_command = {
+    .name = "list",
+    .usage = "\tthe runtimes on this machine, for scripts\n",
+    .options = " format output delay sort filter limit ascii ",
+    .run = list,
+};

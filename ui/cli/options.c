@@ -1,0 +1,272 @@
+#include "ui/cli/options.h"
+
+#include <ctype.h>
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "ui/format/text.h"
+
+struct option_row {
+    const char *name;
+    char letter;
+    const char *argument, *help; /* one with no help is for gctop's own use */
+    /* Returns NULL, or what the value should have been. Without it, `field` is set. */
+    const char *(*apply)(struct options *options, const char *value);
+    size_t field;
+};
+
+static bool read_count(const char *text, long most, long *count)
+{
+    char *end;
+    *count = strtol(text, &end, 10);
+    return end > text && !*end && *count >= 1 && *count <= most;
+}
+
+static const char *set_count(struct options *options, const char *value)
+{
+    return read_count(value, INT32_MAX, &options->source.count) ? NULL : "a whole number from 1 up";
+}
+
+static const char *set_delay(struct options *options, const char *value)
+{
+    char *end;
+    double seconds = strtod(value, &end);
+    if (end == value || (*end && strcmp(end, "s") != 0) || !(seconds >= 0.01 && seconds <= 86400))
+        return "seconds from 0.01 to 86400, such as 0.5";
+    options->source.interval_ms = (unsigned)(seconds * 1000 + 0.5);
+    return NULL;
+}
+
+static const char *set_format(struct options *options, const char *value)
+{
+    static const struct format *const formats[] = {&text_format, &json_format, &csv_format};
+    for (size_t i = 0; i < LENGTH(formats); i++) {
+        if (strcasecmp(value, formats[i]->name) == 0) {
+            options->format = formats[i];
+            return NULL;
+        }
+    }
+    return "text, json or csv";
+}
+
+static const char *set_pane(struct options *options, const char *value)
+{
+    enum table_id table = strcasecmp(value, "summary") == 0 ? TABLE_GC : tables_find(value);
+    if (strcasecmp(value, "gc") == 0)
+        options->tables = 1u << TABLE_REASONS | 1u << TABLE_PHASES | 1u << TABLE_RECENT;
+    else if (strcasecmp(value, "advice") == 0)
+        options->tables = PRINT_ADVICE;
+    else if (strcasecmp(value, "overview") == 0)
+        options->tables = 0;
+    else if (table < TABLE_TARGETS && tables[table].family == table)
+        options->tables = 1u << table;
+    else
+        return "overview, summary, host, gauges, heaps, stores, gc, reasons, phases, recent, "
+               "locks, threads, waits or advice";
+    return NULL;
+}
+
+static const char *set_sort(struct options *options, const char *value)
+{
+    query_sort_by(&options->query, value);
+    return *value ? NULL : "a field, such as heap_bytes or locks.wait_ns";
+}
+
+static const char *set_group(struct options *options, const char *value)
+{
+    static const char *const names[] = {"instance", "class", "owner"};
+    for (size_t i = 0; i < LENGTH(names); i++) {
+        if (strcasecmp(value, names[i]) == 0) {
+            options->query.lock_table = TABLE_LOCKS + i;
+            return NULL;
+        }
+    }
+    return "class, instance or owner";
+}
+
+static const char *set_filter(struct options *options, const char *value)
+{
+    size_t room = sizeof options->query.filter;
+    return (size_t)snprintf(options->query.filter, room, "%s", value) < room ? NULL
+                                                                             : "at most 255 bytes";
+}
+
+static const char *set_limit(struct options *options, const char *value)
+{
+    long limit;
+    if (!read_count(value, MAX_LIMIT, &limit))
+        return "a whole number from 1 to 10000";
+    query_limit(&options->query, limit);
+    return NULL;
+}
+
+static const char *set_processes(struct options *options, const char *value)
+{
+    long count;
+    options->processes = value;
+    return read_count(value, 2000000, &count) && count >= 8 ? NULL
+                                                            : "a whole number from 8 to 2000000";
+}
+
+static const char *set_max_size(struct options *options, const char *value)
+{
+    static const char units[] = "kmgt";
+    char *end;
+    double bytes = strtod(value, &end);
+    const char *unit = *end ? strchr(units, tolower((unsigned char)*end)) : NULL;
+    if (unit) {
+        bytes = ldexp(bytes, 10 * (int)(unit - units + 1));
+        end += 1 + (end[1] == 'i');
+    }
+    if ((*end && strcasecmp(end, "b") != 0) || !(bytes >= 16384 && bytes < 1e18))
+        return "a size of at least 16K, such as 100M or 2G";
+    options->max_bytes = (int64_t)bytes;
+    return NULL;
+}
+
+static const char *set_ascii(struct options *options, const char *value)
+{
+    (void)options, (void)value;
+    text_use_ascii();
+    return NULL;
+}
+
+#define FIELD_OF(member) NULL, offsetof(struct options, member)
+
+// clang-format off
+static const struct option_row rows[] = {
+    {"batch", 'b', NULL, "print samples instead of showing the screen", FIELD_OF(batch)},
+    {"count", 'n', "COUNT", "stop after this many samples", set_count},
+    {"delay", 'd', "SECONDS", "time between samples (1)", set_delay},
+    {"format", 0, "FORMAT", "text, json or csv", set_format},
+    {"pane", 0, "PANE", "print only heaps, gc, locks, threads, ...", set_pane},
+    {"output", 'o', "FILE", "write to this file", FIELD_OF(output)},
+    {"overwrite", 0, NULL, "replace a recording instead of adding to it", FIELD_OF(overwrite)},
+    {"max-size", 0, "SIZE", "keep FILE and FILE.1 within this size together", set_max_size},
+    {"sort", 0, "[TABLE.]FIELD", "sort by this field, largest first", set_sort},
+    {"group", 0, "GROUPING", "locks by class, instance or owner (class)", set_group},
+    {"filter", 0, "TEXT", "only rows with this text", set_filter},
+    {"limit", 0, "ROWS", "at most this many rows of a table", set_limit},
+    {"deep", 0, NULL, "switch on probes that cost the target something", FIELD_OF(query.deep)},
+    {"passive", 0, NULL, "export only what is counted with no probe switched on", FIELD_OF(query.passive)},
+    {"listen", 0, "[ADDR:]PORT", "where to serve the metrics (127.0.0.1:9479)", FIELD_OF(listen)},
+    {"agent", 0, "AGENT", "start the command under this agent alone", FIELD_OF(source.agent)},
+    {"cookie-file", 0, "FILE", "read an Erlang node's cookie from this file", FIELD_OF(source.cookie_file)},
+    {"no-inject", 0, NULL, "never load an agent into a running process", FIELD_OF(source.no_inject)},
+    {"processes", 0, "COUNT", "how many processes the demo runs", set_processes},
+    {"ascii", 0, NULL, "draw with ASCII characters only", set_ascii},
+    {"monitor", 0, "SOCKET", NULL, FIELD_OF(monitor)},
+    {"help", 'h', NULL, "show this help", FIELD_OF(help)},
+    {"version", 'V', NULL, "show the version", FIELD_OF(version)},
+};
+// clang-format on
+
+enum { FIRST_LONG_CODE = 256 };
+
+static size_t row_named(const char *name)
+{
+    size_t i = 0;
+    while (i < LENGTH(rows) && strcmp(rows[i].name, name) != 0)
+        i++;
+    return i;
+}
+
+static bool is_allowed(const char *allowed, const struct option_row *row)
+{
+    char word[32];
+    snprintf(word, sizeof word, " %s ", row->name);
+    return !allowed || strstr(allowed, word) || strstr(" help version ", word);
+}
+
+bool options_given(const struct options *options, const char *name)
+{
+    return options->given >> row_named(name) & 1;
+}
+
+bool options_set(struct options *options, const char *name, const char *value,
+                 struct problem *problem)
+{
+    const struct option_row *row = &rows[row_named(name)];
+    const char *wanted = row->apply ? row->apply(options, value) : NULL;
+    if (!row->apply && row->argument)
+        memcpy((char *)options + row->field, &value, sizeof value);
+    else if (!row->apply)
+        *((bool *)options + row->field) = true;
+    return !wanted || problem_set(problem, "takes %s, not \"%.80s\"", wanted, value);
+}
+
+static bool take_option(struct options *options, int code, const char *word, const char *allowed,
+                        struct problem *problem)
+{
+    char letter[3] = {'-', (char)optopt};
+    if (code == ':')
+        return problem_set(problem, "%s needs a value", word);
+    if (code == '?')
+        return problem_set(problem, "unknown option %s",
+                           optopt && optopt < FIRST_LONG_CODE ? letter : word);
+    size_t i = 0;
+    while (code != rows[i].letter && code != FIRST_LONG_CODE + (int)i)
+        i++;
+    if (!is_allowed(allowed, &rows[i]))
+        return problem_set(problem, "--%s does not apply to this command", rows[i].name);
+    options->given |= UINT64_C(1) << i;
+    letter[1] = rows[i].letter;
+    return options_set(options, rows[i].name, optarg, problem) ||
+           problem_set(problem, "%s%s %s", code < FIRST_LONG_CODE ? letter : "--",
+                       code < FIRST_LONG_CODE ? "" : rows[i].name, problem->text);
+}
+
+bool options_parse(struct options *options, int argc, char **argv, const char *allowed,
+                   struct problem *problem)
+{
+    struct option longs[LENGTH(rows) + 1] = {0};
+    char shorts[2 * LENGTH(rows) + 3] = "+:", *next = shorts + 2;
+    for (size_t i = 0; i < LENGTH(rows); i++) {
+        longs[i] =
+            (struct option){rows[i].name, rows[i].argument != NULL, NULL, FIRST_LONG_CODE + (int)i};
+        if (rows[i].letter)
+            next += sprintf(next, "%c%s", rows[i].letter, rows[i].argument ? ":" : "");
+    }
+    *options = (struct options){.source = {.query = &options->query, .interval_ms = 1000},
+                                .format = &text_format};
+    query_init(&options->query, 0);
+
+    /* After a command's first word, the options are the command's. */
+    bool takes_command = strstr(allowed, " monitor ");
+    int before_dashes = 1;
+    while (before_dashes < argc && strcmp(argv[before_dashes], "--") != 0)
+        before_dashes++;
+    optind = 0;
+    for (int code;
+         (code = getopt_long(before_dashes, argv, shorts + !takes_command, longs, NULL)) != -1;)
+        if (!take_option(options, code, argv[optind - 1], allowed, problem))
+            return false;
+
+    options->arguments = argv;
+    options->operands = argv + optind;
+    options->operand_count = before_dashes - optind;
+    if (takes_command && options->operand_count) {
+        options->source.command = options->operands;
+        options->operand_count = 0;
+    } else if (before_dashes < argc) {
+        options->source.command = argv + before_dashes + 1;
+    }
+    options->source.target = options->operand_count ? options->operands[0] : NULL;
+    if (!options_given(options, "limit"))
+        query_limit(&options->query, options->format->default_limit);
+    if (options->source.command && !options->source.command[0])
+        return problem_set(problem, "a command must follow --");
+    return true;
+}
+
+void options_describe(FILE *out, const char *allowed)
+{
+    for (const struct option_row *row = rows; row < rows + LENGTH(rows); row++) {
+        char letter[4] = {row->letter ? '-' : '\0', row->letter, ','}, spelling[48];
+        snprintf(spelling, sizeof spelling, "--%s %s", row->name,
+                 row->argument ? row->argument : "");
+        if (row->help && is_allowed(allowed, row))
+            fprintf(out, "  %3s %-21s %s\n", letter, spelling, row->help);
+    }
+}

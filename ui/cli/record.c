@@ -1,0 +1,70 @@
+#include <string.h>
+#include <unistd.h>
+
+#include "src/recording/recorder.h"
+#include "src/recording/recording.h"
+#include "ui/cli/commands.h"
+#include "ui/cli/session.h"
+#include "ui/format/text.h"
+
+/* The busiest threads of a pool change with every sample, so their rows are the dearest to keep. */
+enum { DEFAULT_ROWS = 10, DEFAULT_THREAD_ROWS = 3 };
+
+struct record {
+    struct recorder *recorder;
+    const struct query *query;
+};
+
+static void on_sample(struct session *session, struct feed *feed)
+{
+    struct record *record = session->context;
+    json_t *selections = source_selections(record->query, feed->latest->schema);
+    /* recorder_close says what went wrong. */
+    if (!recorder_add(record->recorder, feed->latest, selections, &(struct problem){""}))
+        session_end(session, 1);
+    json_decref(selections);
+}
+
+static int record(struct options *options)
+{
+    const char *path = options->output, *target = options->source.target;
+    struct problem problem;
+    if (!path || !(target || options->source.command))
+        return text_fail(EXIT_USAGE,
+                         "record needs a file and a target: gctop record -o FILE TARGET");
+    if (recording_is_named_by(target))
+        return text_fail(EXIT_USAGE, "%s is a file; record needs a pid, a socket or -- CMD",
+                         target);
+    bool to_output = strcmp(path, "-") == 0;
+    if (to_output && isatty(STDOUT_FILENO))
+        return text_fail(EXIT_USAGE, "a recording is compressed; send it to a file or a pipe");
+
+    struct record record = {recorder_open(path,
+                                          options->overwrite ? RECORDER_OVERWRITE : RECORDER_APPEND,
+                                          options->max_bytes, &problem),
+                            &options->query};
+    if (!record.recorder)
+        return text_fail(1, "%s", problem.text);
+    if (recorder_inherited(record.recorder))
+        text_fail(0, "adding to %s; --overwrite would replace it", path);
+    if (options->source.command)
+        recorder_from_start(record.recorder);
+    if (!options_given(options, "limit")) {
+        query_limit(&options->query, DEFAULT_ROWS);
+        options->query.limits[TABLE_THREADS] = DEFAULT_THREAD_ROWS;
+    }
+    options->query.every_order = true;
+    options->source.output = to_output ? OUTPUT_TO_STDERR : OUTPUT_UNTOUCHED;
+    /* Past a limit on file size, fail as on a full disk. */
+    signal(SIGXFSZ, SIG_IGN);
+    int status = session_run(&(struct session){on_sample, .context = &record}, &options->source);
+    return recorder_close(record.recorder, &problem) ? status : text_fail(1, "%s", problem.text);
+}
+
+const struct command record_command = {
+    .name = "record",
+    .usage = "-o FILE TARGET\tadd its samples to a recording\n",
+    .options = TARGET_OPTIONS " count output overwrite max-size sort filter limit ",
+    .most_operands = 1,
+    .run = record,
+};

@@ -1,0 +1,22 @@
+/* The header's figures, as lists of labelled items with the most telling first. */
+#ifndef UI_FORMAT_SUMMARY_H
+#define UI_FORMAT_SUMMARY_H
+
+#include "src/model/sample.h"
+
+struct summary {
+    size_t count;
+    struct item {
+        char label[48], value[256];
+        bool alarming;
+    } items[40];
+};
+
+/* Each adds its items. One that has a share of the time starts with it, unlabelled. */
+void summary_identity(struct summary *summary, const struct sample *sample);
+void summary_host(struct summary *summary, const struct sample *sample);
+void summary_gc(struct summary *summary, const struct sample *sample);
+void summary_locks(struct summary *summary, const struct sample *sample);
+void summary_gauges(struct summary *summary, const struct sample *sample);
+
+#endif
