@@ -18,6 +18,13 @@ $(TEST_PROGRAMS) $(B)/tests/tools/screenshot: $(B)/%: $(B)/obj/%.o $(B)/obj/libs
 	$(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -pthread -Wl,--as-needed -o $@ $(filter %.o,$^) \
 	    $(filter %.a,$^) $(TEST_LIBS) $(CORE_LIBS) $(call libs,cmocka jansson vterm) -lm
 
+# Built on a release's gctop.h, and run with today's shared library.
+TEST_NEEDS += $(B)/tests/workloads/compat/client
+$(B)/tests/workloads/compat/client: $(call objects,tests/workloads/compat/client.c) \
+    $(B)/lib/libgctop.so
+	@mkdir -p $(@D)
+	$(LINK) -L$(B)/lib -lgctop
+
 .PHONY: test test-matrix bench fuzz lint lint-c lint-shell lint-man format
 test: all $(TEST_NEEDS) $(CHOSEN_TESTS)
 	@$(RUN_TESTS) $(CHOSEN_TESTS)
