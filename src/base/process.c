@@ -43,6 +43,33 @@ int64_t process_figure(const char *text, const char *label)
     return at && end > at ? figure : -1;
 }
 
+/* A thread that is not the main one, or 0. */
+static pid_t other_thread(pid_t pid)
+{
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%d/task", pid);
+    DIR *threads = opendir(path);
+    pid_t found = 0;
+    for (struct dirent *entry; threads && (!found || found == pid) && (entry = readdir(threads));)
+        found = (pid_t)strtol(entry->d_name, NULL, 10);
+    if (threads)
+        closedir(threads);
+    return found == pid ? 0 : found;
+}
+
+pid_t process_live_thread(pid_t pid)
+{
+    char link[32], byte;
+    snprintf(link, sizeof link, "/proc/%d/root", pid);
+    if (readlink(link, &byte, 1) == 1)
+        return pid;
+    char stat[512];
+    process_file(stat, sizeof stat, "/proc/%d/stat", pid);
+    const char *state = strrchr(stat, ')');
+    pid_t other = state && strncmp(state, ") Z", 3) == 0 ? other_thread(pid) : 0;
+    return other ? other : pid;
+}
+
 bool process_read(pid_t pid, struct process *process)
 {
     char status[8192], *end;
@@ -68,17 +95,22 @@ bool process_read(pid_t pid, struct process *process)
     return *state != 'X' && (*state != 'Z' || process_figure(status, "Threads:") > 1);
 }
 
-const char *process_executable(pid_t pid, char *path, size_t size)
+/* The kernel marks a file that has gone, as after an upgrade under the running program. */
+static char *without_deleted_mark(char *path)
 {
-    char link[32];
-    snprintf(link, sizeof link, "/proc/%d/exe", pid);
-    ssize_t length = readlink(link, path, size - 1);
-    path[length < 0 ? 0 : length] = '\0';
-    /* An upgrade has replaced the file under the running program. */
     char *deleted = strstr(path, " (deleted)");
     if (deleted)
         *deleted = '\0';
     return path;
+}
+
+const char *process_executable(pid_t pid, char *path, size_t size)
+{
+    char link[32];
+    snprintf(link, sizeof link, "/proc/%d/exe", process_live_thread(pid));
+    ssize_t length = readlink(link, path, size - 1);
+    path[length < 0 ? 0 : length] = '\0';
+    return without_deleted_mark(path);
 }
 
 static void put_quoted(const char *word, FILE *out)
@@ -104,7 +136,8 @@ char *process_command(pid_t pid, bool quoted)
 {
     char words[3072], *command = NULL;
     size_t size;
-    ssize_t length = process_file(words, sizeof words, "/proc/%d/cmdline", pid);
+    ssize_t length =
+        process_file(words, sizeof words, "/proc/%d/cmdline", process_live_thread(pid));
     while (length > 0 && !words[length - 1])
         length--;
     FILE *out = must(open_memstream(&command, &size));
@@ -117,6 +150,64 @@ char *process_command(pid_t pid, bool quoted)
     }
     fclose(out);
     return must(command);
+}
+
+static FILE *open_entry(pid_t pid, const char *name)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/%s", process_live_thread(pid), name);
+    return fopen(path, "re");
+}
+
+char **process_arguments(pid_t pid)
+{
+    FILE *file = open_entry(pid, "cmdline");
+    char *text = NULL, *word = NULL;
+    size_t size, room = 0, count = 0;
+    FILE *words = must(open_memstream(&text, &size));
+    for (; file && getdelim(&word, &room, '\0', file) > 0; count++)
+        fwrite(word, 1, strlen(word) + 1, words);
+    fclose(words);
+    char **arguments = must(calloc(1, (count + 1) * sizeof *arguments + size));
+    char *next = memcpy(arguments + count + 1, text, size);
+    for (size_t i = 0; i < count; i++, next += strlen(next) + 1)
+        arguments[i] = next;
+    free(text);
+    free(word);
+    if (file)
+        fclose(file);
+    return arguments;
+}
+
+char *process_variable(pid_t pid, const char *name)
+{
+    FILE *file = open_entry(pid, "environ");
+    char *entry = NULL, *value = NULL;
+    size_t room = 0, length = strlen(name);
+    while (file && !value && getdelim(&entry, &room, '\0', file) > 0)
+        if (strncmp(entry, name, length) == 0 && entry[length] == '=')
+            value = must(strdup(entry + length + 1));
+    free(entry);
+    if (file)
+        fclose(file);
+    return value;
+}
+
+bool process_find_mapping(pid_t pid, bool (*wanted)(void *context, const char *path), void *context)
+{
+    FILE *file = open_entry(pid, "maps");
+    char *line = NULL;
+    size_t room = 0;
+    bool found = false;
+    while (file && !found && getline(&line, &room, file) > 0) {
+        char *path = strchr(line, '/');
+        line[strcspn(line, "\n")] = '\0';
+        found = path && wanted(context, without_deleted_mark(path));
+    }
+    free(line);
+    if (file)
+        fclose(file);
+    return found;
 }
 
 bool process_descends_from(pid_t pid, pid_t ancestor)

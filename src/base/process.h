@@ -22,10 +22,22 @@ int64_t process_figure(const char *text, const char *label);
 
 /* False if there is no such process, or only its zombie. */
 bool process_read(pid_t pid, struct process *process);
+/*
+ * The pid; or, once its main thread has exited, the id of a thread that still runs. Only under that
+ * does /proc show the process's memory, executable, command line, root and network.
+ */
+pid_t process_live_thread(pid_t pid);
 /* The path of its executable in `path`, or "". */
 const char *process_executable(pid_t pid, char *path, size_t size);
 /* Its command line; if `quoted`, as a shell would read it back. The caller frees it. */
 char *process_command(pid_t pid, bool quoted);
+/* The words of its command line, ending with NULL. One call of free releases them all. */
+char **process_arguments(pid_t pid);
+/* A variable of the environment that it started with, to be freed; or NULL. */
+char *process_variable(pid_t pid, const char *name);
+/* Offers `wanted` the path of each file that it has mapped, until that returns true. */
+bool process_find_mapping(pid_t pid, bool (*wanted)(void *context, const char *path),
+                          void *context);
 bool process_descends_from(pid_t pid, pid_t ancestor);
 /* Every pid on the machine, ending with 0. The caller frees them. */
 pid_t *process_all(void);

@@ -6,49 +6,125 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "runtime/common/stand_down.h"
 #include "src/base/prefix.h"
 #include "src/base/process.h"
-#include "src/runtimes/erlang/erlang.h"
-#include "src/runtimes/jvm/jvm.h"
-#include "src/runtimes/native/native.h"
-#include "src/runtimes/ruby/ruby.h"
 
-const struct runtime runtimes[] = {
-    {"erlang", {"beam.smp", "beam.*.smp"}, "erlang-agent.etf", erlang_instrument, true},
-    {"jvm", {"java", "jsvc"}, "libgctop-jvm.so", jvm_instrument, true, NULL, "libjli.so"},
-    {"ruby", {"ruby", "ruby[0-9]*"}, "ruby/gctop.so", ruby_instrument},
-    {"native", .agent = "libgctop-native.so", .instrument = native_instrument,
-     .obstacle = native_obstacle, .awaits_agent = native_awaits_agent},
-    {0},
-};
+extern const struct runtime erlang_runtime, jvm_runtime, ruby_runtime, native_runtime;
+
+const struct runtime *const runtimes[] = {&erlang_runtime, &jvm_runtime, &ruby_runtime,
+                                          &native_runtime, NULL};
+
+const struct runtime *runtimes_find(const char *name)
+{
+    const struct runtime *const *runtime = runtimes;
+    while (*runtime && strcasecmp((*runtime)->name, name) != 0)
+        runtime++;
+    return *runtime;
+}
+
+static bool matches(const char *const patterns[MAX_PATTERNS], const char *path)
+{
+    for (size_t i = 0; i < MAX_PATTERNS && patterns[i]; i++)
+        if (fnmatch(patterns[i], basename(path), 0) == 0)
+            return true;
+    return false;
+}
+
+static bool find_by_library(void *found, const char *path)
+{
+    const struct runtime *const *runtime = runtimes;
+    while (*runtime && !matches((*runtime)->libraries, path))
+        runtime++;
+    return (*(const struct runtime **)found = *runtime);
+}
 
 const struct runtime *runtimes_recognise(pid_t pid)
 {
     char path[PATH_MAX];
     /* Another user's executable is hidden, but the first word of its command is not. */
     if (!*process_executable(pid, path, sizeof path))
-        process_file(path, sizeof path, "/proc/%d/cmdline", pid);
-    for (const struct runtime *runtime = runtimes; runtime->name; runtime++)
-        for (size_t i = 0; i < LENGTH(runtime->executables) && runtime->executables[i]; i++)
-            if (fnmatch(runtime->executables[i], basename(path), 0) == 0)
-                return runtime;
-    return NULL;
+        process_file(path, sizeof path, "/proc/%d/cmdline", process_live_thread(pid));
+    for (const struct runtime *const *runtime = runtimes; *runtime; runtime++)
+        if (matches((*runtime)->executables, path))
+            return *runtime;
+    const struct runtime *found = NULL;
+    process_find_mapping(pid, find_by_library, &found);
+    return found;
 }
 
 const char *runtimes_obstacle(const char *executable)
 {
     const char *why = NULL;
-    for (const struct runtime *runtime = runtimes; runtime->name && !why; runtime++)
-        why = runtime->obstacle ? runtime->obstacle(executable, &(bool){false}) : NULL;
+    for (const struct runtime *const *runtime = runtimes; *runtime && !why; runtime++)
+        why = (*runtime)->obstacle ? (*runtime)->obstacle(executable, &(bool){false}) : NULL;
     return why;
 }
 
 bool runtimes_await_agent(pid_t pid)
 {
-    for (const struct runtime *runtime = runtimes; runtime->name; runtime++)
-        if (runtime->awaits_agent && runtime->awaits_agent(pid))
+    for (const struct runtime *const *runtime = runtimes; *runtime; runtime++)
+        if ((*runtime)->awaits_agent && (*runtime)->awaits_agent(pid))
             return true;
     return false;
+}
+
+static bool find_stand_down_note(void *reason, const char *path)
+{
+    static const char prefix[] = "/memfd:" STAND_DOWN_PREFIX;
+    if (strncmp(path, prefix, strlen(prefix)) != 0)
+        return false;
+    problem_set(reason, "%s", path + strlen(prefix));
+    return true;
+}
+
+bool runtimes_explain(pid_t pid, struct problem *reason)
+{
+    if (process_find_mapping(pid, find_stand_down_note, reason))
+        return true;
+    const struct runtime *runtime = runtimes_recognise(pid);
+    const char *why = runtime && runtime->explain ? runtime->explain(pid) : NULL;
+    char executable[32];
+    snprintf(executable, sizeof executable, "/proc/%d/exe", process_live_thread(pid));
+    why = why ? why : runtimes_obstacle(executable);
+    problem_set(reason, "%s", why ? why : "");
+    return why;
+}
+
+/* The path of its agent, to be freed; NULL if the build left it out. */
+static char *installed_agent(const struct runtime *runtime)
+{
+    char *agent = prefix_path("lib/gctop", runtime->agent);
+    if (access(agent, R_OK) == 0)
+        return agent;
+    free(agent);
+    return NULL;
+}
+
+static bool check_choice(const char *name, struct problem *problem)
+{
+    const struct runtime *chosen = runtimes_find(name);
+    if (chosen) {
+        char *agent = prefix_path("lib/gctop", chosen->agent);
+        bool installed = access(agent, R_OK) == 0;
+        problem_set(problem, "the %s agent is not installed (%s): see `make setup all`",
+                    chosen->name, agent);
+        free(agent);
+        return installed;
+    }
+    problem_set(problem, "there is no agent called \"%s\"; the choices are none", name);
+    for (const struct runtime *const *runtime = runtimes; *runtime; runtime++)
+        problem_set(problem, "%s %s", problem->text, (*runtime)->name);
+    return strcasecmp(name, "none") == 0;
+}
+
+static const char **add_launchers(const char **next, const struct runtime *runtime)
+{
+    for (size_t i = 0; i < MAX_PATTERNS && runtime->executables[i]; i++)
+        *next++ = runtime->executables[i];
+    if (runtime->launcher_library)
+        *next++ = runtime->launcher_library;
+    return next;
 }
 
 static bool would_harm(const struct runtime *runtime, const char *executable)
@@ -57,38 +133,27 @@ static bool would_harm(const struct runtime *runtime, const char *executable)
     return runtime->obstacle && runtime->obstacle(executable, &harmful) && harmful;
 }
 
-bool runtimes_instrument(const char *only, const char *executable, struct problem *problem)
+bool runtimes_instrument(const char *only, const char *executable, char *const *command,
+                         struct problem *problem)
 {
-    bool found = !only || strcasecmp(only, "none") == 0;
-    problem_set(problem, "there is no agent called \"%s\"; the choices are none", only ? only : "");
-    for (const struct runtime *runtime = runtimes; runtime->name; runtime++) {
-        problem_set(problem, "%s %s", problem->text, runtime->name);
-        if (only && strcasecmp(only, runtime->name) != 0)
-            continue;
-        char *agent = prefix_path("lib/gctop", runtime->agent);
-        found = access(agent, R_OK) == 0 || !only;
-        if (access(agent, R_OK) != 0)
-            problem_set(problem, "the %s agent is not installed (%s): see `make setup all`",
-                        runtime->name, agent);
-        else if (!would_harm(runtime, executable))
-            runtime->instrument(agent, only);
-        free(agent);
-        if (only)
-            break;
+    if (only && !check_choice(only, problem))
+        return false;
+    char *agents[LENGTH(runtimes)] = {0};
+    const char *covered[LENGTH(runtimes) * (MAX_PATTERNS + 1)] = {0}, **next = covered;
+    for (size_t i = 0; runtimes[i]; i++) {
+        if (!only || runtimes[i] == runtimes_find(only))
+            agents[i] = installed_agent(runtimes[i]);
+        if (agents[i])
+            next = add_launchers(next, runtimes[i]);
     }
-    return found;
-}
-
-void runtimes_prepend(const char *variable, const char *words, char separator)
-{
-    const char *old = getenv(variable);
-    char *padded = must_format("%c%s%c", separator, old ? old : "", separator);
-    char *wanted = must_format("%c%s%c", separator, words, separator);
-    if (!strstr(padded, wanted)) {
-        char *value = must_format("%s%.*s%s", words, old && *old, &separator, old ? old : "");
-        setenv(variable, value, 1);
-        free(value);
+    for (size_t i = 0; runtimes[i]; i++) {
+        if (agents[i] && !would_harm(runtimes[i], executable))
+            runtimes[i]->instrument(&(struct launch_request){.agent = agents[i],
+                                                             .executable = executable,
+                                                             .command = command,
+                                                             .alone = only,
+                                                             .covered = covered});
+        free(agents[i]);
     }
-    free(wanted);
-    free(padded);
+    return true;
 }

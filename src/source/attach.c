@@ -52,10 +52,9 @@ struct attach *attach_start(struct source *source, const struct runtime *runtime
         problem_set(problem, "cannot attach: %s", strerror(errno));
         return NULL;
     }
-    char name[64], number[16], *arguments[6], **next = arguments;
-    snprintf(name, sizeof name, "attach-%s", runtime->name);
+    char number[16], *arguments[6], **next = arguments;
     snprintf(number, sizeof number, "%d", pid);
-    *next++ = prefix_path("libexec/gctop", name);
+    *next++ = prefix_path("libexec/gctop", runtime->ways_in->program);
     if (source->settings.cookie_file) {
         *next++ = "--cookie-file";
         *next++ = (char *)source->settings.cookie_file;

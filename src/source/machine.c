@@ -140,7 +140,7 @@ static void add_uninstrumented(const struct source *source, json_t *rows)
         set_text(row, "runtime", runtime->name);
         set_text(row, "status",
                  geteuid() != 0 && geteuid() != process.uid ? "needs sudo"
-                 : !runtime->attachable                     ? "restart: gctop run"
+                 : !runtime->ways_in->program               ? "restart: gctop run"
                  : source->settings.persistent              ? "Enter to attach"
                                                             : "attach: gctop PID");
         json_array_append_new(rows, row);

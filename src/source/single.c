@@ -124,7 +124,7 @@ static bool attach_or_explain(struct source *source, const struct process *proce
                            "no permission: pid %d belongs to another user; run gctop as "
                            "that user, or as root",
                            process->pid);
-    if (runtime && runtime->attachable) {
+    if (runtime && runtime->ways_in->program) {
         int fd;
         single->attach = attach_start(source, runtime, process->pid, &fd, on_attached, problem);
         if (single->attach) {
@@ -133,11 +133,8 @@ static bool attach_or_explain(struct source *source, const struct process *proce
         }
         return single->attach;
     }
-    char executable[32];
-    snprintf(executable, sizeof executable, "/proc/%d/exe", process->pid);
-    const char *obstacle = runtimes_obstacle(executable);
-    if (obstacle)
-        return problem_set(problem, "cannot see inside pid %d: %s", process->pid, obstacle);
+    if (runtimes_explain(process->pid, problem))
+        return problem_set(problem, "cannot see inside pid %d: %s", process->pid, problem->text);
     if (runtimes_await_agent(process->pid)) {
         single->if_none_comes =
             "that process is under `gctop run` but has nothing to show: it is a shell or a "

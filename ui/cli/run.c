@@ -46,7 +46,7 @@ static int run(struct options *options)
     }
     char path[PATH_MAX];
     const char *executable = find_executable(command[0], path);
-    if (!runtimes_instrument(options->source.agent, executable, &problem))
+    if (!runtimes_instrument(options->source.agent, executable, command, &problem))
         return text_fail(options->monitor ? 126 : EXIT_USAGE, "%s", problem.text);
     const char *obstacle = runtimes_obstacle(executable);
     if (obstacle)

@@ -1,8 +1,9 @@
-#include "src/runtimes/erlang/erlang.h"
-
+/* A BEAM: how it is recognised, made to load the agent as it starts, and attached to. */
 #include <stdlib.h>
 
-#include "src/runtimes/runtimes.h"
+#include "src/base/environment.h"
+#include "src/base/problem.h"
+#include "src/runtimes/runtime.h"
 
 /*
  * An -eval, because `-pa DIR -s MODULE` stops an embedded release from booting. erlexec splits
@@ -16,9 +17,9 @@
 #define EVAL_TAIL                                                                                  \
     ">>)],{Otp,Code}<-[binary_to_term(Bundle)],Otp=<erlang:system_info(otp_release)] --"
 
-void erlang_instrument(const char *agent, bool alone)
+static void instrument(const struct launch_request *request)
 {
-    (void)alone;
+    const char *agent = request->agent;
     char *flags = must_format("%s%u", EVAL_HEAD, (unsigned char)*agent);
     while (*agent++) {
         char *longer = *agent ? must_format("%s,%u", flags, (unsigned char)*agent)
@@ -26,6 +27,14 @@ void erlang_instrument(const char *agent, bool alone)
         free(flags);
         flags = longer;
     }
-    runtimes_prepend("ERL_AFLAGS", flags, ' ');
+    environment_prepend("ERL_AFLAGS", flags, ' ');
     free(flags);
 }
+
+const struct runtime erlang_runtime = {
+    .name = "erlang",
+    .executables = {"beam.smp", "beam.*.smp"},
+    .agent = "erlang-agent.etf",
+    .instrument = instrument,
+    .ways_in = {{.program = "attach-erlang", .injects = true}},
+};

@@ -1,13 +1,14 @@
-#include "src/runtimes/jvm/jvm.h"
-
+/* A JVM: how it is recognised, made to load the agent as it starts, and attached to. */
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/runtimes/runtimes.h"
+#include "src/base/environment.h"
+#include "src/base/problem.h"
+#include "src/runtimes/runtime.h"
 
-void jvm_instrument(const char *agent, bool alone)
+static void instrument(const struct launch_request *request)
 {
-    (void)alone;
+    const char *agent = request->agent;
     /* The JVM would end the path at an equals sign, and refuse to start without the agent. */
     if (strchr(agent, '='))
         return;
@@ -16,6 +17,16 @@ void jvm_instrument(const char *agent, bool alone)
     if (*quote && strchr(agent, *quote))
         return;
     char *option = must_format("%s-agentpath:%s%s", quote, agent, quote);
-    runtimes_prepend("JAVA_TOOL_OPTIONS", option, ' ');
+    environment_prepend("JAVA_TOOL_OPTIONS", option, ' ');
     free(option);
 }
+
+const struct runtime jvm_runtime = {
+    .name = "jvm",
+    .executables = {"java", "jsvc"},
+    .libraries = {"libjvm.so"},
+    .launcher_library = "libjli.so",
+    .agent = "libgctop-jvm.so",
+    .instrument = instrument,
+    .ways_in = {{.program = "attach-jvm", .injects = true}},
+};

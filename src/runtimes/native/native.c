@@ -1,6 +1,4 @@
 /* runtime/native/launch.h describes what passes between this, the agent and the server. */
-#include "src/runtimes/native/native.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -15,9 +13,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "src/base/environment.h"
 #include "src/base/prefix.h"
+#include "src/base/problem.h"
 #include "src/base/process.h"
-#include "src/runtimes/runtimes.h"
+#include "src/runtimes/native/obstacle.h"
+#include "src/runtimes/runtime.h"
 
 enum { LISTENER_FD = 3, COMMAND_FD = 4 };
 
@@ -94,20 +95,12 @@ static void add_pattern(char **value, const char *pattern)
     free(shorter);
 }
 
-static void describe_launch(const uint64_t name_and_secret[2], bool alone)
+static void describe_launch(const uint64_t name_and_secret[2], const struct launch_request *request)
 {
     char *value = must_format("%" PRIx64 ",%" PRIx64 ",%x,%x,%d,", name_and_secret[0],
-                              name_and_secret[1], getpid(), geteuid(), alone);
-    for (const struct runtime *runtime = runtimes; runtime->name && !alone; runtime++) {
-        char *agent = prefix_path("lib/gctop", runtime->agent);
-        bool is_installed = access(agent, R_OK) == 0;
-        free(agent);
-        for (size_t i = 0; is_installed && i < LENGTH(runtime->executables); i++)
-            if (runtime->executables[i])
-                add_pattern(&value, runtime->executables[i]);
-        if (is_installed && runtime->library)
-            add_pattern(&value, runtime->library);
-    }
+                              name_and_secret[1], getpid(), geteuid(), request->alone);
+    for (const char *const *pattern = request->covered; *pattern; pattern++)
+        add_pattern(&value, *pattern);
     setenv("GCTOP_NATIVE", value, 1);
     free(value);
 }
@@ -120,21 +113,22 @@ static void preload(const char *agent)
     bool has_space = strchr(agent, ' ');
     if (has_space) {
         char *folder = must(strndup(agent, name - 1 - agent));
-        runtimes_prepend("LD_LIBRARY_PATH", folder, ':');
+        environment_prepend("LD_LIBRARY_PATH", folder, ':');
         free(folder);
     }
-    runtimes_prepend("LD_PRELOAD", has_space ? name : agent, ':');
+    environment_prepend("LD_PRELOAD", has_space ? name : agent, ':');
     /* A program built with ASan refuses to start behind any preload; ours replaces no allocator. */
-    runtimes_prepend("ASAN_OPTIONS", "verify_asan_link_order=0", ':');
+    environment_prepend("ASAN_OPTIONS", "verify_asan_link_order=0", ':');
 }
 
-static const char *set_up(const char *agent, const char *server, bool alone)
+static const char *set_up(const struct launch_request *request, const char *server)
 {
+    const char *agent = request->agent;
     uint64_t name_and_secret[2];
     if (strpbrk(agent, strchr(agent, ' ') ? ":;$" : ":$"))
         return "the dynamic linker cannot load from gctop's folder; install it under a plainer "
                "name";
-    if (has_server(alone))
+    if (has_server(request->alone))
         return NULL;
     if (access(server, X_OK) != 0)
         return "libexec/gctop/native-server is missing; install gctop again";
@@ -143,29 +137,36 @@ static const char *set_up(const char *agent, const char *server, bool alone)
                        : -1;
     if (listener < 0)
         return strerror(errno);
-    describe_launch(name_and_secret, alone);
+    describe_launch(name_and_secret, request);
     const char *why = start_server(server, listener) ? NULL : strerror(errno);
     close(listener);
     return why;
 }
 
-void native_instrument(const char *agent, bool alone)
+static void instrument(const struct launch_request *request)
 {
     char *server = prefix_path("libexec/gctop", "native-server");
-    const char *why = set_up(agent, server, alone);
+    const char *why = set_up(request, server);
     if (why)
         fprintf(stderr, "gctop: native programs will run unwatched: %s\n", why);
     else
-        preload(agent);
+        preload(request->agent);
     free(server);
 }
 
-bool native_awaits_agent(pid_t pid)
+/* A process that descends from a `gctop run` gets its agent once it has something to show. */
+static bool awaits_agent(pid_t pid)
 {
-    enum { ENVIRONMENT_BYTES = 256 << 10 };
-    char *environment = must(malloc(ENVIRONMENT_BYTES));
-    ssize_t size = process_file(environment, ENVIRONMENT_BYTES, "/proc/%d/environ", pid);
-    bool found = size > 0 && memmem(environment, size, "GCTOP_NATIVE=", strlen("GCTOP_NATIVE="));
-    free(environment);
+    char *value = process_variable(pid, "GCTOP_NATIVE");
+    bool found = value;
+    free(value);
     return found;
 }
+
+const struct runtime native_runtime = {
+    .name = "native",
+    .agent = "libgctop-native.so",
+    .instrument = instrument,
+    .obstacle = native_obstacle,
+    .awaits_agent = awaits_agent,
+};

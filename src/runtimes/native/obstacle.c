@@ -1,5 +1,4 @@
-/* The kinds of executable that a preloaded library cannot get into. */
-#include "src/runtimes/native/native.h"
+#include "src/runtimes/native/obstacle.h"
 
 #include <fcntl.h>
 #include <link.h>
