@@ -2,7 +2,7 @@
 #ifndef UI_CLI_COMMANDS_H
 #define UI_CLI_COMMANDS_H
 
-#include "ui/cli/options.h"
+#include "ui/options/options.h"
 
 struct command {
     const char *name; /* NULL for the one that needs no word */

@@ -1,8 +1,8 @@
 #include "src/source/machine.h"
+#include "ui/cli/batch.h"
 #include "ui/cli/commands.h"
 #include "ui/cli/session.h"
 #include "ui/format/text.h"
-#include "ui/print/batch.h"
 
 /* Rates need two samples. */
 enum { DEFAULT_INTERVAL_MS = 250, SAMPLES = 2 };

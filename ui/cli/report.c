@@ -1,10 +1,10 @@
 #include <unistd.h>
 
 #include "src/recording/recording.h"
+#include "ui/cli/batch.h"
 #include "ui/cli/commands.h"
+#include "ui/cli/totals.h"
 #include "ui/format/text.h"
-#include "ui/format/totals.h"
-#include "ui/print/batch.h"
 #include "ui/print/report.h"
 
 /* Ten intervals. */

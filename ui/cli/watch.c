@@ -1,6 +1,6 @@
+#include "ui/cli/batch.h"
 #include "ui/cli/commands.h"
 #include "ui/format/text.h"
-#include "ui/print/batch.h"
 #include "ui/screen/screen.h"
 
 static int watch(struct options *options)

@@ -2,7 +2,7 @@
 #ifndef SCREEN_SCREEN_H
 #define SCREEN_SCREEN_H
 
-#include "ui/cli/options.h"
+#include "ui/options/options.h"
 
 /* Returns the exit status. */
 int screen_run(struct options *options);

@@ -2,7 +2,7 @@
 #ifndef SCREEN_SETTINGS_H
 #define SCREEN_SETTINGS_H
 
-#include "ui/cli/options.h"
+#include "ui/options/options.h"
 #include "ui/screen/draw.h"
 
 enum { SETTING_BYTES = 256 };

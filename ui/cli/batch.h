@@ -1,8 +1,8 @@
 /* -b: prints a target's samples as they come. */
-#ifndef PRINT_BATCH_H
-#define PRINT_BATCH_H
+#ifndef UI_CLI_BATCH_H
+#define UI_CLI_BATCH_H
 
-#include "ui/cli/options.h"
+#include "ui/options/options.h"
 
 int batch_run(struct options *options);
 /* A printer to -o or standard output. False, with a message printed, if the file cannot be made. */

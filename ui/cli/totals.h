@@ -1,6 +1,6 @@
 /* Runs a source to its end, and keeps what each of its processes did over that time. */
-#ifndef UI_FORMAT_TOTALS_H
-#define UI_FORMAT_TOTALS_H
+#ifndef UI_CLI_TOTALS_H
+#define UI_CLI_TOTALS_H
 
 #include "src/source/source.h"
 

@@ -1,6 +1,6 @@
 /* The command line. One table of options feeds the parser and --help. */
-#ifndef UI_CLI_OPTIONS_H
-#define UI_CLI_OPTIONS_H
+#ifndef UI_OPTIONS_OPTIONS_H
+#define UI_OPTIONS_OPTIONS_H
 
 #include <stdint.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "ui/print/batch.h"
+#include "ui/cli/batch.h"
 
 #include <stdlib.h>
 #include <string.h>

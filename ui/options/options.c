@@ -1,4 +1,4 @@
-#include "ui/cli/options.h"
+#include "ui/options/options.h"
 
 #include <ctype.h>
 #include <getopt.h>

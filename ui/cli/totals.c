@@ -1,4 +1,4 @@
-#include "ui/format/totals.h"
+#include "ui/cli/totals.h"
 
 #include <stdlib.h>
 
