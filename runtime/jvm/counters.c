@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/probe/count.h"
+#include "runtime/probe/base/count.h"
 
 const char *const family_names[FAMILY_COUNT] = {NULL, "Serial", "Parallel",   "ConcMarkSweep",
                                                 "G1", "Z",      "Shenandoah", "Epsilon"};

@@ -38,8 +38,8 @@ static const struct gctop_field fields[FIGURE_COUNT] = {
 void ledger_init(struct ledger *ledger)
 {
     for (size_t i = 0; i < FIGURE_COUNT; i++)
-        ledger->figures[i] = facts_add_gauge(&ledger->agent->facts, &fields[i]);
-    facts_define(&ledger->agent->facts.settings, "collector", family_names[ledger->family]);
+        ledger->figures[i] = metadata_add_gauge(&ledger->agent->metadata, &fields[i]);
+    metadata_define(&ledger->agent->metadata.settings, "collector", family_names[ledger->family]);
 }
 
 static uint64_t value_of(const gctop_gauge *gauge)
@@ -224,7 +224,7 @@ static gctop_gauge *operation_gauge(struct ledger *ledger, const char *name)
                 at->key, at->name,
                 "The part of other pauses that this operation took, while watched.", GCTOP_NS,
                 true};
-            at->gauge = facts_add_gauge(&ledger->agent->facts, &field);
+            at->gauge = metadata_add_gauge(&ledger->agent->metadata, &field);
         }
         if (strncmp(at->name, name, sizeof at->name - 1) == 0)
             return at->gauge;

@@ -7,7 +7,7 @@
 #define JVM_LEDGER_H
 
 #include "runtime/jvm/counters.h"
-#include "runtime/probe/agent.h"
+#include "runtime/probe/server/agent.h"
 
 enum { MAX_OPERATIONS = 16 };
 

@@ -8,8 +8,8 @@
 
 #include <sys/types.h>
 
-#include "runtime/probe/collector.h"
-#include "runtime/probe/lockstat.h"
+#include "runtime/probe/counters/collector.h"
+#include "runtime/probe/counters/lockstat.h"
 
 enum {
     REGION_LOCKS = 3 << 19,

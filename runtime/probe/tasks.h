@@ -4,8 +4,8 @@
 
 #include <sys/types.h>
 
-#include "runtime/probe/slots.h"
-#include "runtime/probe/table.h"
+#include "runtime/probe/base/slots.h"
+#include "runtime/probe/counters/table.h"
 
 struct tasks {
     struct table table;

@@ -1,5 +1,5 @@
 /* The agent's life in a Ruby process: load, monitors coming and going, fork and exit. */
-#include "runtime/probe/probe.h"
+#include "runtime/probe/api/probe.h"
 #include "runtime/ruby/errand.h"
 #include "runtime/ruby/events.h"
 #include "runtime/ruby/gauges.h"
@@ -159,7 +159,7 @@ static void init_collector(void)
     gauges_init();
     ledger_init();
     pools_init(probe_agent());
-    settings_declare(&probe_agent()->facts.settings, vm_version());
+    settings_declare(&probe_agent()->metadata.settings, vm_version());
     counts_collections = true;
 }
 

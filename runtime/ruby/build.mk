@@ -17,7 +17,7 @@ $(B)/tests/workloads/ruby/future.so: $(call agent_objects,tests/workloads/ruby/f
 	@mkdir -p $(@D)
 	$(LINK_AGENT)
 
-$(B)/fuzz/ruby_settings: runtime/ruby/settings.c runtime/probe/facts.c runtime/probe/out.c
+$(B)/fuzz/ruby_settings: runtime/ruby/settings.c runtime/probe/counters/metadata.c runtime/probe/base/json_writer.c
 
 # Debian's Ruby is the oldest. Puma is Debian's too, so its tests run on that one alone.
 RUBY_VERSIONS = $(if $(filter ends,$(MATRIX)),4.0,3.2 3.3 3.4 4.0)

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "runtime/probe/sites.h"
+#include "runtime/probe/counters/sites.h"
 #include "runtime/ruby/vm.h"
 
 enum { MAX_FRAMES = 48, MAX_PATH_BYTES = 200 };

@@ -2,7 +2,7 @@
 
 #include <gctop.h>
 
-#include "runtime/probe/count.h"
+#include "runtime/probe/base/count.h"
 
 #define SAMPLE_LIFE_NS (2 * NS_PER_S)
 

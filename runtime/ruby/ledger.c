@@ -1,6 +1,6 @@
 #include "runtime/ruby/ledger.h"
 
-#include "runtime/probe/probe.h"
+#include "runtime/probe/api/probe.h"
 #include "runtime/ruby/causes.h"
 #include "runtime/ruby/errand.h"
 #include "runtime/ruby/gauges.h"

@@ -1,7 +1,7 @@
 #include "runtime/ruby/pauses.h"
 
-#include "runtime/probe/probe.h"
-#include "runtime/probe/stopwatch.h"
+#include "runtime/probe/api/probe.h"
+#include "runtime/probe/base/stopwatch.h"
 #include "runtime/ruby/ledger.h"
 #include "runtime/ruby/vm.h"
 

@@ -5,7 +5,7 @@
 #ifndef RUBY_PAUSES_H
 #define RUBY_PAUSES_H
 
-#include "runtime/probe/agent.h"
+#include "runtime/probe/server/agent.h"
 
 /* These need the GVL and the main Ractor. */
 void pauses_follow(bool deep);

@@ -6,7 +6,7 @@
  */
 #include "runtime/ruby/pools.h"
 
-#include "runtime/probe/probe.h"
+#include "runtime/probe/api/probe.h"
 #include "runtime/ruby/vm.h"
 
 enum { MAX_POOLS = 16, SLOT_BYTES_ON_3_1 = 40, SCOUT_LIFE_COLLECTIONS = 3 };

@@ -2,7 +2,7 @@
 #ifndef RUBY_POOLS_H
 #define RUBY_POOLS_H
 
-#include "runtime/probe/agent.h"
+#include "runtime/probe/server/agent.h"
 #include "runtime/ruby/reading.h"
 
 /* These may call Ruby methods: they are for load, exit and the start of a forked child. */

@@ -1,6 +1,6 @@
 #include "runtime/ruby/reading.h"
 
-#include "runtime/probe/count.h"
+#include "runtime/probe/base/count.h"
 #include "runtime/ruby/vm.h"
 
 #define AT(field) offsetof(struct reading, field)

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "runtime/probe/spawn.h"
+#include "runtime/probe/base/spawn.h"
 #include "runtime/ruby/errand.h"
 #include "runtime/ruby/threads.h"
 #include "runtime/ruby/vm.h"

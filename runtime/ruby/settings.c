@@ -92,7 +92,7 @@ static double declare(struct definitions *settings, const struct setting *settin
         snprintf(text, sizeof text, set ? "%.15g (default; %.40s is invalid)" : "%.15g (default)",
                  value, given);
     }
-    facts_define(settings, name, text);
+    metadata_define(settings, name, text);
     return value;
 }
 
@@ -112,5 +112,5 @@ void settings_declare(struct definitions *settings, int version)
             *(min_ratio ? &max_ratio : &min_ratio) = value;
     }
     for (size_t i = 0; i < LENGTH(others); i++)
-        facts_define(settings, others[i], getenv(others[i]));
+        metadata_define(settings, others[i], getenv(others[i]));
 }

@@ -6,7 +6,7 @@
 #ifndef RUBY_SETTINGS_H
 #define RUBY_SETTINGS_H
 
-#include "runtime/probe/facts.h"
+#include "runtime/probe/counters/metadata.h"
 
 /* `version` is 301 for 3.1. */
 void settings_declare(struct definitions *settings, int version);

@@ -5,7 +5,7 @@
 #ifndef RUBY_THREADS_H
 #define RUBY_THREADS_H
 
-#include "runtime/probe/agent.h"
+#include "runtime/probe/server/agent.h"
 #include "runtime/ruby/waits.h"
 
 enum { MAX_THREADS = 4096 };

@@ -6,8 +6,8 @@
 #ifndef RUBY_WAITS_H
 #define RUBY_WAITS_H
 
-#include "runtime/probe/agent.h"
-#include "runtime/probe/lockstat.h"
+#include "runtime/probe/counters/lockstat.h"
+#include "runtime/probe/server/agent.h"
 
 enum lock_class { CLASS_MUTEX, CLASS_MONITOR, CLASS_GVL };
 

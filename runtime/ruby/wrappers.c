@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "runtime/probe/stopwatch.h"
+#include "runtime/probe/base/stopwatch.h"
 #include "runtime/ruby/threads.h"
 #include "runtime/ruby/vm.h"
 

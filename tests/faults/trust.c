@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "runtime/probe/sock.h"
+#include "runtime/probe/server/sock.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/steady.h"
 

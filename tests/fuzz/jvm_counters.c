@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "runtime/jvm/spaces.h"
-#include "runtime/probe/report.h"
+#include "runtime/probe/server/report.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -14,7 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct ledger ledger = {&agent, &collector};
     struct reporter reporter = {0};
     struct spaces spaces;
-    struct out out = {0};
+    struct json_writer out = {0};
     if (!counters_find(&ledger.counters, (const char *)data, size))
         return 0;
     memset(&collector, 0, sizeof collector);
@@ -31,7 +31,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     request_init(&request);
     report_snapshot(&reporter, &agent, &request, &out);
     report_forget(&reporter);
-    out_free(&out);
-    facts_free(&agent.facts);
+    json_writer_free(&out);
+    metadata_free(&agent.metadata);
     return 0;
 }

@@ -10,7 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     static struct agent agent;
     static struct collector collector;
     static struct gclog log;
-    struct out out = {0};
+    struct json_writer out = {0};
     if (!size)
         return 0;
     memset(&agent, 0, sizeof agent);
@@ -21,8 +21,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     gclog_feed(&log, (const char *)data + 1, size - 1);
     gclog_finish(&log);
     collector_write(&collector, 0, 0, &out);
-    facts_write_gauges(&agent.facts, &out);
-    out_free(&out);
-    facts_free(&agent.facts);
+    metadata_write_gauges(&agent.metadata, &out);
+    json_writer_free(&out);
+    metadata_free(&agent.metadata);
     return 0;
 }

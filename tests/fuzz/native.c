@@ -10,7 +10,7 @@
 
 #include "runtime/native/server/files.h"
 #include "runtime/native/server/view.h"
-#include "runtime/probe/report.h"
+#include "runtime/probe/server/report.h"
 
 enum { SLOTS = 16, AREA_BYTES = 256 + 16 };
 
@@ -69,13 +69,13 @@ static void populate(struct region *region)
 static void answer(struct reporter *reporter, struct view *view, const char *poll)
 {
     static struct request request;
-    struct out out = {0};
+    struct json_writer out = {0};
     char *line = strdup(poll);
     if (request_parse(&request, line))
         abort();
     report_hello(&view->agent, &out);
     report_snapshot(reporter, &view->agent, &request, &out);
-    out_free(&out);
+    json_writer_free(&out);
     free(line);
 }
 

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/probe/probe.h"
-#include "runtime/probe/report.h"
+#include "runtime/probe/api/probe.h"
+#include "runtime/probe/server/report.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -25,7 +25,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static struct reporter reporter;
     struct request request;
-    struct out out = {0};
+    struct json_writer out = {0};
     char *line = strndup((const char *)data, size);
     if (!probe_agent()->name)
         populate();
@@ -34,7 +34,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         if (out.failed || memchr(out.data, '\n', out.size) != out.data + out.size - 1)
             abort();
     }
-    out_free(&out);
+    json_writer_free(&out);
     free(line);
     return 0;
 }

@@ -20,12 +20,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     static const char *const names[] = {"RUBY_GC_MALLOC_LIMIT", "RUBY_GC_HEAP_GROWTH_FACTOR",
                                         "RUBY_GC_HEAP_FREE_SLOTS_MIN_RATIO"};
     static char entries[LENGTH(names)][400];
-    struct facts facts = {0};
+    struct metadata metadata = {0};
     for (size_t i = 0; i < LENGTH(names); i++)
         set(entries[i], names[i], data, size);
-    settings_declare(&facts.settings, 303);
-    for (size_t i = 0; i < facts.settings.count; i++)
-        assert(strtod(facts.settings.all[i]->text, NULL) >= 0);
-    facts_free(&facts);
+    settings_declare(&metadata.settings, 303);
+    for (size_t i = 0; i < metadata.settings.count; i++)
+        assert(strtod(metadata.settings.all[i]->text, NULL) >= 0);
+    metadata_free(&metadata);
     return 0;
 }

@@ -91,7 +91,7 @@ static void a_collection_is_entered_when_it_ends_and_totals_never_fall(UNUSED vo
     assert_int_equal(collector.count, 5);
     assert_int_equal(collector.pause_ns, 500);
     assert_int_equal(collector.pause_began_ns, 0);
-    facts_free(&agent.facts);
+    metadata_free(&agent.metadata);
 }
 
 static void damage_never_leads_outside_the_file(UNUSED void **state)

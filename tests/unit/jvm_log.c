@@ -14,7 +14,7 @@ static struct rig {
 
 static void start(enum family family)
 {
-    facts_free(&rig.agent.facts);
+    metadata_free(&rig.agent.metadata);
     memset(&rig, 0, sizeof rig);
     rig.ledger = (struct ledger){&rig.agent, &rig.collector, .family = family};
     ledger_init(&rig.ledger);
@@ -29,13 +29,13 @@ static void feed(int at_ms, const char *tags, const char *text)
 
 static json_t *snapshot(void)
 {
-    struct out out = {0};
-    out_object(&out, NULL);
+    struct json_writer out = {0};
+    json_begin_object(&out, NULL);
     collector_write(&rig.collector, 0, 0, &out);
-    facts_write_gauges(&rig.agent.facts, &out);
-    out_object_end(&out);
+    metadata_write_gauges(&rig.agent.metadata, &out);
+    json_end_object(&out);
     json_t *parsed = test_keep(json_loadb(out.data, out.size, 0, NULL));
-    out_free(&out);
+    json_writer_free(&out);
     return parsed;
 }
 

@@ -1,7 +1,7 @@
 /* The probe's ranking against a plain sort, and its JSON against jansson's, on seeded input. */
 #include <string.h>
 
-#include "runtime/probe/report.h"
+#include "runtime/probe/server/report.h"
 #include "tests/support/seeded.h"
 #include "tests/support/test.h"
 
@@ -35,11 +35,11 @@ static json_t *answer(const char *poll)
     struct agent agent = {.name = "fake", .tables[TABLE_HEAPS] = &table};
     struct reporter reporter = {0};
     struct request request;
-    struct out out = {0};
+    struct json_writer out = {0};
     assert_null(request_parse(&request, test_defer(free, json_dumps(parse("%s", poll), 0))));
     report_snapshot(&reporter, &agent, &request, &out);
     json_t *snapshot = at(parse_lines(textf("%.*s", (int)out.size, out.data)), "0");
-    out_free(&out);
+    json_writer_free(&out);
     report_forget(&reporter);
     return snapshot;
 }
@@ -108,16 +108,16 @@ static void any_bytes_are_written_as_json_and_valid_text_survives_both_ways(void
     seeded_start();
     for (int round = 0; round < 3000; round++) {
         char text[80];
-        struct out out = {0};
+        struct json_writer out = {0};
         struct request request;
         seeded_text(text, sizeof text);
-        out_array(&out, NULL);
-        out_text(&out, NULL, text);
-        out_number(&out, NULL, UINT64_MAX);
-        out_array_end(&out);
+        json_begin_array(&out, NULL);
+        json_write_text(&out, NULL, text);
+        json_write_number(&out, NULL, UINT64_MAX);
+        json_end_array(&out);
         json_t *written = test_keep(json_loadb(out.data, out.size, 0, NULL)),
                *valid = test_keep(json_string(text));
-        out_free(&out);
+        json_writer_free(&out);
         assert_int_equal(json_integer_value(at(written, "1")), INT64_MAX);
         if (!valid) {
             assert_contains(string_at(written, "0"), "\uFFFD");

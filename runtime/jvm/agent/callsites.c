@@ -1,8 +1,8 @@
 #include "runtime/jvm/agent/callsites.h"
 
 #include "runtime/jvm/agent/names.h"
-#include "runtime/probe/count.h"
-#include "runtime/probe/sites.h"
+#include "runtime/probe/base/count.h"
+#include "runtime/probe/counters/sites.h"
 
 enum { MAX_FRAMES = 24, CACHED_FRAMES = 8192 };
 

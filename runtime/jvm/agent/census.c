@@ -15,7 +15,7 @@
 #include "runtime/jvm/agent/threadinfo.h"
 #include "runtime/jvm/agent/tooling.h"
 #include "runtime/jvm/agent/unheard.h"
-#include "runtime/probe/sites.h"
+#include "runtime/probe/counters/sites.h"
 
 enum { MAX_CORRECTIONS = 8, LONGEST_CYCLE = 64, REMEMBERED_SLOTS = 256 };
 

@@ -8,7 +8,7 @@
 #include "runtime/jvm/agent/logfile.h"
 #include "runtime/jvm/agent/pauses.h"
 #include "runtime/jvm/agent/tooling.h"
-#include "runtime/probe/stopwatch.h"
+#include "runtime/probe/base/stopwatch.h"
 
 enum { HANDOVER_TRIES = 16 };
 

@@ -6,7 +6,7 @@
 #define JVM_CYCLES_H
 
 #include "runtime/jvm/counters.h"
-#include "runtime/probe/collector.h"
+#include "runtime/probe/counters/collector.h"
 
 enum { MAX_CYCLES = 8 };
 

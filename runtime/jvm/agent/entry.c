@@ -6,7 +6,7 @@
 #include "runtime/jvm/agent/serving.h"
 #include "runtime/jvm/agent/tooling.h"
 #include "runtime/jvm/agent/worker.h"
-#include "runtime/probe/spawn.h"
+#include "runtime/probe/base/spawn.h"
 
 enum { LOOK_EVERY_US = 5000 };
 

@@ -5,7 +5,7 @@
 #ifndef JVM_INSTANCES_H
 #define JVM_INSTANCES_H
 
-#include "runtime/probe/locks.h"
+#include "runtime/probe/api/locks.h"
 
 enum { MAX_INSTANCES = 4096 };
 

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "runtime/probe/count.h"
+#include "runtime/probe/base/count.h"
 
 bool starts_with(const char *text, const char *prefix)
 {

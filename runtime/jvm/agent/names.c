@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "runtime/jvm/agent/logline.h"
-#include "runtime/probe/count.h"
+#include "runtime/probe/base/count.h"
 
 #define CONCURRENT "java.util.concurrent."
 

@@ -7,7 +7,7 @@
 
 #include "runtime/jvm/agent/blocked.h"
 #include "runtime/jvm/agent/roster.h"
-#include "runtime/probe/slots.h"
+#include "runtime/probe/base/slots.h"
 
 static const struct sample empty, *shown = &empty;
 
@@ -67,14 +67,14 @@ static const char *state_of(const struct thread *thread)
     return thread->deadlocked ? "deadlocked" : names[thread->state];
 }
 
-static void write_stack(uint64_t thread_id, struct out *out)
+static void write_stack(uint64_t thread_id, struct json_writer *out)
 {
     if (!thread_id || shown->stack.thread_id != thread_id)
         return;
-    out_array(out, "stack");
+    json_begin_array(out, "stack");
     for (size_t i = 0; i < shown->stack.depth; i++)
-        out_text(out, NULL, shown->stack.frames[i]);
-    out_array_end(out);
+        json_write_text(out, NULL, shown->stack.frames[i]);
+    json_end_array(out);
 }
 
 /* Threads */
@@ -109,14 +109,14 @@ static bool read_thread(void *context, size_t slot, struct row *row)
     return true;
 }
 
-static void detail_thread(void *context, size_t slot, struct out *out)
+static void detail_thread(void *context, size_t slot, struct json_writer *out)
 {
     (void)context;
     const struct thread *thread = &shown->threads[slot];
     if (thread->state == BLOCKED && *thread->holder) {
-        out_object(out, "fields");
-        out_text(out, "lock held by", thread->holder);
-        out_object_end(out);
+        json_begin_object(out, "fields");
+        json_write_text(out, "lock held by", thread->holder);
+        json_end_object(out);
     }
     write_stack(thread->id, out);
 }
@@ -159,7 +159,7 @@ static size_t first_waiter(const struct row *lock, uint32_t *hash)
 {
     const char *id = by_lock_count ? row_get_text(lock, LOCK_ID) : NULL;
     size_t low = 0, high = by_lock_count;
-    if (!id || lock->gone)
+    if (!id || lock->destroyed)
         return by_lock_count;
     *hash = (uint32_t)strtoul(id + 1, NULL, 16);
     while (low < high) {
@@ -188,7 +188,7 @@ static bool read_lock(void *context, size_t slot, struct row *row)
     return true;
 }
 
-static void detail_lock(void *context, size_t slot, struct out *out)
+static void detail_lock(void *context, size_t slot, struct json_writer *out)
 {
     struct row row;
     uint32_t hash = 0;
@@ -197,9 +197,9 @@ static void detail_lock(void *context, size_t slot, struct out *out)
         table_read(counted_locks, slot, true, &row) ? first_waiter(&row, &hash) : by_lock_count;
     if (at == by_lock_count || by_lock[at]->lock_hash != hash || !by_lock[at]->holder_id)
         return;
-    out_object(out, "fields");
-    out_text(out, "stack of its holder", by_lock[at]->holder);
-    out_object_end(out);
+    json_begin_object(out, "fields");
+    json_write_text(out, "stack of its holder", by_lock[at]->holder);
+    json_end_object(out);
     write_stack(by_lock[at]->holder_id, out);
 }
 
@@ -240,33 +240,33 @@ static bool leads_a_cycle(const struct thread *thread)
     return at == thread;
 }
 
-static void write_cycle(const struct thread *first, struct out *out)
+static void write_cycle(const struct thread *first, struct json_writer *out)
 {
     const struct thread *at = first;
-    out_object(out, NULL);
-    out_array(out, "cycle");
+    json_begin_object(out, NULL);
+    json_begin_array(out, "cycle");
     do {
         char text[MAX_TEXT_BYTES];
-        out_object(out, NULL);
-        out_text(out, "thread", at->name);
-        out_text(out, "waiting_on", waiting_on(at, text));
-        out_text(out, "site", site_of(at));
-        out_object_end(out);
+        json_begin_object(out, NULL);
+        json_write_text(out, "thread", at->name);
+        json_write_text(out, "waiting_on", waiting_on(at, text));
+        json_write_text(out, "site", site_of(at));
+        json_end_object(out);
     } while ((at = next_in_cycle(at)) && at != first);
-    out_array_end(out);
-    out_object_end(out);
+    json_end_array(out);
+    json_end_object(out);
 }
 
-void panes_write_deadlocks(struct out *out)
+void panes_write_deadlocks(struct json_writer *out)
 {
     size_t count = 0;
     for (size_t i = 0; i < by_lock_count; i++) {
         if (!leads_a_cycle(by_lock[i]))
             continue;
         if (!count++)
-            out_array(out, "deadlocks");
+            json_begin_array(out, "deadlocks");
         write_cycle(by_lock[i], out);
     }
     if (count)
-        out_array_end(out);
+        json_end_array(out);
 }

@@ -10,6 +10,6 @@
 void panes_init(struct agent *agent);
 /* The sample must last until the next call. NULL empties the tables. */
 void panes_show(const struct sample *sample);
-void panes_write_deadlocks(struct out *out);
+void panes_write_deadlocks(struct json_writer *out);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "runtime/jvm/agent/hotspot.h"
 #include "runtime/jvm/agent/java.h"
-#include "runtime/probe/count.h"
+#include "runtime/probe/base/count.h"
 
 /*
  * HotSpot prints a warning when the JDK's native methods are registered, unless the two innermost

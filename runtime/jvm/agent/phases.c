@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "runtime/jvm/agent/logline.h"
-#include "runtime/probe/count.h"
+#include "runtime/probe/base/count.h"
 
 // clang-format off
 /* The first prefix that matches decides. */

@@ -5,7 +5,7 @@
 #include <jni.h>
 
 #include "runtime/jvm/agent/sample.h"
-#include "runtime/probe/slots.h"
+#include "runtime/probe/base/slots.h"
 
 struct roster {
     struct slots slots;

@@ -11,7 +11,7 @@
 #include "runtime/jvm/agent/settings.h"
 #include "runtime/jvm/agent/tooling.h"
 #include "runtime/jvm/agent/worker.h"
-#include "runtime/probe/probe.h"
+#include "runtime/probe/api/probe.h"
 
 #define STALE_NS NS_PER_S
 
@@ -124,7 +124,7 @@ static void prepare(void *context, const struct request *request)
 }
 
 /* This runs after the probe's table of locks has put its own count there. */
-static void extend(void *context, struct out *out)
+static void extend(void *context, struct json_writer *out)
 {
     (void)context;
     ledger.agent->about[TABLE_LOCKS].dropped = instances_dropped() + blocked_dropped();
@@ -142,7 +142,7 @@ void serving_start(uint64_t loaded_ns)
     hotspot_counters(&ledger.counters);
     ledger_init(&ledger);
     spaces_init(&spaces, &ledger, settings_heap_limit_bytes());
-    settings_define(&agent->facts, ledger.family);
+    settings_define(&agent->metadata, ledger.family);
     collections_init(&ledger);
     management_init();
     panes_init(agent);

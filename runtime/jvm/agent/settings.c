@@ -91,7 +91,7 @@ uint64_t settings_heap_limit_bytes(void)
     return limit ? *limit : 0;
 }
 
-void settings_define(struct facts *facts, enum family family)
+void settings_define(struct metadata *metadata, enum family family)
 {
     for (size_t i = 0; i < LENGTH(flags); i++) {
         const void *value = hotspot_flag(flags[i].name);
@@ -104,8 +104,8 @@ void settings_define(struct facts *facts, enum family family)
             snprintf(text, sizeof text, "%" PRIu32, *(const uint32_t *)value);
         else if (*(const size_t *)value <= SIZE_MAX / 2)
             snprintf(text, sizeof text, "%zu", *(const size_t *)value);
-        facts_define(&facts->settings, flags[i].name, text);
+        metadata_define(&metadata->settings, flags[i].name, text);
     }
     for (size_t i = 0; i < LENGTH(glossary); i++)
-        facts_define(&facts->glossary, glossary[i][0], glossary[i][1]);
+        metadata_define(&metadata->glossary, glossary[i][0], glossary[i][1]);
 }

@@ -3,11 +3,11 @@
 #define JVM_SETTINGS_H
 
 #include "runtime/jvm/counters.h"
-#include "runtime/probe/facts.h"
+#include "runtime/probe/counters/metadata.h"
 
 enum family settings_family(void);
 /* 0 if it is not known. */
 uint64_t settings_heap_limit_bytes(void);
-void settings_define(struct facts *facts, enum family family);
+void settings_define(struct metadata *metadata, enum family family);
 
 #endif

@@ -5,7 +5,7 @@
 #ifndef JVM_TIMELINE_H
 #define JVM_TIMELINE_H
 
-#include "runtime/probe/collector.h"
+#include "runtime/probe/counters/collector.h"
 
 enum { MAX_PARTS = 16, MAX_NESTING = 2, PAUSES_REMEMBERED = 1024 };
 

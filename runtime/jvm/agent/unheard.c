@@ -1,7 +1,7 @@
 #include "runtime/jvm/agent/unheard.h"
 
 #include "runtime/jvm/agent/instances.h"
-#include "runtime/probe/sites.h"
+#include "runtime/probe/counters/sites.h"
 
 static void charge(struct thread *thread, uint64_t count, uint64_t wait_ns)
 {

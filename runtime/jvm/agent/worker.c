@@ -8,8 +8,8 @@
 #include "runtime/jvm/agent/contention.h"
 #include "runtime/jvm/agent/hotspot.h"
 #include "runtime/jvm/agent/java.h"
-#include "runtime/probe/spawn.h"
-#include "runtime/probe/stopwatch.h"
+#include "runtime/probe/base/spawn.h"
+#include "runtime/probe/base/stopwatch.h"
 
 #define TICK_NS (500 * NS_PER_MS)
 /* With no polls, a sample still has to forget the threads that have ended. */

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "runtime/jvm/spaces.h"
-#include "runtime/probe/server.h"
+#include "runtime/probe/server/server.h"
 #include "runtime/probe/tasks.h"
 
 enum { LOOK_EVERY_MS = 200 };
@@ -46,7 +46,7 @@ static void describe(struct fallback *fallback, const char *obstacle)
     about[TABLE_THREADS].note = "As the kernel sees them; Java's states and stacks need the agent.";
     snprintf(limit, sizeof limit, "%" PRIu64, fallback->spaces.heap_limit_bytes);
     if (fallback->spaces.heap_limit_bytes)
-        facts_define(&fallback->agent.facts.settings, "MaxHeapSize", limit);
+        metadata_define(&fallback->agent.metadata.settings, "MaxHeapSize", limit);
 }
 
 bool fallback_serve(struct process *process, struct perfdata *perfdata, int monitor,

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "runtime/probe/count.h"
+#include "runtime/probe/base/count.h"
 
 #define WAY_IN "; start it with `gctop run`"
 

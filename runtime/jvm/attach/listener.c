@@ -13,8 +13,8 @@
 #include <unistd.h>
 
 #include "runtime/jvm/attach/guards.h"
-#include "runtime/probe/count.h"
-#include "runtime/probe/sock.h"
+#include "runtime/probe/base/count.h"
+#include "runtime/probe/server/sock.h"
 
 enum { PATIENCE_S = 8, UNANSWERED_S = 60, LOOK_EVERY_US = 1000, NAME_BYTES = 64 };
 

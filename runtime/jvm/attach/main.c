@@ -11,7 +11,7 @@
 #include "runtime/jvm/attach/fallback.h"
 #include "runtime/jvm/attach/guards.h"
 #include "runtime/jvm/attach/listener.h"
-#include "runtime/probe/count.h"
+#include "runtime/probe/base/count.h"
 
 enum { MONITOR_FD = 3, LOOK_EVERY_US = 5000 };
 /* An agent binds again within a second or so if its socket is removed. */

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "runtime/probe/count.h"
+#include "runtime/probe/base/count.h"
 
 /* The most that -XX:PerfDataMemorySize allows. */
 enum { MAX_BYTES = 2 << 20 };

@@ -13,7 +13,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "runtime/probe/count.h"
+#include "runtime/probe/base/count.h"
 #include "runtime/probe/procfs.h"
 
 enum { MAX_FILE_BYTES = 64 << 20 };

@@ -3,32 +3,32 @@
 
 #include "runtime/native/agent/real.h"
 #include "runtime/native/agent/waits.h"
-#include "runtime/probe/shortcut.h"
+#include "runtime/probe/base/mutex_fast_path.h"
 
 /* Bits of glibc's __kind. */
 enum { KIND_ROBUST = 0x10, KIND_PRIORITY_PROTECT = 0x40 };
 
 /* This thread's id if it may take the shortcut; 0 if it may not, or has not asked yet. */
-static THREAD_LOCAL pid_t shortcut_tid;
-static bool has_shortcut;
+static THREAD_LOCAL pid_t fast_path_tid;
+static bool has_fast_path;
 
 static void forget_tid(void)
 {
-    shortcut_tid = 0;
+    fast_path_tid = 0;
 }
 
-__attribute__((constructor)) static void check_shortcut(void)
+__attribute__((constructor)) static void check_fast_path(void)
 {
     if (!real.pthread_mutex_lock)
         real_resolve();
-    has_shortcut = !tracker_stood_down && shortcut_is_exact(real.pthread_mutex_lock) &&
-                   pthread_atfork(NULL, NULL, forget_tid) == 0;
+    has_fast_path = !tracker_stood_down && mutex_fast_path_is_exact(real.pthread_mutex_lock) &&
+                    pthread_atfork(NULL, NULL, forget_tid) == 0;
 }
 
 static void meet_thread(void)
 {
     struct tracker *tracker = tracker_get();
-    shortcut_tid = gettid();
+    fast_path_tid = gettid();
     if (tracker)
         tracker_meet_thread(tracker->region);
 }
@@ -63,7 +63,7 @@ __attribute__((noinline)) static int take(pthread_mutex_t *mutex, const struct d
     struct region_lock *slot = slots_get(mutex, caller);
     if (!slot)
         return block(mutex, deadline);
-    if (!shortcut_tid && has_shortcut)
+    if (!fast_path_tid && has_fast_path)
         meet_thread();
     bool tries = may_try(mutex) && waits_deadline_is_valid(deadline);
     int result = tries ? real.pthread_mutex_trylock(mutex) : looks_taken(mutex) ? EBUSY : EAGAIN;
@@ -79,8 +79,8 @@ __attribute__((noinline)) static int take(pthread_mutex_t *mutex, const struct d
 static inline bool take_quickly(struct tracker *tracker, pthread_mutex_t *mutex)
 {
     struct region_lock *slot = slots_peek(tracker, mutex);
-    pid_t tid = shortcut_tid;
-    if (!slot || !tid || !shortcut_take(mutex, tid))
+    pid_t tid = fast_path_tid;
+    if (!slot || !tid || !mutex_fast_lock(mutex, tid))
         return false;
     count_add_alone(&slot->counts.taken, 1);
     return true;

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "runtime/native/agent/modules.h"
-#include "runtime/probe/probe.h"
+#include "runtime/probe/api/probe.h"
 
 #define BYSTANDERS "sh,ash,bash,dash,ksh,ksh93,mksh,zsh,fish,busybox,gctop"
 

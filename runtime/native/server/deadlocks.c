@@ -14,25 +14,26 @@ struct node {
     size_t reached_from;
 };
 
-static void write_cycle(struct view *view, const struct node *nodes, size_t first, struct out *out)
+static void write_cycle(struct view *view, const struct node *nodes, size_t first,
+                        struct json_writer *out)
 {
     char thread[64], lock[2 * MAX_TEXT_BYTES];
     const struct waiter *waiter = nodes[first].waiter;
-    out_object(out, NULL);
-    out_array(out, "cycle");
+    json_begin_object(out, NULL);
+    json_begin_array(out, "cycle");
     do {
-        out_object(out, NULL);
-        out_text(out, "thread", threads_describe(view, waiter->tid, thread));
-        out_text(out, "waiting_on", threads_describe_lock(view, waiter, lock));
-        out_text(out, "site", names_site(&view->names, waiter->site));
-        out_object_end(out);
+        json_begin_object(out, NULL);
+        json_write_text(out, "thread", threads_describe(view, waiter->tid, thread));
+        json_write_text(out, "waiting_on", threads_describe_lock(view, waiter, lock));
+        json_write_text(out, "site", names_site(&view->names, waiter->site));
+        json_end_object(out);
         waiter = nodes[waiter->blocker].waiter;
     } while (waiter != nodes[first].waiter);
-    out_array_end(out);
-    out_object_end(out);
+    json_end_array(out);
+    json_end_object(out);
 }
 
-void deadlocks_write(struct view *view, struct out *out)
+void deadlocks_write(struct view *view, struct json_writer *out)
 {
     size_t end = view->waiter_count + 1, found = 0;
     struct node *nodes = calloc(end, sizeof *nodes);
@@ -49,10 +50,10 @@ void deadlocks_write(struct view *view, struct out *out)
         if (nodes[at].reached_from != start)
             continue;
         if (!found++)
-            out_array(out, "deadlocks");
+            json_begin_array(out, "deadlocks");
         write_cycle(view, nodes, at, out);
     }
     if (found)
-        out_array_end(out);
+        json_end_array(out);
     free(nodes);
 }

@@ -37,29 +37,29 @@ static bool read_heap(void *context, size_t slot, struct row *row)
     return true;
 }
 
-static void define_number(struct facts *facts, const char *name, const count_t *number)
+static void define_number(struct metadata *metadata, const char *name, const count_t *number)
 {
     char text[24];
     snprintf(text, sizeof text, "%" PRIu64, count_get(number));
-    facts_define(&facts->settings, name, text);
+    metadata_define(&metadata->settings, name, text);
 }
 
-static void define_if_set(struct facts *facts, const char *name, const char value[static 32])
+static void define_if_set(struct metadata *metadata, const char *name, const char value[static 32])
 {
     char text[32];
     snprintf(text, sizeof text, "%.31s", value);
     if (*text)
-        facts_define(&facts->settings, name, text);
+        metadata_define(&metadata->settings, name, text);
 }
 
-static void define_settings(struct facts *facts, const struct region_heap *heap)
+static void define_settings(struct metadata *metadata, const struct region_heap *heap)
 {
     if (count_get(&heap->free_space_divisor))
-        define_number(facts, "GC_FREE_SPACE_DIVISOR", &heap->free_space_divisor);
+        define_number(metadata, "GC_FREE_SPACE_DIVISOR", &heap->free_space_divisor);
     if (count_get(&heap->incremental))
-        facts_define(&facts->settings, "GC_ENABLE_INCREMENTAL", "1");
-    define_if_set(facts, "GC_INITIAL_HEAP_SIZE", heap->initial_size);
-    define_if_set(facts, "GC_MAXIMUM_HEAP_SIZE", heap->maximum_size);
+        metadata_define(&metadata->settings, "GC_ENABLE_INCREMENTAL", "1");
+    define_if_set(metadata, "GC_INITIAL_HEAP_SIZE", heap->initial_size);
+    define_if_set(metadata, "GC_MAXIMUM_HEAP_SIZE", heap->maximum_size);
 }
 
 void heap_refresh(struct view *view)
@@ -77,9 +77,9 @@ void heap_refresh(struct view *view)
     agent->tables[TABLE_HEAPS] = collected ? &view->heaps : NULL;
     if (!collected)
         return;
-    define_settings(&agent->facts, heap);
-    gctop_gauge_set(&agent->facts.gauges[0], count_get(&heap->unmapped_bytes));
-    gctop_gauge_set(&agent->facts.gauges[1], count_get(&heap->markers));
+    define_settings(&agent->metadata, heap);
+    gctop_gauge_set(&agent->metadata.gauges[0], count_get(&heap->unmapped_bytes));
+    gctop_gauge_set(&agent->metadata.gauges[1], count_get(&heap->markers));
 }
 
 void heap_init(struct view *view)
@@ -87,15 +87,16 @@ void heap_init(struct view *view)
     static const struct gctop_field markers = {
         "boehm.markers", "Markers", "Threads that mark in parallel; GC_MARKERS sets it."};
     static const struct column columns[] = {HEAP_COLUMNS};
-    struct facts *facts = &view->agent.facts;
+    struct metadata *metadata = &view->agent.metadata;
     view->heaps = (struct table){columns, LENGTH(columns), view, begin, read_heap};
-    facts_add_gauge(facts, &unmapped);
-    facts_add_gauge(facts, &markers);
-    facts_define(&facts->glossary, "allocation",
-                 "An allocation found no free space, and enough had been allocated since the last "
-                 "collection that the collector chose to collect instead of growing the heap.");
-    facts_define(&facts->glossary, "explicit",
-                 "The program asked for it, with GC_gcollect or one of its relatives.");
-    facts_define(&facts->glossary, "startup", "The collector runs once as it starts.");
+    metadata_add_gauge(metadata, &unmapped);
+    metadata_add_gauge(metadata, &markers);
+    metadata_define(
+        &metadata->glossary, "allocation",
+        "An allocation found no free space, and enough had been allocated since the last "
+        "collection that the collector chose to collect instead of growing the heap.");
+    metadata_define(&metadata->glossary, "explicit",
+                    "The program asked for it, with GC_gcollect or one of its relatives.");
+    metadata_define(&metadata->glossary, "startup", "The collector runs once as it starts.");
     heap_refresh(view);
 }

@@ -71,7 +71,7 @@ static bool read_tally(struct view *view, size_t number, struct row *row)
     struct region_site *site = &view->region->sites[number];
     if (!(count_get(&site->tally.taken) || count_get(&site->tally.collisions) || site->history))
         return false;
-    row->gone = true;
+    row->destroyed = true;
     row_text(row, LOCK_CLASS, view->wants_classes ? names_site(&view->names, number) : "");
     row_text(row, LOCK_OWNER, NO_OWNER);
     lockstat_read(&site->tally, row);
@@ -90,9 +90,9 @@ static bool read_lock(void *context, size_t slot, struct row *row)
         return false;
     char id[MAX_TEXT_BYTES];
     row->serial = (address | DESTROYED) ^ (uint64_t)lock->origin << 48;
-    row->gone = address & DESTROYED;
+    row->destroyed = address & DESTROYED;
     row_text(row, LOCK_CLASS, view->wants_classes ? names_lock_class(&view->names, slot) : "");
-    if (row->gone)
+    if (row->destroyed)
         row_text(row, LOCK_OWNER, NO_OWNER);
     else if (row->wants_text)
         row_format(row, LOCK_ID, "%s", names_lock_id(&view->names, slot, id));
@@ -121,14 +121,14 @@ static void name_holder(void *context, size_t slot, struct row *row)
         row_format(row, LOCK_HOLDER, "%s", threads_describe(view, holder, text));
 }
 
-static void write_detail(void *context, size_t slot, struct out *out)
+static void write_detail(void *context, size_t slot, struct json_writer *out)
 {
     struct view *view = context;
     const struct region_lock *lock = &view->region->locks[slot];
-    out_object(out, "fields");
-    out_text(out, "storage", lock->is_static ? "static" : "heap or stack");
-    out_text(out, "initialised or first taken", names_site(&view->names, lock->origin));
-    out_object_end(out);
+    json_begin_object(out, "fields");
+    json_write_text(out, "storage", lock->is_static ? "static" : "heap or stack");
+    json_write_text(out, "initialised or first taken", names_site(&view->names, lock->origin));
+    json_end_object(out);
 }
 
 static const char *name_site(void *context, uint64_t site)

@@ -31,7 +31,7 @@ struct tour {
     bool (*visit)(struct tour *tour, const char *text, const struct frame *frame,
                   enum author author);
     struct names *names;
-    struct out *out;
+    struct json_writer *out;
     char chosen[MAX_TEXT_BYTES];
 };
 
@@ -189,15 +189,15 @@ static bool write_frame(struct tour *tour, const char *text, const struct frame 
                         enum author author)
 {
     (void)frame, (void)author;
-    out_text(tour->out, NULL, text);
+    json_write_text(tour->out, NULL, text);
     return true;
 }
 
-void names_write_stack(struct names *names, uint64_t site, struct out *out)
+void names_write_stack(struct names *names, uint64_t site, struct json_writer *out)
 {
-    out_array(out, "stack");
+    json_begin_array(out, "stack");
     tour_site(&(struct tour){write_frame, names, out}, site);
-    out_array_end(out);
+    json_end_array(out);
 }
 
 static uint64_t lock_address(const struct region_lock *lock)

@@ -25,7 +25,7 @@ const char *names_site(struct names *names, uint64_t site);
 /* One number for all the sites that have this one's name. */
 uint64_t names_same_site(struct names *names, uint64_t site);
 /* Writes all of a site's frames as `stack`. */
-void names_write_stack(struct names *names, uint64_t site, struct out *out);
+void names_write_stack(struct names *names, uint64_t site, struct json_writer *out);
 /* A static lock's symbol; otherwise the name of its origin. */
 const char *names_lock_class(struct names *names, size_t slot);
 /* "module+offset" for a static lock, which is the same in every run; otherwise its address. */

@@ -5,7 +5,7 @@
 #include <sys/socket.h>
 
 #include "runtime/native/server/view.h"
-#include "runtime/probe/server.h"
+#include "runtime/probe/server/server.h"
 
 struct subject {
     pid_t pid;

@@ -115,7 +115,7 @@ static void explain_sleep(void *context, size_t slot, struct row *row)
             row_text(row, THREAD_WAITING_ON, sleeps[i].meaning);
 }
 
-static void write_detail(void *context, size_t slot, struct out *out)
+static void write_detail(void *context, size_t slot, struct json_writer *out)
 {
     struct view *view = view_of(context);
     struct row row;

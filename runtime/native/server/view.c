@@ -21,10 +21,10 @@ static void prepare(void *context, const struct request *request)
     heap_refresh(view);
 }
 
-static void extend(void *context, struct out *out)
+static void extend(void *context, struct json_writer *out)
 {
     struct view *view = context;
-    out_text(out, "name", view->title);
+    json_write_text(out, "name", view->title);
     deadlocks_write(view, out);
 }
 
@@ -56,7 +56,7 @@ struct view *view_open(struct region *region, size_t lock_slots, pid_t pid, uid_
 
     char limit[24];
     snprintf(limit, sizeof limit, "%zu", lock_slots - 1);
-    facts_define(&agent->facts.settings, "GCTOP_MAX_LOCKS", limit);
+    metadata_define(&agent->metadata.settings, "GCTOP_MAX_LOCKS", limit);
     lock_rows_init(view);
     threads_init(view);
     heap_init(view);
@@ -65,7 +65,7 @@ struct view *view_open(struct region *region, size_t lock_slots, pid_t pid, uid_
 
 void view_close(struct view *view)
 {
-    facts_free(&view->agent.facts);
+    metadata_free(&view->agent.metadata);
     tasks_free(&view->tasks);
     names_free(&view->names);
     free(view->waiters);

@@ -6,7 +6,7 @@
 #define NATIVE_VIEW_H
 
 #include "runtime/native/server/names.h"
-#include "runtime/probe/agent.h"
+#include "runtime/probe/server/agent.h"
 #include "runtime/probe/tasks.h"
 
 /* A thread that has waited for a lock, as it stood when the poll began. */
@@ -49,7 +49,7 @@ const char *threads_describe(const struct view *view, pid_t tid, char text[stati
 /* "class id" of the lock that a thread waits for. */
 const char *threads_describe_lock(struct view *view, const struct waiter *waiter,
                                   char text[static 2 * MAX_TEXT_BYTES]);
-void deadlocks_write(struct view *view, struct out *out);
+void deadlocks_write(struct view *view, struct json_writer *out);
 void heap_init(struct view *view);
 void heap_refresh(struct view *view);
 

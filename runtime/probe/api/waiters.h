@@ -1,0 +1,12 @@
+/* The threads of an embedding runtime: what each waits on, and for how long it has waited in all.
+ */
+#ifndef PROBE_WAITERS_H
+#define PROBE_WAITERS_H
+
+#include "runtime/probe/counters/table.h"
+
+const struct table *waiters_table(void);
+/* Forgets the threads that a fork left behind. */
+void waiters_clear(void);
+
+#endif

@@ -1,0 +1,134 @@
+/*
+ * How an agent shows a population to the probe, which ranks it, groups it and writes it out.
+ * A table is a row of numbered slots. A row keeps its slot for life, so that its growth can be
+ * measured. All the callbacks run on the server's thread.
+ */
+#ifndef PROBE_TABLE_H
+#define PROBE_TABLE_H
+
+#include "runtime/probe/base/json_writer.h"
+
+enum table_id {
+    TABLE_HEAPS,
+    TABLE_LOCKS,
+    TABLE_THREADS,
+    TABLE_STORES,
+    TABLE_WAITS,
+    TABLE_RANKED, /* the tables above can be large, and are ranked */
+    TABLE_GC = TABLE_RANKED,
+    TABLE_REASONS,
+    TABLE_PHASES,
+    TABLE_COUNT
+};
+
+extern const char *const table_names[TABLE_COUNT];
+
+enum { MAX_COLUMNS = 24, MAX_TEXT_BYTES = 256 };
+
+struct column {
+    const char *key;
+    /* A peak is a gauge that groups by its maximum rather than its sum. */
+    enum { COLUMN_TEXT, COLUMN_GAUGE, COLUMN_COUNTER, COLUMN_PEAK } type;
+    /* Set for a column of the runtime's own, which the hello then declares. */
+    const char *label, *unit, *help;
+    int priority;
+};
+
+/* Column 0 is always `id`. A table of locks must begin with LOCK_COLUMNS; the others may differ. */
+// clang-format off
+enum { HEAP_ID, HEAP_NAME, HEAP_BYTES, HEAP_USED, HEAP_LIVE, HEAP_LIMIT, HEAP_ALLOCATED,
+       HEAP_RECLAIMED, HEAP_GC_COUNT, HEAP_GC_TIME, HEAP_EXTRA };
+#define HEAP_COLUMNS {"id"}, {"name"}, {"heap_bytes", COLUMN_GAUGE}, {"used_bytes", COLUMN_GAUGE}, \
+    {"live_bytes", COLUMN_GAUGE}, {"limit_bytes", COLUMN_GAUGE}, \
+    {"allocated_bytes", COLUMN_COUNTER}, {"reclaimed_bytes", COLUMN_COUNTER}, \
+    {"gc_count", COLUMN_COUNTER}, {"gc_time_ns", COLUMN_COUNTER}
+
+enum { LOCK_ID, LOCK_CLASS, LOCK_OWNER, LOCK_HOLDER, LOCK_SITE, LOCK_INSTANCES, LOCK_TRIES,
+       LOCK_COLLISIONS, LOCK_WAIT, LOCK_MAX, LOCK_WAITERS, LOCK_EXTRA };
+#define LOCK_COLUMNS {"id"}, {"class"}, {"owner"}, {"holder"}, {"site"}, \
+    {"instances", COLUMN_GAUGE}, {"tries", COLUMN_COUNTER}, {"collisions", COLUMN_COUNTER}, \
+    {"wait_ns", COLUMN_COUNTER}, {"max_ns", COLUMN_PEAK}, {"waiters", COLUMN_GAUGE}
+
+enum { THREAD_ID, THREAD_NAME, THREAD_STATE, THREAD_WAITING_ON, THREAD_SITE, THREAD_CPU,
+       THREAD_WAIT, THREAD_ALLOCATED, THREAD_EXTRA };
+#define THREAD_COLUMNS {"id"}, {"name"}, {"state"}, {"waiting_on"}, {"site"}, \
+    {"cpu_ns", COLUMN_COUNTER}, {"wait_ns", COLUMN_COUNTER}, {"allocated_bytes", COLUMN_COUNTER}
+// clang-format on
+
+/* The group of the locks that have no owner. */
+#define NO_OWNER "(none)"
+
+struct lock_history;
+
+struct row {
+    /* Changes when another row takes the slot, whose counters are then taken to start at 0. */
+    uint64_t serial;
+    /*
+     * Destroyed locks: no instance, but part of the totals of its class and of its owner.
+     * Such a row may have just one of the two, to count towards that one alone.
+     */
+    bool destroyed;
+    /* Whether a text besides a lock's class and owner will be looked at, in case it is dear. */
+    bool wants_text;
+    uint32_t known; /* a bit for each column */
+    union {
+        uint64_t number;
+        const char *text;
+    } cells[MAX_COLUMNS];
+    const struct lock_history *history; /* gives a lock its histogram and its site */
+    size_t scratch_used;
+    char scratch[4 * MAX_TEXT_BYTES];
+};
+
+struct table {
+    const struct column *columns;
+    size_t column_count;
+    void *context;
+    /* Starts a poll, and returns how many slots to read. If not `wanted`, only sums are sent. */
+    size_t (*begin)(void *context, bool wanted);
+    /* Fills an empty row, or returns false for an empty slot. Called several times a poll. */
+    bool (*read)(void *context, size_t slot, struct row *row);
+
+    /* The rest may be NULL. */
+    /* Adds what is too dear to read for every row, to one that is about to be sent. */
+    void (*finish)(void *context, size_t slot, struct row *row);
+    /* Writes `fields` and `stack` into the detail of a row. */
+    void (*detail)(void *context, size_t slot, struct json_writer *out);
+    /* Names a site of a lock's history. The text must last until the next call. */
+    const char *(*site_name)(void *context, uint64_t site);
+    void (*end)(void *context);
+};
+
+/* Empties `row` and reads the slot into it. */
+bool table_read(const struct table *table, size_t slot, bool wants_text, struct row *row);
+/* A column's number, or -1. */
+int table_column(const struct table *table, const char *key);
+
+static inline bool row_has(const struct row *row, size_t column)
+{
+    return row->known >> column & 1;
+}
+
+static inline void row_number(struct row *row, size_t column, uint64_t number)
+{
+    row->cells[column].number = number;
+    row->known |= 1u << column;
+}
+
+/* The text must last until the next call on this table. NULL leaves the cell unknown. */
+static inline void row_text(struct row *row, size_t column, const char *text)
+{
+    row->cells[column].text = text;
+    row->known = (row->known & ~(1u << column)) | (uint32_t)(text != NULL) << column;
+}
+
+static inline const char *row_get_text(const struct row *row, size_t column)
+{
+    return row_has(row, column) ? row->cells[column].text : NULL;
+}
+
+/* Formats a text into the row's own space. */
+void row_format(struct row *row, size_t column, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+#endif

@@ -1,0 +1,37 @@
+/* Picks the rows that a poll asks for, in one pass over a table's whole population. */
+#ifndef PROBE_RANK_H
+#define PROBE_RANK_H
+
+#include "runtime/probe/ranking/baselines.h"
+#include "runtime/probe/ranking/request.h"
+
+#define NO_SLOT SIZE_MAX
+
+struct table_totals {
+    size_t population, matched;
+    bool filtered;
+    uint32_t known;
+    uint64_t sums[MAX_COLUMNS];
+};
+
+struct ranking {
+    /* Given. */
+    const struct table *table;
+    size_t slots;
+    struct baselines *baselines;
+    const struct selection *selections[MAX_SELECTIONS];
+    size_t selection_count;
+    const struct identity *detail;
+
+    /* Found. The caller frees `chosen`, which has each slot once, the best first. */
+    size_t *chosen, chosen_count;
+    size_t detail_slot, kept[MAX_KEPT], kept_count;
+    struct table_totals totals;
+};
+
+/* False if memory ran out. */
+bool rank_rows(struct ranking *ranking);
+/* Gives a lock's row its hottest site, unless it has one. */
+void rank_name_site(const struct table *table, struct row *row);
+
+#endif
