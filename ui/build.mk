@@ -1,5 +1,5 @@
 # The monitor. Everything but main() is an archive, which the tests link too.
-CORE_SOURCES := $(filter-out ui/cli/main.c ui/exporter/%,$(call sources,src ui))
+CORE_SOURCES := $(filter-out ui/cli/main.c ui/exporter/%,$(call sources,runtime/common src ui))
 CORE := $(B)/obj/libcore.a
 CORE_PACKAGES := libuv jansson ncursesw libzstd inih
 CORE_LIBS = $(call libs,$(CORE_PACKAGES)) -lm

@@ -28,7 +28,7 @@ $(B)/lib/gctop/erlang-agent.etf: runtime/erlang/bundle.escript $(ERLANG_BEAMS)
 	@escript $< $@ $(ERLANG_BEAMS)
 
 $(ERLANG_ATTACH): INCLUDES += -isystem $(ERLANG_USR)/include -D_REENTRANT
-$(B)/libexec/gctop/attach-erlang: $(ERLANG_ATTACH)
+$(B)/libexec/gctop/attach-erlang: $(ERLANG_ATTACH) $(call objects,$(call sources,runtime/common))
 	@mkdir -p $(@D)
 	$(LINK) $(ERLANG_USR)/lib/libei.a
 

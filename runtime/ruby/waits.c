@@ -3,8 +3,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "runtime/common/procfs.h"
 #include "runtime/probe/counters/sites.h"
-#include "runtime/probe/procfs.h"
 #include "runtime/ruby/frames.h"
 #include "runtime/ruby/threads.h"
 #include "runtime/ruby/vm.h"

@@ -85,7 +85,7 @@ static const char *hand_over(struct remote *remote, const char *module, const ch
 static void check_node(struct remote *remote, const struct bundle *bundle)
 {
     const struct node *node = remote->node;
-    if (strtol(ask(remote, "os", "getpid", NULL), NULL, 10) != node->inner_pid)
+    if (strtol(ask(remote, "os", "getpid", NULL), NULL, 10) != node->status.inner_pid)
         node_fail(node, "another node answered on its port");
     long release = strtol(ask(remote, "erlang", "system_info", "otp_release"), NULL, 10);
     if (release < strtol(bundle->release, NULL, 10))

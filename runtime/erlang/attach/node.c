@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <grp.h>
 #include <sched.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -10,7 +9,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_STRINGS_BYTES = 4 << 20, MAX_GROUPS = 256 };
+#include "runtime/common/privileges.h"
+
+enum { MAX_STRINGS_BYTES = 4 << 20 };
 
 void node_fail(const struct node *node, const char *format, ...)
 {
@@ -47,29 +48,6 @@ static struct strings read_strings(const struct node *node, const char *name)
     return strings;
 }
 
-/* The numbers on one line of its status file. Returns how many. */
-static size_t read_status(const struct node *node, const char *key, unsigned *numbers, size_t room)
-{
-    FILE *file = node_file(node, "status");
-    if (!file)
-        fail_to_read(node);
-    char *line = NULL;
-    size_t size = 0, count = 0;
-    while (getline(&line, &size, file) > 0) {
-        if (strncmp(line, key, strlen(key)) != 0)
-            continue;
-        for (char *at = line + strlen(key), *end; count < room; at = end) {
-            unsigned long number = strtoul(at, &end, 10);
-            if (end == at)
-                break;
-            numbers[count++] = number;
-        }
-    }
-    free(line);
-    fclose(file);
-    return count;
-}
-
 void node_open(struct node *node, pid_t pid)
 {
     char path[32];
@@ -79,13 +57,8 @@ void node_open(struct node *node, pid_t pid)
         fail_to_read(node);
     node->arguments = read_strings(node, "cmdline");
     node->environment = read_strings(node, "environ");
-
-    /* The real ids: the effective ones of a set-user-id program are not those of who runs it. */
-    unsigned pids[32];
-    if (!read_status(node, "Uid:", &node->uid, 1) || !read_status(node, "Gid:", &node->gid, 1))
+    if (!procfs_status_at(node->proc, &node->status))
         node_fail(node, "there is no such process");
-    size_t depth = read_status(node, "NSpid:", pids, 32);
-    node->inner_pid = depth ? (pid_t)pids[depth - 1] : pid;
 }
 
 static void join_network(const struct node *node)
@@ -107,13 +80,9 @@ static void join_network(const struct node *node)
 void node_enter(const struct node *node)
 {
     join_network(node);
-    if (geteuid() != 0 || node->uid == 0)
-        return;
-    gid_t groups[MAX_GROUPS];
-    size_t count = read_status(node, "Groups:", groups, MAX_GROUPS);
-    if (setgroups(count, groups) != 0 || setresgid(node->gid, node->gid, node->gid) != 0 ||
-        setresuid(node->uid, node->uid, node->uid) != 0)
-        node_fail(node, "cannot become its user: %s", strerror(errno));
+    int error = privileges_drop(&node->status);
+    if (error)
+        node_fail(node, "cannot become its user: %s", strerror(error));
 }
 
 /* NULL after the last. */

@@ -7,6 +7,8 @@
 #include <stdio.h>
 #include <sys/types.h>
 
+#include "runtime/common/procfs.h"
+
 /* NUL-separated strings, as in /proc/PID/cmdline. */
 struct strings {
     char *text;
@@ -14,9 +16,8 @@ struct strings {
 };
 
 struct node {
-    pid_t pid, inner_pid; /* the second is the pid in its own namespace */
-    uid_t uid;
-    gid_t gid;
+    pid_t pid;
+    struct procfs_status status;
     int proc, root; /* its folder in /proc, and its root folder */
     struct strings arguments, environment;
 };

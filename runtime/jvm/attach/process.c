@@ -1,9 +1,7 @@
 #include "runtime/jvm/attach/process.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <grp.h>
 #include <linux/openat2.h>
 #include <signal.h>
 #include <stdio.h>
@@ -13,8 +11,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "runtime/common/maps.h"
+#include "runtime/common/privileges.h"
 #include "runtime/probe/base/count.h"
-#include "runtime/probe/procfs.h"
 
 enum { MAX_FILE_BYTES = 64 << 20 };
 
@@ -44,31 +43,16 @@ static char *read_own_file(const struct process *process, const char *name)
     return text;
 }
 
-/* The nth number, from 0, on a line of /proc/PID/status; the last if there are fewer. */
-static unsigned long long status_number(const char *status, const char *label, int nth, int base)
-{
-    char *at = strstr(status, label);
-    unsigned long long number = 0;
-    for (at = at ? at + strlen(label) : NULL; at && *at == '\t' && nth >= 0; nth--)
-        number = strtoull(at, &at, base);
-    return number;
-}
-
 bool process_is_alive(struct process *process)
 {
-    char *status = read_own_file(process, "status");
-    const char *state = status ? strstr(status, "\nState:\t") : NULL;
-    char letter = state ? state[strlen("\nState:\t")] : 'X';
-    if (state) {
-        process->uid = status_number(status, "\nUid:", 1, 10);
-        process->gid = status_number(status, "\nGid:", 1, 10);
-        process->inner_pid = (pid_t)status_number(status, "\nNSpid:", INT_MAX, 10);
-        process->inner_pid = process->inner_pid ? process->inner_pid : process->pid;
-        process->catches_quit = status_number(status, "\nSigCgt:", 0, 16) >> (SIGQUIT - 1) & 1;
-        process->is_stopped = letter == 'T' || letter == 't';
-    }
-    free(status);
-    return letter != 'X' && letter != 'Z';
+    struct procfs_status status;
+    if (!procfs_status_at(process->folder, &status))
+        return false;
+    process->uid = status.effective_uid;
+    process->inner_pid = status.inner_pid;
+    process->catches_quit = status.caught_signals >> (SIGQUIT - 1) & 1;
+    process->is_stopped = status.state == 'T' || status.state == 't';
+    return true;
 }
 
 /* An open file shows nothing after an exec, which the launcher may do. If it can, this follows. */
@@ -81,25 +65,40 @@ static void reopen(const struct process *process, const char *name, int fd)
     }
 }
 
+struct mapped {
+    bool libjvm, openj9, musl, agent;
+    char counters_folder[NAME_MAX + 1];
+};
+
+static bool note_mapping(void *context, const struct mapping *mapping)
+{
+    struct mapped *mapped = context;
+    const char *counters = strstr(mapping->path, "/hsperfdata_");
+    mapped->libjvm |= strstr(mapping->path, "/libjvm.so") != NULL;
+    mapped->openj9 |= strstr(mapping->path, "/libj9vm") != NULL;
+    mapped->musl |= strstr(mapping->path, "/ld-musl-") != NULL;
+    mapped->agent |= strstr(mapping->path, AGENT_NAME) != NULL;
+    if (counters && !*mapped->counters_folder)
+        snprintf(mapped->counters_folder, sizeof mapped->counters_folder, "%.*s",
+                 (int)strcspn(counters + 1, "/"), counters + 1);
+    return true;
+}
+
 bool process_look(struct process *process)
 {
-    size_t size;
+    struct mapped mapped = {0};
     reopen(process, "maps", process->maps);
     reopen(process, "environ", process->environment);
-    char *maps = read_whole(process->maps, &size);
-    if (!maps)
+    if (!maps_each_in(process->maps, note_mapping, &mapped))
         return false;
     /* OpenJ9 has a libjvm.so too, and takes SIGQUIT as a request for a dump. */
-    process->has_hotspot = strstr(maps, "/libjvm.so") && !strstr(maps, "/libj9vm");
-    process->has_musl = strstr(maps, "/ld-musl-");
-    process->has_agent = strstr(maps, AGENT_NAME);
-    const char *counters = strstr(maps, "/hsperfdata_");
-    snprintf(process->counters_name, sizeof process->counters_name, "%.*s/%d",
-             counters ? (int)strcspn(counters + 1, "/\n") : 0, counters ? counters + 1 : "",
-             process->inner_pid);
-    if (!counters)
-        *process->counters_name = '\0';
-    free(maps);
+    process->has_hotspot = mapped.libjvm && !mapped.openj9;
+    process->has_musl = mapped.musl;
+    process->has_agent = mapped.agent;
+    *process->counters_name = '\0';
+    if (*mapped.counters_folder)
+        snprintf(process->counters_name, sizeof process->counters_name, "%s/%d",
+                 mapped.counters_folder, process->inner_pid);
     return process_is_alive(process);
 }
 
@@ -122,10 +121,10 @@ int process_open(struct process *process, pid_t pid)
 
 int process_become_owner(struct process *process)
 {
-    if (geteuid() == 0 && (process->uid || process->gid != getegid()) &&
-        (setgroups(0, NULL) || setresgid(process->gid, process->gid, process->gid) ||
-         setresuid(process->uid, process->uid, process->uid)))
-        return errno;
+    struct procfs_status status;
+    int error = procfs_status_at(process->folder, &status) ? privileges_drop(&status) : ESRCH;
+    if (error)
+        return error;
     process->tmp = process_open_path(process, "/tmp", O_PATH | O_DIRECTORY);
     return 0;
 }
@@ -163,17 +162,25 @@ int process_open_counters(const struct process *process)
     return -1;
 }
 
+struct thread_search {
+    pid_t pid;
+    const char *name;
+    bool found;
+};
+
+static bool compare_thread_name(void *context, pid_t tid)
+{
+    struct thread_search *search = context;
+    char name[PROCFS_NAME_BYTES];
+    search->found = strcmp(procfs_thread_name(search->pid, tid, name), search->name) == 0;
+    return !search->found;
+}
+
 bool process_has_thread(const struct process *process, const char *name)
 {
-    char path[32], found[32] = "";
-    snprintf(path, sizeof path, "/proc/%d/task", process->pid);
-    DIR *tasks = opendir(path);
-    if (!tasks)
-        return false;
-    for (struct dirent *entry; strcmp(found, name) != 0 && (entry = readdir(tasks));)
-        procfs_thread_name(process->pid, (pid_t)strtol(entry->d_name, NULL, 10), found);
-    closedir(tasks);
-    return strcmp(found, name) == 0;
+    struct thread_search search = {.pid = process->pid, .name = name};
+    procfs_each_thread(process->pid, compare_thread_name, &search);
+    return search.found;
 }
 
 bool process_serves_socket(const struct process *process)
@@ -188,12 +195,7 @@ bool process_serves_socket(const struct process *process)
 
 double process_age_s(const struct process *process)
 {
-    enum { START_TIME_FIELD = 20 }; /* counted from the end of its name */
-    char *stat = read_own_file(process, "stat");
-    const char *at = stat ? strrchr(stat, ')') : NULL;
-    for (int i = 0; at && i < START_TIME_FIELD; i++)
-        at = strchr(at + 1, ' ');
-    double started_s = at ? strtod(at, NULL) / (double)sysconf(_SC_CLK_TCK) : 0;
-    free(stat);
-    return (double)clock_read_ns(CLOCK_BOOTTIME) / NS_PER_S - started_s;
+    struct procfs_stat stat;
+    procfs_stat(process->pid, process->pid, &stat);
+    return ((double)clock_read_ns(CLOCK_BOOTTIME) - (double)stat.started_ns) / NS_PER_S;
 }

@@ -10,7 +10,6 @@
 struct process {
     pid_t pid, inner_pid; /* the second in its own namespace */
     uid_t uid;
-    gid_t gid;
     /* Opened with our first rights. `folder` is /proc/PID, and stays this process's if it ends. */
     int folder, root, working_folder, maps, environment, turn;
     int tmp; /* or -1 */

@@ -9,10 +9,10 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "runtime/common/procfs.h"
 #include "runtime/native/agent/channel.h"
 #include "runtime/native/agent/real.h"
 #include "runtime/native/agent/rivals.h"
-#include "runtime/probe/procfs.h"
 
 enum { GROWTH_SLOTS = 1024, SLOTS_UNDER_A_LIMIT = 1 << 16 };
 

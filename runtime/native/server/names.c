@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/common/procfs.h"
+
 /* The monitor takes 10,000 classes at most, and every site may be one. */
 enum { MAX_TEXTS = 10000 };
 
@@ -67,7 +69,7 @@ static struct known_module *know_module(struct names *names, size_t number)
     memcpy(&module->copy, &names->region->modules[number], sizeof module->copy);
     path[sizeof module->copy.path - 1] = '\0';
     /* The kernel's mark on a program that was replaced before the agent first looked. */
-    *(strstr(path, " (deleted)") ? strstr(path, " (deleted)") : strchr(path, '\0')) = '\0';
+    procfs_strip_deleted(path);
     module->name = basename(path);
     module->symbols = symbols_open(&module->copy, names->pid, names->uid);
     return module;

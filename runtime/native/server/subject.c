@@ -8,7 +8,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "runtime/probe/procfs.h"
+#include "runtime/common/maps.h"
+#include "runtime/common/procfs.h"
 
 /* How long a process with one thread must last: the command may be a wrapper, about to exec. */
 enum { COMMAND_GRACE_MS = 100, GRACE_MS = 500, YOUNG_CHECK_MS = 10, CHECK_MS = 500 };
@@ -29,22 +30,31 @@ static bool map_region(struct subject *subject, int fd, ino_t *inode)
     return subject->region != MAP_FAILED;
 }
 
+struct region_search {
+    ino_t inode;
+    bool readable, found;
+};
+
+static bool look_for_region(void *context, const struct mapping *mapping)
+{
+    struct region_search *search = context;
+    search->readable = true;
+    search->found = mapping->inode == search->inode && strstr(mapping->path, "/memfd:gctop");
+    return !search->found;
+}
+
 /* An open /proc/PID/maps stays with the program that had the pid, and is empty after an exec. */
 static void watch_for_exec(struct subject *subject, ino_t inode)
 {
-    char path[32], wanted[32], line[512];
+    char path[32];
+    struct region_search search = {.inode = inode};
     snprintf(path, sizeof path, "/proc/%d/maps", subject->pid);
-    snprintf(wanted, sizeof wanted, " %ju ", (uintmax_t)inode);
-    FILE *maps = fopen(path, "re");
-    bool readable = false, found = false;
-    while (maps && !found && fgets(line, sizeof line, maps)) {
-        readable = true;
-        found = strstr(line, "/memfd:gctop") && strstr(line, wanted);
-    }
-    subject->replaced = readable && !found;
-    subject->maps = found ? fcntl(fileno(maps), F_DUPFD_CLOEXEC, 0) : -1;
-    if (maps)
-        fclose(maps);
+    int maps = open(path, O_RDONLY | O_CLOEXEC);
+    maps_each_in(maps, look_for_region, &search);
+    subject->replaced = search.readable && !search.found;
+    subject->maps = search.found ? maps : -1;
+    if (maps >= 0 && !search.found)
+        close(maps);
 }
 
 bool subject_open(struct subject *subject, struct ucred process, bool is_command, int region_fd)

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/common/procfs.h"
 #include "runtime/native/server/view.h"
-#include "runtime/probe/procfs.h"
 
 static int compare_tids(const void *a, const void *b)
 {

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/probe/procfs.h"
+#include "runtime/common/procfs.h"
 
 static void prepare(void *context, const struct request *request)
 {

@@ -4,9 +4,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "runtime/common/procfs.h"
 #include "runtime/probe/api/probe.h"
 #include "runtime/probe/counters/sites.h"
-#include "runtime/probe/procfs.h"
 
 enum { BUCKETS = 1 << 18, LINGERING_OWNERS = 1024 };
 

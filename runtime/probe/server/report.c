@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/probe/procfs.h"
+#include "runtime/common/procfs.h"
 #include "runtime/probe/ranking/rank.h"
 
 /* One table of a snapshot on its way out. */
