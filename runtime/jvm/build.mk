@@ -4,11 +4,12 @@ JVM_AGENT := libgctop-jvm.so
 JVM_FLAGS := -isystem $(JDK)/include -isystem $(JDK)/include/linux -DAGENT_NAME='"$(JVM_AGENT)"'
 TIDY_FLAGS += $(JVM_FLAGS)
 
-JVM_SHARED := $(wildcard runtime/jvm/*.c)
-JVM_LOG := $(JVM_SHARED) $(addprefix runtime/jvm/agent/,gclog.c logline.c phases.c cycles.c timeline.c)
+JVM_SHARED := $(wildcard runtime/jvm/counters/*.c)
+JVM_AGENT_SOURCES := $(wildcard $(foreach d,vm gc stacks threads locks memory agent,runtime/jvm/$(d)/*.c))
+JVM_LOG := $(JVM_SHARED) $(addprefix runtime/jvm/gc/,gc_log.c log_line.c phases.c cycles.c timeline.c)
 $(B)/agent/runtime/jvm/%.o $(B)/obj/runtime/jvm/%.o: INCLUDES += $(JVM_FLAGS)
 
-$(B)/tests/unit/jvm_log $(B)/tests/unit/jvm_counters: $(call objects,$(JVM_LOG))
+$(B)/tests/unit/jvm/gc_log $(B)/tests/unit/jvm/counters: $(call objects,$(JVM_LOG))
 $(B)/fuzz/jvm_log $(B)/fuzz/jvm_counters: $(JVM_LOG) $(PROBE_SOURCES)
 
 ifeq ($(wildcard $(JDK)/include/jvmti.h),)
@@ -16,8 +17,7 @@ LEFT_OUT += "The JVM agent is left out: it needs a JDK's headers (openjdk-17-jdk
 else
 PRODUCTS += $(B)/lib/gctop/$(JVM_AGENT) $(B)/libexec/gctop/attach-jvm
 
-$(B)/lib/gctop/$(JVM_AGENT): $(call agent_objects,$(JVM_SHARED) $(wildcard runtime/jvm/agent/*.c)) \
-    $(AGENT_PROBE)
+$(B)/lib/gctop/$(JVM_AGENT): $(call agent_objects,$(JVM_SHARED) $(JVM_AGENT_SOURCES)) $(AGENT_PROBE)
 	@mkdir -p $(@D)
 	$(LINK_AGENT) -Wl,-z,defs
 
@@ -34,10 +34,11 @@ $(JVM_WORKLOADS): $(wildcard tests/workloads/jvm/*.java)
 
 MATRIX_GOALS += test-matrix-jvm
 LINT_GOALS += lint-jvm
+JVM_MATRIX_TESTS := $(patsubst %.c,$(B)/%,$(filter-out %/advice.c,$(wildcard tests/runtimes/jvm/*.c)))
 JVM_RELEASES = $(if $(filter ends,$(MATRIX)),8 25,8 11 21 25)
 
 .PHONY: test-matrix-jvm lint-jvm
-test-matrix-jvm: all $(JVM_WORKLOADS) $(patsubst %.c,$(B)/%,$(wildcard tests/runtimes/jvm_*.c))
+test-matrix-jvm: all $(JVM_WORKLOADS) $(JVM_MATRIX_TESTS)
 	@for release in $(JVM_RELEASES); do \
 	    echo "JDK $$release"; \
 	    prefix=$$(scripts/toolchain openjdk $$release) && \

@@ -1,7 +1,7 @@
 /* The first byte chooses the collector, and the rest is the JVM's log. */
 #include <string.h>
 
-#include "runtime/jvm/agent/gclog.h"
+#include "runtime/jvm/gc/gc_log.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -9,17 +9,17 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static struct agent agent;
     static struct collector collector;
-    static struct gclog log;
+    static struct gc_log log;
     struct json_writer out = {0};
     if (!size)
         return 0;
     memset(&agent, 0, sizeof agent);
     memset(&collector, 0, sizeof collector);
-    struct ledger ledger = {&agent, &collector, .family = (data[0] - '0') & 7};
-    ledger_init(&ledger);
-    gclog_init(&log, &ledger);
-    gclog_feed(&log, (const char *)data + 1, size - 1);
-    gclog_finish(&log);
+    struct gc_totals totals = {&agent, &collector, .family = (data[0] - '0') & 7};
+    gc_totals_init(&totals);
+    gc_log_init(&log, &totals);
+    gc_log_feed(&log, (const char *)data + 1, size - 1);
+    gc_log_finish(&log);
     collector_write(&collector, 0, 0, &out);
     metadata_write_gauges(&agent.metadata, &out);
     json_writer_free(&out);

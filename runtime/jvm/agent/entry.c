@@ -2,10 +2,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "runtime/jvm/agent/hotspot.h"
 #include "runtime/jvm/agent/serving.h"
-#include "runtime/jvm/agent/tooling.h"
 #include "runtime/jvm/agent/worker.h"
+#include "runtime/jvm/vm/hotspot.h"
+#include "runtime/jvm/vm/jvmti_env.h"
 #include "runtime/probe/base/spawn.h"
 
 enum { LOOK_EVERY_US = 5000 };
@@ -38,7 +38,7 @@ static bool has_started(void)
         jsize count = 0;
         return created(&vm, 1, &count) == JNI_OK && count;
     }
-    jvmtiEnv *jvmti = tooling();
+    jvmtiEnv *jvmti = jvmti_env();
     jvmtiPhase phase;
     return jvmti && !(*jvmti)->GetPhase(jvmti, &phase) && phase == JVMTI_PHASE_LIVE;
 }
@@ -61,8 +61,8 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
         spawn_thread(NULL, serve_once_started, NULL);
         return JNI_OK;
     }
-    tooling_callbacks()->VMInit = on_init;
-    tooling_enable(JVMTI_EVENT_VM_INIT, true);
+    jvmti_env_callbacks()->VMInit = on_init;
+    jvmti_env_enable(JVMTI_EVENT_VM_INIT, true);
     return JNI_OK;
 }
 

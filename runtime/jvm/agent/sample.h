@@ -2,8 +2,8 @@
 #ifndef JVM_SAMPLE_H
 #define JVM_SAMPLE_H
 
-#include "runtime/jvm/agent/names.h"
-#include "runtime/jvm/spaces.h"
+#include "runtime/jvm/counters/spaces.h"
+#include "runtime/jvm/stacks/names.h"
 
 enum { MAX_STACK_FRAMES = 64, THREAD_NAME_BYTES = 64 };
 
@@ -31,7 +31,7 @@ struct thread {
     struct {
         struct instance *lock;
         uint64_t wait_number, site, began_ns, seen_ns, total_ns;
-    } unheard;
+    } sampled_wait;
 
     /* For the worker. */
     bool listed, moved; /* it is alive, and has run since the last sample */
@@ -40,7 +40,7 @@ struct thread {
 };
 
 /* What the next sample should hold besides the cheap figures. */
-struct wish {
+struct sample_request {
     bool sites;
     uint64_t stack_of_thread;
     uint32_t stack_of_holder; /* a lock's hash */

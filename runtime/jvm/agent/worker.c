@@ -3,11 +3,11 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "runtime/jvm/agent/census.h"
-#include "runtime/jvm/agent/collections.h"
-#include "runtime/jvm/agent/contention.h"
-#include "runtime/jvm/agent/hotspot.h"
-#include "runtime/jvm/agent/java.h"
+#include "runtime/jvm/agent/sampler.h"
+#include "runtime/jvm/gc/gc_source.h"
+#include "runtime/jvm/locks/lock_events.h"
+#include "runtime/jvm/vm/hotspot.h"
+#include "runtime/jvm/vm/java.h"
 #include "runtime/probe/base/spawn.h"
 #include "runtime/probe/base/stopwatch.h"
 
@@ -28,7 +28,7 @@ static struct order {
     uint64_t number;
     struct demand demand;
     bool sample, last;
-    struct wish wish;
+    struct sample_request wanted;
 } order;
 static uint64_t done_number, deadline_ns, rested_ns;
 static bool started;
@@ -48,13 +48,13 @@ static bool switch_probes(JNIEnv *jni, struct demand demand)
 {
     bool look =
         hotspot_has_virtual_threads() && demand.watched && !stopwatch_is_running(&locks_counted);
-    virtual_threads_run = census_saw_virtual_threads(jni, look);
+    virtual_threads_run = sampler_saw_virtual_threads(jni, look);
     bool locks_need_deep = virtual_threads_run && !demand.deep;
-    bool settled = collections_watch(jni, demand.watched, !locks_need_deep);
-    settled &= contention_watch(jni, demand.watched && !locks_need_deep);
+    bool settled = gc_source_watch(jni, demand.watched, !locks_need_deep);
+    settled &= lock_events_watch(jni, demand.watched && !locks_need_deep);
 
     if (!demand.watched)
-        census_rest();
+        sampler_rest();
     stopwatch_run(&locks_counted, demand.watched);
     return settled;
 }
@@ -65,14 +65,14 @@ static bool carry_out_in(JNIEnv *jni, const struct order *job, uint64_t *sampled
         return !java_failed(jni);
     bool settled = switch_probes(jni, job->demand);
     if (job->demand.watched && (job->sample || clock_now_ns() - *sampled_ns > LONGEST_GAP_NS)) {
-        struct sample *sample = census_take(jni, job->wish);
+        struct sample *sample = sampler_take(jni, job->wanted);
 
         if (sample)
             free(atomic_exchange(&newest, sample));
         *sampled_ns = clock_now_ns();
     }
     (*jni)->PopLocalFrame(jni, NULL);
-    collections_refresh();
+    gc_source_refresh();
     return settled;
 }
 
@@ -151,7 +151,7 @@ static void await_answer(void)
 {
     while (started && done_number != order.number && clock_now_ns() < deadline_ns) {
         pthread_mutex_unlock(&mutex);
-        bool pausing = collections_refresh();
+        bool pausing = gc_source_refresh();
         pthread_mutex_lock(&mutex);
         if (pausing && done_number != order.number) {
             /* Most pauses are short enough to sit out. */
@@ -170,19 +170,19 @@ void worker_settle(void)
     pthread_mutex_unlock(&mutex);
 }
 
-void worker_ask(struct wish wish, bool last)
+void worker_ask(struct sample_request wanted, bool last)
 {
     static bool asked_before;
     pthread_mutex_lock(&mutex);
     bool wants_more =
-        wish.sites > order.wish.sites ||
-        (wish.stack_of_thread && wish.stack_of_thread != order.wish.stack_of_thread) ||
-        (wish.stack_of_holder && wish.stack_of_holder != order.wish.stack_of_holder);
+        wanted.sites > order.wanted.sites ||
+        (wanted.stack_of_thread && wanted.stack_of_thread != order.wanted.stack_of_thread) ||
+        (wanted.stack_of_holder && wanted.stack_of_holder != order.wanted.stack_of_holder);
     /* A new question is answered sooner than a repeated one, but not without bound. */
     if (last || clock_now_ns() + (wants_more ? PATIENCE_NS : 0) >= rested_ns) {
         order.sample = true;
         order.last |= last;
-        order.wish = wish;
+        order.wanted = wanted;
         call(asked_before || last ? PATIENCE_NS : FIRST_PATIENCE_NS);
         asked_before = true;
     }

@@ -19,7 +19,7 @@ void worker_demand(struct demand demand);
 void worker_settle(void);
 /* Asks for a sample and waits a little for it, but not through a pause. It may decline, to
  * rest, unless this is the `last`, after which it leaves the JVM. */
-void worker_ask(struct wish wish, bool last);
+void worker_ask(struct sample_request wanted, bool last);
 /* The newest sample, if there is one that has not been taken. The caller frees it. */
 struct sample *worker_take(void);
 struct progress worker_progress(void);

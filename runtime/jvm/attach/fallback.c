@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "runtime/jvm/spaces.h"
+#include "runtime/jvm/counters/spaces.h"
 #include "runtime/probe/server/server.h"
 #include "runtime/probe/tasks.h"
 
@@ -14,7 +14,7 @@ enum { LOOK_EVERY_MS = 200 };
 struct fallback {
     struct agent agent;
     struct collector collector;
-    struct ledger ledger;
+    struct gc_totals totals;
     struct spaces spaces;
     struct tasks tasks;
     struct perfdata *perfdata;
@@ -27,10 +27,10 @@ static void prepare(void *context, const struct request *request)
     struct fallback *fallback = context;
     char text[CAUSE_BYTES];
     perfdata_refresh(fallback->perfdata);
-    ledger_catch_up(&fallback->ledger);
-    ledger_show_pause(&fallback->ledger);
+    gc_totals_catch_up(&fallback->totals);
+    gc_totals_show_pause(&fallback->totals);
     spaces_refresh(&fallback->spaces, NULL);
-    const char *cause = counter_cause(fallback->ledger.counters.last_cause, text);
+    const char *cause = counter_cause(fallback->totals.counters.last_cause, text);
     snprintf(fallback->last_cause, sizeof fallback->last_cause, "Last cause: %s. %s",
              cause ? cause : "none yet", fallback->lack);
 }
@@ -42,7 +42,7 @@ static void describe(struct fallback *fallback, const char *obstacle)
     snprintf(fallback->lack, sizeof fallback->lack, "Needs the agent: %s.", obstacle);
     about[TABLE_REASONS].note = fallback->last_cause;
     about[TABLE_PHASES].note = about[TABLE_LOCKS].note = about[TABLE_WAITS].note = fallback->lack;
-    about[TABLE_GC].note = ledger_counts_collections(&fallback->ledger) ? NULL : fallback->lack;
+    about[TABLE_GC].note = gc_totals_counts_collections(&fallback->totals) ? NULL : fallback->lack;
     about[TABLE_THREADS].note = "As the kernel sees them; Java's states and stacks need the agent.";
     snprintf(limit, sizeof limit, "%" PRIu64, fallback->spaces.heap_limit_bytes);
     if (fallback->spaces.heap_limit_bytes)
@@ -64,10 +64,10 @@ bool fallback_serve(struct process *process, struct perfdata *perfdata, int moni
                        .collector = &fallback.collector,
                        .context = &fallback,
                        .prepare = prepare};
-    fallback.ledger = (struct ledger){&fallback.agent, &fallback.collector, *counters,
-                                      counters_family(counters), counters_release(counters)};
-    ledger_init(&fallback.ledger);
-    spaces_init(&fallback.spaces, &fallback.ledger, 0);
+    fallback.totals = (struct gc_totals){&fallback.agent, &fallback.collector, *counters,
+                                         counters_family(counters), counters_release(counters)};
+    gc_totals_init(&fallback.totals);
+    spaces_init(&fallback.spaces, &fallback.totals, 0);
     fallback.tasks.pid = process->pid;
     tasks_init(&fallback.tasks);
     fallback.agent.tables[TABLE_THREADS] = &fallback.tasks.table;

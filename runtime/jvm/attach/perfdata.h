@@ -3,7 +3,7 @@
 #define JVM_PERFDATA_H
 
 #include "runtime/jvm/attach/process.h"
-#include "runtime/jvm/counters.h"
+#include "runtime/jvm/counters/perf_counters.h"
 
 struct perfdata {
     int fd;

@@ -23,7 +23,7 @@ test-matrix-advice: all $(TROUBLE_PROGRAMS) $(addprefix $(B)/tests/runtimes/advi
 	done
 	@for release in $(if $(filter ends,$(MATRIX)),,25); do \
 	    echo "JDK $$release:" && prefix=$$(scripts/toolchain openjdk $$release) && \
-	    GCTOP_TEST_JDK=$$prefix $(RUN_TESTS) $(B)/tests/runtimes/advice_jvm || exit; \
+	    GCTOP_TEST_JDK=$$prefix $(RUN_TESTS) $(B)/tests/runtimes/jvm/advice || exit; \
 	done
 	@echo 'The lock-counting VM:' && prefix=$$(runtime/erlang/erlang-lcnt-vm) && \
 	    ERLANG_LCNT_PREFIX=$$prefix $(RUN_TESTS) $(B)/tests/runtimes/advice_erlang

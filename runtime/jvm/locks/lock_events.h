@@ -1,0 +1,14 @@
+/* Times the waits for `synchronized` and for the locks of java.util.concurrent, as they happen. */
+#ifndef JVM_LOCK_EVENTS_H
+#define JVM_LOCK_EVENTS_H
+
+#include <jni.h>
+#include <stdbool.h>
+
+/* For the worker, often. Takes the JVMTI environment. Returns false if it has to try again. */
+bool lock_events_watch(JNIEnv *jni, bool watched);
+bool lock_events_is_watched(void);
+/* Whether the locks of java.util.concurrent are among those watched. */
+bool lock_events_sees_parking(void);
+
+#endif
