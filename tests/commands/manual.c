@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "tests/support/test.h"
-#include "ui/screen/keys.h"
+#include "ui/screen/core/keys.h"
 
 static void it_lists_every_key(void **state UNUSED)
 {

@@ -163,6 +163,31 @@ static void details_of_a_heap_a_reason_and_a_lock(void **state UNUSED)
     SEE(term, "by class");
 }
 
+static void a_lock_s_detail_lists_its_own_waiters_alone(void **state UNUSED)
+{
+    struct term *term = TERM(
+        120, 40, "--group", "instance",
+        mock_start(
+            NULL,
+            "{'locks':[{'class':'Mutex','id':'#1','wait_ns':9},{'class':'Mutex','id':'#12','wait_"
+            "ns':1}],"
+            "'threads':[{'id':'1','name':'by name','waiting_on':'Mutex #1'},"
+            "{'id':'2','name':'longer id','waiting_on':'Mutex #12'},"
+            "{'id':'3','name':'longer class','waiting_on':'MutexPool #1'},"
+            "{'id':'4','name':'by identity','waiting_on':'db','lock_class':'Mutex','lock_id':'#1'},"
+            "{'id':'5','name':'namesake','waiting_on':'Mutex "
+            "#1','lock_class':'Mutex','lock_id':'#7'}]}")
+            ->pid);
+    SEE(term, "Mutex #12");
+    term_type(term, "4\r");
+    SEE(term, "Locks: Mutex #1 ");
+    SEE(term, "by name");
+    SEE(term, "by identity");
+    SEE(term, "q quit");
+    assert_lacks(term_text(term), "longer");
+    assert_lacks(term_text(term), "namesake");
+}
+
 static void z_counts_from_now_and_then_from_the_start(void **state UNUSED)
 {
     struct term *term = toy_watch(mock_start(TOY_HELLO, TOY), 80, 24);
@@ -311,6 +336,7 @@ int main(void)
         TEST(the_selection_follows_its_row_and_a_dead_row_lingers),
         TEST(scrolling_and_filtering_reach_the_whole_population),
         TEST(details_of_a_heap_a_reason_and_a_lock),
+        TEST(a_lock_s_detail_lists_its_own_waiters_alone),
         TEST(z_counts_from_now_and_then_from_the_start),
         TEST(history_goes_back_to_a_spike_in_every_pane_while_polls_go_on),
         TEST(a_key_that_polls_early_adds_no_sample_to_the_history),

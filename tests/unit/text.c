@@ -7,7 +7,7 @@
 #include "tests/support/test.h"
 #include "ui/format/figure.h"
 #include "ui/format/text.h"
-#include "ui/screen/output.h"
+#include "ui/screen/core/output.h"
 
 static void figures_read_as_a_person_expects(void **state UNUSED)
 {

@@ -1,179 +1,180 @@
-/* One frame: header, tabs, body, the lines that call for attention, and the key bar. */
-#include <string.h>
+#include "ui/screen/frame.h"
 
-#include "src/base/process.h"
-#include "ui/format/remarks.h"
-#include "ui/screen/header.h"
-#include "ui/screen/keys.h"
-#include "ui/screen/page.h"
-#include "ui/screen/panes.h"
-#include "ui/screen/picker.h"
-#include "ui/screen/targets.h"
+#include "ui/screen/panes/alerts.h"
+#include "ui/screen/panes/boxes.h"
+#include "ui/screen/panes/header.h"
+#include "ui/screen/panes/key_bar.h"
+#include "ui/screen/panes/panes.h"
+#include "ui/screen/panes/picker.h"
 
-enum {
-    LEAST_WIDTH = 60,
-    LEAST_HEIGHT = 15,
-    ALERT_LINES = 3,
-    FEWEST_ROWS = 20,
-    FEWEST_COLLECTIONS = 10,
-    MOST_ROWS = 2000
-};
+enum { LEAST_WIDTH = 60, LEAST_HEIGHT = 15, ALERT_LINES = 3 };
 
-static void draw_alert(struct area *area, enum style style, const char *text)
+static bool is_too_small(struct area area)
 {
-    int lines = min(draw_wrapped((struct area){.width = area->width - 2}, style, text),
-                    max(ALERT_LINES, area->height / 4));
-    struct area taken = area_take_bottom(area, lines);
-    draw_wrapped((struct area){taken.x + 1, taken.y, taken.width - 2, taken.height}, style, text);
+    return area.width < LEAST_WIDTH || area.height < LEAST_HEIGHT;
 }
 
-static void describe_end(const struct screen *screen, char *out)
+static bool shows_target(const struct screen *screen)
 {
-    const struct feed *feed = screen->feed;
-    int status = screen->source->command_status;
-    if (feed && *feed->problem.text)
-        remarks_add(out, " ", "%s.", feed->problem.text);
-    else if (status >= 0)
-        remarks_add(out, " ", "The command ended with status %d.", status);
-    else
-        remarks_add(out, " ", "The target has ended.");
-    remarks_add(out, " ",
-                sample_is_final(screen->watch.latest)
-                    ? "These are its final figures."
-                    : "It sent no final snapshot, so the last figures are incomplete.");
-    if (targets_have_picker(screen))
-        remarks_add(out, " ", "Esc lists the others.");
+    return !screen->helping && !screen->picking && screen->watch.shown;
 }
 
-static void draw_trouble(const struct screen *screen, struct area *area)
+static struct area take_alert(struct area *area, const char *text)
 {
-    const struct feed *feed = screen->feed;
-    char text[TEXT_BYTES] = "";
-    struct process process;
-    if (screen->source && (!feed || feed->state == FEED_ENDED))
-        describe_end(screen, text);
-    else if (feed && feed->state == FEED_STALLED)
-        remarks_add(text, "", "The target %s; these are its last figures.",
-                    process_read(feed->pid, &process) && strchr("Tt", process.state)
-                        ? "is stopped by a signal or a debugger"
-                        : "is not answering");
-    draw_alert(area, STYLE_ALARM, text);
-    const json_t *deadlock =
-        json_array_get(json_object_get(screen->watch.shown->data, "deadlocks"), 0);
-    if (deadlock) {
-        remarks_deadlock(text, deadlock);
-        draw_alert(area, STYLE_ALARM, text);
+    int lines = min(draw_measure(area->width - 2, text), max(ALERT_LINES, area->height / 4));
+    return area_inset(area_take_bottom(area, lines));
+}
+
+static void place_around_body(struct screen *screen, struct area *area)
+{
+    struct view *view = &screen->view;
+    char text[TEXT_BYTES];
+    view->header = area_take_top(area, header_height(screen, *area));
+    view->tabs = area_take_top(area, !screen->pane->is_overview || area->height >= 26);
+    alerts_trouble(screen, text);
+    view->trouble = take_alert(area, text);
+    alerts_deadlock(screen, text);
+    view->deadlock = take_alert(area, text);
+    view->advice = area_take_bottom(area, *alerts_advice(screen) != '\0');
+}
+
+static void place_page(struct screen *screen)
+{
+    struct view *view = &screen->view;
+    int most = 0;
+    if (screen->scroll || view->pane->follows_end) {
+        struct page page = page_begin_measuring(view->body);
+        view->pane->write(screen, &page);
+        most = page_end(&page);
+    }
+    int from = view->pane->follows_end ? most : 0;
+    view->page_scroll = max(min(from + screen->scroll, most), 0);
+    screen->scroll = view->page_scroll - from;
+}
+
+/* NULL for the picker, and for the wait for a target that has printed nothing. */
+static const struct pane *choose_body(const struct screen *screen)
+{
+    if (screen->helping)
+        return &help_pane;
+    if (screen->picking)
+        return NULL;
+    if (!screen->watch.shown)
+        return output_count(&screen->output) ? &output_pane : NULL;
+    return screen->detail ? &detail_pane : screen->pane;
+}
+
+void frame_lay_out(struct screen *screen)
+{
+    struct view *view = &screen->view;
+    struct area area = draw_whole_screen();
+    if (is_too_small(area))
+        return;
+    view->pane = choose_body(screen);
+    view->key_bar = area_take_bottom(&area, 1);
+    view->message = take_alert(&area, screen->message);
+    if (shows_target(screen))
+        place_around_body(screen, &area);
+    else if (!screen->helping && !screen->picking)
+        view->header = area_take_top(&area, 1);
+    view->body = area;
+    if (view->pane == screen->pane) {
+        view->table_count = 0;
+        for (enum table_id table = 0; table < TABLE_COUNT; table++)
+            screen->watch.grids[table].area = (struct area){0};
+    }
+    if (view->pane && view->pane->write)
+        place_page(screen);
+    else if (view->pane)
+        boxes_place(screen, area);
+    else if (screen->picking)
+        picker_place(screen, area);
+}
+
+static void draw_tabs(const struct screen *screen, struct area line)
+{
+    int gap = line.width >= 72;
+    for (const struct pane *const *next = screen->panes; *next; next++) {
+        const struct pane *pane = *next;
+        if (!screen_has_tab(screen, pane))
+            continue;
+        enum style style = pane == screen->pane                                     ? STYLE_SORTED
+                           : pane->wants_attention && pane->wants_attention(screen) ? STYLE_NOTE
+                                                                                    : STYLE_PLAIN;
+        struct area tab = line;
+        tab.width = draw_format(line.x, line.y, line.width - line.x, style,
+                                gap ? " %c %s " : " %c %s", pane->key, pane->title);
+        draw_hotspot(tab, pane->key);
+        line.x += tab.width + gap;
     }
 }
 
-static void draw_top_advice(struct screen *screen, struct area *area)
+static void draw_top_advice(const struct screen *screen, struct area line)
 {
-    const json_t *all = json_object_get(screen->watch.shown->data, "advice"),
-                 *first = json_array_get(all, 0);
-    const char *text = field_text(first, field_text(first, "summary") ? "summary" : "evidence");
-    if (!text || screen->pane != PANE_OVERVIEW || screen_shows_page(screen))
-        return;
-    struct area line = area_take_bottom(area, 1);
-    draw_format(1, line.y, line.width - 12, STYLE_NOTE, "! %s", text);
-    draw_text(line.width - 9, line.y, 8, STYLE_TITLE, "6 Advice");
-    screen_add_spot(screen, line, '1' + PANE_ADVICE);
+    draw_format(1, line.y, line.width - 12, STYLE_NOTE, "! %s", alerts_advice(screen));
+    draw_format(line.width - 9, line.y, 8, STYLE_TITLE, "%c %s", advice_pane.key,
+                advice_pane.title);
+    draw_hotspot(line, advice_pane.key);
 }
 
-static void draw_waiting(struct screen *screen, struct area area)
+static void draw_around_body(const struct screen *screen)
+{
+    const struct view *view = &screen->view;
+    char text[TEXT_BYTES];
+    header_draw(screen, view->header);
+    if (view->tabs.height)
+        draw_tabs(screen, view->tabs);
+    alerts_trouble(screen, text);
+    draw_wrapped(view->trouble, STYLE_ALARM, text);
+    alerts_deadlock(screen, text);
+    draw_wrapped(view->deadlock, STYLE_ALARM, text);
+    if (view->advice.height)
+        draw_top_advice(screen, view->advice);
+}
+
+static void draw_waiting(const struct screen *screen, struct area line)
 {
     char **command = screen->options->source.command;
-    draw_format(1, area_take_top(&area, 1).y, area.width - 2, STYLE_BOLD,
+    draw_format(1, line.y, line.width - 2, STYLE_BOLD,
                 command                                   ? "Waiting for an agent in %s"
                 : screen->feed && screen->feed->attaching ? "Attaching to %s"
                                                           : "Waiting for %s",
                 command          ? command[0]
                 : screen->source ? screen->source->settings.target
                                  : screen->options->source.target);
-    if (output_count(&screen->output))
-        page_draw_output(screen, area);
 }
 
-static void draw_watch(struct screen *screen, struct area area)
+static void draw_body(const struct screen *screen)
 {
-    header_draw(screen, &area);
-    if (screen->pane != PANE_OVERVIEW || area.height >= 26)
-        panes_draw_tabs(screen, area_take_top(&area, 1));
-    draw_trouble(screen, &area);
-    draw_top_advice(screen, &area);
-    screen->body = area;
-    if (screen->detail) {
-        page_draw(screen, area, page_detail);
-        return;
+    const struct view *view = &screen->view;
+    if (view->pane && view->pane->write) {
+        struct page page = page_begin(view->body, view->page_scroll);
+        view->pane->write(screen, &page);
+        page_end(&page);
+    } else if (view->pane) {
+        boxes_draw(screen);
+    } else if (screen->picking) {
+        picker_draw(screen, view->body);
     }
-    screen->shown_table_count = 0;
-    for (enum table_id table = 0; table < TABLE_COUNT; table++)
-        screen->watch.grids[table].area = (struct area){0};
-    if (screen->pane == PANE_ADVICE)
-        page_draw(screen, area, page_advice);
-    else if (screen->pane == PANE_OUTPUT)
-        page_draw_output(screen, area);
-    else
-        panes_draw(screen, area);
 }
 
-/*
- * Asks for the rows that show, and for a screenful more where they may scroll or have room to grow.
- * Of a table that does not show, it asks for enough for history.
- */
-static void ask_for_rows(struct screen *screen, int height)
+void frame_draw(const struct screen *screen)
 {
-    bool needs_more = false;
-    for (enum table_id table = 0; table < TABLE_COUNT; table++) {
-        if (!tables[table].ranked || tables[table].family != table ||
-            options_given(screen->options, "limit"))
-            continue;
-        const struct grid *grid = &screen->watch.grids[query_table(screen->query, table)];
-        int shown = max(grid->top + grid->area.height, grid->index + 1);
-        size_t *limit = &screen->query->limits[table];
-        needs_more |= screen->watch.latest && (size_t)shown > *limit &&
-                      !sample_is_whole(screen->watch.latest, query_table(screen->query, table));
-        bool may_grow =
-            grid->selected || grid->top + grid->area.height > (int)json_array_size(grid->rows);
-        *limit = min(max(shown + (may_grow ? height : 0), FEWEST_ROWS), MOST_ROWS);
-    }
-    screen->query->recent_limit =
-        screen->pane == PANE_GC || screen->detail ? 0 : FEWEST_COLLECTIONS;
-    watch_keep_rows(&screen->watch, screen->query);
-    if (needs_more)
-        screen_requery(screen);
-}
-
-void screen_compose(struct screen *screen)
-{
-    struct area area = draw_begin();
-    int height = area.height;
-    screen->outdated = false;
-    screen->spot_count = 0;
-    if (area.width < LEAST_WIDTH || area.height < LEAST_HEIGHT) {
+    struct area area = draw_whole_screen();
+    draw_begin();
+    if (is_too_small(area)) {
         char text[64];
         snprintf(text, sizeof text, "gctop needs %dx%d; this is %dx%d", LEAST_WIDTH, LEAST_HEIGHT,
                  area.width, area.height);
         draw_wrapped(area, STYLE_BOLD, text);
-        return;
+    } else {
+        if (shows_target(screen))
+            draw_around_body(screen);
+        else if (!screen->helping && !screen->picking)
+            draw_waiting(screen, screen->view.header);
+        draw_body(screen);
+        draw_wrapped(screen->view.message, STYLE_NOTE, screen->message);
+        key_bar_draw(screen, screen->view.key_bar);
     }
-    struct area bar = area_take_bottom(&area, 1);
-    draw_alert(&area, STYLE_NOTE, screen->message);
-    screen->body = area;
-    if (screen->helping)
-        page_draw(screen, area, page_help);
-    else if (screen->picking)
-        picker_draw(screen, area);
-    else if (screen->watch.shown)
-        draw_watch(screen, area);
-    else
-        draw_waiting(screen, area);
-    keys_draw_bar(screen, bar);
-    ask_for_rows(screen, height);
-}
-
-void screen_draw(struct screen *screen)
-{
-    uv_timer_stop(&screen->draw_timer);
-    screen_compose(screen);
     draw_end();
 }

@@ -1,6 +1,6 @@
 /* The interactive screen. */
-#ifndef SCREEN_SCREEN_H
-#define SCREEN_SCREEN_H
+#ifndef UI_SCREEN_SCREEN_H
+#define UI_SCREEN_SCREEN_H
 
 #include "ui/options/options.h"
 

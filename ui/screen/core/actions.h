@@ -1,0 +1,34 @@
+/* What the keys do. Each is given the key that was pressed. */
+#ifndef UI_SCREEN_CORE_ACTIONS_H
+#define UI_SCREEN_CORE_ACTIONS_H
+
+#include "ui/screen/core/state.h"
+
+#define CONTROL(letter) ((letter)&0x1f)
+
+void act_pane(struct screen *screen, int code);
+void act_next_table(struct screen *screen, int code);
+void act_top_of(struct screen *screen, int code);
+void act_next_column(struct screen *screen, int code);
+void act_reverse(struct screen *screen, int code);
+void act_move(struct screen *screen, int code);
+void act_enter(struct screen *screen, int code);
+void act_back(struct screen *screen, int code);
+void act_filter(struct screen *screen, int code);
+void act_group(struct screen *screen, int code);
+void act_zero(struct screen *screen, int code);
+void act_pause(struct screen *screen, int code);
+void act_step(struct screen *screen, int code);
+void act_jump(struct screen *screen, int code);
+void act_save(struct screen *screen, int code);
+void act_interval(struct screen *screen, int code);
+void act_deep(struct screen *screen, int code);
+void act_help(struct screen *screen, int code);
+void act_quit(struct screen *screen, int code);
+void act_redraw(struct screen *screen, int code);
+void act_suspend(struct screen *screen, int code);
+
+/* Sorts a table by a column, in its usual direction, and goes to the top. */
+void actions_sort(struct screen *screen, enum table_id table, const char *key);
+
+#endif

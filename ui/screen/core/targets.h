@@ -1,0 +1,16 @@
+/* What the screen watches: the target that it was given, or one from the picker. */
+#ifndef UI_SCREEN_CORE_TARGETS_H
+#define UI_SCREEN_CORE_TARGETS_H
+
+#include "ui/screen/core/state.h"
+
+bool targets_open(struct screen *screen, struct problem *problem);
+/* Watches the picker's selected row. */
+void targets_pick(struct screen *screen);
+/* Whether there is a picker to go back to, and going there. */
+bool targets_have_picker(const struct screen *screen);
+void targets_show_picker(struct screen *screen);
+void targets_set_interval(struct screen *screen, unsigned interval_ms);
+void targets_close(struct screen *screen);
+
+#endif

@@ -1,0 +1,47 @@
+/* One target as the screen has it: its history, the moment on show, and its tables. */
+#ifndef UI_SCREEN_CORE_WATCH_H
+#define UI_SCREEN_CORE_WATCH_H
+
+#include "src/model/baseline.h"
+#include "src/model/history.h"
+#include "src/model/query.h"
+#include "ui/screen/widgets/grid.h"
+
+struct watch {
+    struct history *history;
+    struct sample *latest, *earlier;
+    /* The latest or an earlier one, counted from the baseline if there is one. NULL at first. */
+    struct sample *shown;
+    bool paused;
+    uint64_t number; /* of the one on show, in the history */
+    struct baseline *baseline;
+    json_t *collections; /* the recent ones of all samples */
+    /* Rows that have just died, and the identities that the agent was asked to keep sending. */
+    json_t *gone[TABLE_COUNT], *kept[TABLE_COUNT];
+    struct grid grids[TABLE_COUNT];
+};
+
+/* A sample that comes well within `interval_ms` of the latest takes its place. */
+void watch_add(struct watch *watch, struct sample *sample, unsigned interval_ms);
+/* Shows a sample of the history and pauses there. */
+void watch_show(struct watch *watch, size_t index);
+void watch_resume(struct watch *watch);
+size_t watch_index(const struct watch *watch);
+/* Counts from the sample on show, or from the start again. */
+void watch_toggle_baseline(struct watch *watch);
+
+/* Arranges a table's rows for drawing, and returns its grid. */
+struct grid *watch_arrange(struct watch *watch, const struct query *query, enum table_id table);
+/* A new array of the collections up to the moment on show, oldest first. */
+json_t *watch_collections(const struct watch *watch);
+/* Has the agent keep sending the selected and the top rows, so that their death can be told. */
+void watch_keep_rows(struct watch *watch, struct query *query);
+/* Fills `values` with a figure's history up to the moment on show, and returns how old its first
+ * one is. */
+int64_t watch_trend(const struct watch *watch, enum table_id table, const json_t *row, size_t trend,
+                    double *values, size_t count);
+/* Forgets the samples, but not the baseline or the selections. */
+void watch_forget_history(struct watch *watch);
+void watch_clear(struct watch *watch);
+
+#endif

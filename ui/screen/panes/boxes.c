@@ -1,0 +1,186 @@
+#include "ui/screen/panes/boxes.h"
+
+#include "ui/format/figure.h"
+#include "ui/format/remarks.h"
+#include "ui/screen/panes/plan.h"
+
+enum { CHART_LINES = 6, MOST_CHART_LINES = 20, NOTE_LINES = 2 };
+
+/* What D would add is said once: by the first table that needs it, an empty one if any. */
+static void choose_who_offers_deep(const struct screen *screen, struct plan *plan)
+{
+    struct box *chosen = NULL;
+    for (struct band *band = plan->bands; band < plan->bands + plan->count; band++)
+        for (struct box *box = band->boxes; box < band->boxes + band->count; box++)
+            if (!box->chart &&
+                field_true(sample_about(screen->watch.shown, box->table), "needs_deep") &&
+                (!chosen ||
+                 (plan_has_rows(screen, chosen->table) && !plan_has_rows(screen, box->table))))
+                chosen = box;
+    if (chosen)
+        chosen->offers_deep = true;
+}
+
+static int table_notes(const struct screen *screen, const struct box *box, char *notes)
+{
+    size_t rows = json_array_size(screen->watch.grids[box->table].rows);
+    remarks_notes(notes, screen->query, screen->watch.shown, box->table, rows,
+                  box->offers_deep ? "D" : NULL);
+    int lines = draw_measure(box->area.width - 2, notes);
+    return min(lines, !rows ? 2 * NOTE_LINES : screen->pane->is_overview ? 1 : NOTE_LINES);
+}
+
+static void measure_band(struct screen *screen, struct band *band, struct area area)
+{
+    char notes[TEXT_BYTES];
+    int weights = 0, x = area.x;
+    for (size_t i = 0; i < band->count; i++)
+        weights += band->boxes[i].weight;
+    band->lines_a_turn = 1;
+    for (struct box *box = band->boxes; box < band->boxes + band->count; box++) {
+        bool last = box == band->boxes + band->count - 1;
+        box->area = (struct area){.x = x,
+                                  .width = last ? area.x + area.width - x
+                                                : area.width * box->weight / max(weights, 1) - 1};
+        x += box->area.width + 1;
+        if (box->chart) {
+            band->least = 4;
+            band->wanted = max(CHART_LINES, area.height / (screen->pane->is_overview ? 6 : 3));
+            continue;
+        }
+        box->table = query_table(screen->query, box->table);
+        int rows =
+            (int)json_array_size(watch_arrange(&screen->watch, screen->query, box->table)->rows);
+        band->least = max(band->least, rows ? 3 : 2);
+        band->wanted =
+            max(band->wanted, 1 + (rows ? 1 + rows : 0) + table_notes(screen, box, notes));
+        if (!screen->pane->is_overview && tables[box->table].family == screen->focus)
+            band->lines_a_turn = 2;
+    }
+}
+
+/* Each band gets its least, and then a line in turn; the focused one of a pane gets two. Charts get
+ * what is left. */
+static void share_height(struct plan *plan, int room)
+{
+    for (struct band *band = plan->bands; band < plan->bands + plan->count; band++)
+        room -= band->height = band->least <= room ? band->least : 0;
+    for (int before = -1; room > 0 && room != before;) {
+        before = room;
+        for (struct band *band = plan->bands; band < plan->bands + plan->count; band++) {
+            int more = band->height
+                           ? max(min(min(band->lines_a_turn, band->wanted - band->height), room), 0)
+                           : 0;
+            band->height += more;
+            room -= more;
+        }
+    }
+    for (struct band *band = plan->bands; band < plan->bands + plan->count; band++)
+        if (band->height && band->boxes[0].chart)
+            band->height = max(band->height, min(band->height + room, MOST_CHART_LINES));
+}
+
+static void list_tables(struct screen *screen, const struct plan *plan)
+{
+    bool focus_shown = false;
+    for (const struct band *band = plan->bands; band < plan->bands + plan->count; band++) {
+        for (const struct box *box = band->boxes; band->height && box < band->boxes + band->count;
+             box++) {
+            if (box->chart)
+                continue;
+            screen->view.tables[screen->view.table_count++] = box->table;
+            focus_shown |= tables[box->table].family == screen->focus;
+        }
+    }
+    if (!focus_shown && screen->view.table_count)
+        screen->focus = tables[screen->view.tables[0]].family;
+}
+
+static void place_table(struct screen *screen, struct box *box)
+{
+    char notes[TEXT_BYTES];
+    enum table_id family = tables[box->table].family;
+    struct grid *grid = &screen->watch.grids[box->table];
+    struct area area = box->area;
+    int rows = (int)json_array_size(grid->rows);
+    area_take_top(&area, 1);
+    box->note_lines = min(table_notes(screen, box, notes), area.height - (rows ? 2 : 0));
+    area.height = rows ? min(rows + 1, area.height - box->note_lines) : 0;
+    grid->layout.chosen =
+        *screen->settings.columns[family] ? screen->settings.columns[family] : NULL;
+    grid_place(grid, area, family == screen->focus);
+}
+
+void boxes_place(struct screen *screen, struct area area)
+{
+    struct plan *plan = &screen->view.plan;
+    *plan = (struct plan){0};
+    screen->pane->plan(screen, plan, area);
+    choose_who_offers_deep(screen, plan);
+    for (size_t i = 0; i < plan->count; i++)
+        measure_band(screen, &plan->bands[i], area);
+    share_height(plan, area.height);
+    list_tables(screen, plan);
+    for (struct band *band = plan->bands; band < plan->bands + plan->count; band++) {
+        struct area lines = area_take_top(&area, band->height);
+        for (struct box *box = band->boxes; band->height && box < band->boxes + band->count;
+             box++) {
+            box->area.y = lines.y;
+            box->area.height = lines.height;
+            if (!box->chart)
+                place_table(screen, box);
+        }
+    }
+}
+
+static void draw_title(const struct screen *screen, enum table_id table, struct area line,
+                       int lines, bool focused)
+{
+    char title[TEXT_BYTES] = "", extent[TEXT_BYTES];
+    const struct sample *sample = screen->watch.shown;
+    const struct grid *grid = &screen->watch.grids[table];
+    const json_t *gc = sample_table(sample, TABLE_GC);
+    bool numbered = screen->pane->is_overview && table != TABLE_PHASES;
+    size_t rows = json_array_size(grid->rows);
+    if (numbered)
+        remarks_add(title, "", "%c ", screen_pane_of(screen, table)->key);
+    remarks_add(title, "", "%s", remarks_title(sample, table));
+    remarks_extent(extent, screen->query, sample, table,
+                   *screen->query->filter ? rows : (size_t)min((int)rows, grid->top + lines));
+    if (table == TABLE_PHASES && json_object_get(gc, "concurrent_ns") && line.width >= 50)
+        remarks_add(extent, ", ", "stopped %s, concurrent %s", FIELD(gc, "pause_ns", UNIT_NS),
+                    FIELD(gc, "concurrent_ns", UNIT_NS));
+    draw_rule(line, focused ? STYLE_TITLE : STYLE_BOLD, title, extent);
+    if (screen->pane->is_overview)
+        draw_hotspot(line, screen_pane_of(screen, table)->key);
+}
+
+static void draw_table(const struct screen *screen, const struct box *box)
+{
+    char notes[TEXT_BYTES];
+    const struct grid *grid = &screen->watch.grids[box->table];
+    bool focused = tables[box->table].family == screen->focus;
+    struct area area = box->area;
+    draw_title(screen, box->table, area_take_top(&area, 1), grid->area.height - 1, focused);
+    grid_draw(grid, focused);
+    area_take_top(&area, grid->area.height);
+    table_notes(screen, box, notes);
+    draw_wrapped(area_inset(area_take_top(&area, box->note_lines)), STYLE_NOTE, notes);
+}
+
+void boxes_draw(const struct screen *screen)
+{
+    const struct plan *plan = &screen->view.plan;
+    for (const struct band *band = plan->bands; band < plan->bands + plan->count; band++) {
+        for (const struct box *box = band->boxes; band->height && box < band->boxes + band->count;
+             box++) {
+            for (int line = 0; box > band->boxes && line < band->height; line++)
+                draw_fitted(box->area.x - 1, box->area.y + line, STYLE_FAINT,
+                            line ? text_glyphs()->divider : text_glyphs()->tee);
+            if (box->chart)
+                box->chart(screen, box->area);
+            else
+                draw_table(screen, box);
+        }
+    }
+}

@@ -1,0 +1,13 @@
+/* The titled graphs that the panes show beside their tables. */
+#ifndef UI_SCREEN_PANES_CHARTS_H
+#define UI_SCREEN_PANES_CHARTS_H
+
+#include "ui/screen/core/state.h"
+
+void charts_pauses(const struct screen *screen, struct area area);
+void charts_waiting(const struct screen *screen, struct area area);
+void charts_heap_size(const struct screen *screen, struct area area);
+void charts_pause_histogram(const struct screen *screen, struct area area);
+void charts_wait_histogram(const struct screen *screen, struct area area);
+
+#endif

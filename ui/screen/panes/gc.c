@@ -1,0 +1,21 @@
+/* Why the collector runs, where its time goes, and its latest collections. */
+#include "ui/screen/panes/charts.h"
+#include "ui/screen/panes/panes.h"
+#include "ui/screen/panes/plan.h"
+
+static void plan_boxes(const struct screen *screen, struct plan *plan, struct area area)
+{
+    bool long_phase_names = screen->watch.grids[TABLE_PHASES].widths.cells[0] > 16;
+    if (!plan_reasons(plan, area, area.width >= WIDE || !long_phase_names))
+        plan_below(plan, TABLE_PHASES, 1);
+    if (area.height >= 15)
+        plan_charts(plan, charts_pauses, charts_pause_histogram);
+    plan_below(plan, TABLE_RECENT, 1);
+}
+
+const struct pane gc_pane = {
+    .key = '3',
+    .title = "GC",
+    .plan = plan_boxes,
+    .tables = (const enum table_id[]){TABLE_REASONS, TABLE_PHASES, TABLE_RECENT, TABLE_COUNT},
+};

@@ -1,0 +1,21 @@
+/* Heaps, and the stores that hold data outside them. */
+#include "ui/screen/panes/charts.h"
+#include "ui/screen/panes/panes.h"
+#include "ui/screen/panes/plan.h"
+
+static void plan_boxes(const struct screen *screen, struct plan *plan, struct area area)
+{
+    plan_below(plan, TABLE_HEAPS, 1);
+    if (plan_has_rows(screen, TABLE_STORES))
+        plan_below(plan, TABLE_STORES, 1);
+    if (plan_has_rows(screen, TABLE_HEAPS) &&
+        sample_population(screen->watch.shown, TABLE_HEAPS) < area.height - 8)
+        plan_charts(plan, charts_heap_size, NULL);
+}
+
+const struct pane heaps_pane = {
+    .key = '2',
+    .title = "Heaps",
+    .plan = plan_boxes,
+    .tables = (const enum table_id[]){TABLE_HEAPS, TABLE_STORES, TABLE_COUNT},
+};

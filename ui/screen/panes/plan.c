@@ -1,0 +1,44 @@
+#include "ui/screen/panes/plan.h"
+
+static void add_box(struct plan *plan, struct box box, bool beside)
+{
+    if (!beside || !plan->count) {
+        if (plan->count == MAX_BANDS)
+            return;
+        plan->count++;
+    }
+    struct band *band = &plan->bands[plan->count - 1];
+    if (band->count < MAX_BOXES)
+        band->boxes[band->count++] = box;
+}
+
+void plan_below(struct plan *plan, enum table_id table, int weight)
+{
+    add_box(plan, (struct box){.table = table, .weight = weight}, false);
+}
+
+void plan_beside(struct plan *plan, enum table_id table, int weight)
+{
+    add_box(plan, (struct box){.table = table, .weight = weight}, true);
+}
+
+void plan_charts(struct plan *plan, chart_function *left, chart_function *right)
+{
+    add_box(plan, (struct box){.table = TABLE_COUNT, .chart = left, .weight = 1}, false);
+    if (right)
+        add_box(plan, (struct box){.table = TABLE_COUNT, .chart = right, .weight = 1}, true);
+}
+
+bool plan_reasons(struct plan *plan, struct area area, bool with_phases)
+{
+    plan_below(plan, TABLE_REASONS, area.width < WIDE ? 47 : 55);
+    with_phases &= area.width >= 76;
+    if (with_phases)
+        plan_beside(plan, TABLE_PHASES, area.width < WIDE ? 33 : 45);
+    return with_phases;
+}
+
+bool plan_has_rows(const struct screen *screen, enum table_id table)
+{
+    return sample_population(screen->watch.shown, table) > 0;
+}

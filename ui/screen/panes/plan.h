@@ -1,0 +1,19 @@
+/* How a pane says which boxes it has. */
+#ifndef UI_SCREEN_PANES_PLAN_H
+#define UI_SCREEN_PANES_PLAN_H
+
+#include "ui/screen/core/state.h"
+
+/* From this width on, tables have room for their minor columns. */
+enum { WIDE = 120 };
+
+/* Adds a table in a band of its own, or beside the box before it. */
+void plan_below(struct plan *plan, enum table_id table, int weight);
+void plan_beside(struct plan *plan, enum table_id table, int weight);
+/* Adds a band of charts. `right` may be NULL. */
+void plan_charts(struct plan *plan, chart_function *left, chart_function *right);
+/* Adds the reasons, and beside them the phases if they fit. Returns whether they did. */
+bool plan_reasons(struct plan *plan, struct area area, bool with_phases);
+bool plan_has_rows(const struct screen *screen, enum table_id table);
+
+#endif

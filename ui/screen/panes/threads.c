@@ -1,0 +1,18 @@
+/* Threads, and the places where they wait. */
+#include "ui/screen/panes/panes.h"
+#include "ui/screen/panes/plan.h"
+
+static void plan_boxes(const struct screen *screen, struct plan *plan, struct area area)
+{
+    (void)area;
+    if (plan_has_rows(screen, TABLE_WAITS))
+        plan_below(plan, TABLE_WAITS, 1);
+    plan_below(plan, TABLE_THREADS, 1);
+}
+
+const struct pane threads_pane = {
+    .key = '5',
+    .title = "Threads",
+    .plan = plan_boxes,
+    .tables = (const enum table_id[]){TABLE_THREADS, TABLE_WAITS, TABLE_COUNT},
+};
