@@ -1,6 +1,6 @@
 NATIVE_AGENT := $(B)/lib/gctop/libgctop-native.so
 NATIVE_SERVER := $(B)/libexec/gctop/native-server
-NATIVE_SERVER_SOURCES := $(wildcard runtime/native/server/*.c) runtime/native/launch.c
+NATIVE_SERVER_SOURCES := $(call sources,runtime/native/server) runtime/native/launch.c
 NATIVE_SERVER_LIBS = $(call libs,libdw) -l:libstdc++.so.6
 NATIVE_WORKLOADS := $(B)/tests/workloads/native
 
@@ -13,7 +13,7 @@ else
 PRODUCTS += $(NATIVE_AGENT) $(NATIVE_SERVER)
 endif
 
-$(NATIVE_AGENT): $(call agent_objects,$(wildcard runtime/native/agent/*.c) runtime/native/launch.c) \
+$(NATIVE_AGENT): $(call agent_objects,$(call sources,runtime/native/agent) runtime/native/launch.c) \
     $(AGENT_PROBE)
 	@mkdir -p $(@D)
 	$(LINK_AGENT) -static-libgcc -Wl,-Bsymbolic-functions,--gc-sections
@@ -23,7 +23,7 @@ $(NATIVE_SERVER): $(call objects,$(NATIVE_SERVER_SOURCES)) $(PROBE)
 	$(LINK) $(NATIVE_SERVER_LIBS)
 
 # The workloads stand for other people's programs, so they are built plainly, with no sanitizer.
-NATIVE_PROGRAMS := locks manners steady boehm host embedder cache_load named-O0 named-O2 \
+NATIVE_PROGRAMS := locks transparency steady boehm host embedder cache_load named-O0 named-O2 \
     named-odd named-stripped named-split locks-static locks-asan boehm.so embedder.so embedder-shared
 TEST_NEEDS += $(addprefix $(NATIVE_WORKLOADS)/,$(NATIVE_PROGRAMS))
 BENCH_NEEDS += $(NATIVE_WORKLOADS)/speed $(NATIVE_WORKLOADS)/speed-libgctop
@@ -75,6 +75,6 @@ $(B)/tests/unit/native_demangle: $(call objects,runtime/native/server/demangle.c
 $(B)/tests/unit/native_demangle: TEST_LIBS = -l:libstdc++.so.6
 
 # The fuzzer has a files_open of its own, so that it opens no path that it has made up.
-$(B)/fuzz/native: $(PROBE_SOURCES) $(addprefix runtime/native/server/,view.c lock_rows.c threads.c \
-    deadlocks.c heap.c names.c symbols.c demangle.c)
+$(B)/fuzz/native: $(PROBE_SOURCES) $(call sources,runtime/native/server/tables) \
+    $(addprefix runtime/native/server/,symbols.c demangle.c)
 $(B)/fuzz/native: FUZZ_LIBS = $(NATIVE_SERVER_LIBS)

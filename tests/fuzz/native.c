@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "runtime/native/server/files.h"
-#include "runtime/native/server/view.h"
+#include "runtime/native/server/tables/view.h"
 #include "runtime/probe/server/report.h"
 
 enum { SLOTS = 16, AREA_BYTES = 256 + 16 };

@@ -9,52 +9,52 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-#include "runtime/native/server/heirs.h"
-#include "runtime/native/server/intake.h"
-#include "runtime/native/server/subject.h"
+#include "runtime/native/server/processes/descendants.h"
+#include "runtime/native/server/processes/registration.h"
+#include "runtime/native/server/processes/watched_process.h"
 
-enum { LISTENER_FD = 3, COMMAND_FD = 4, MAX_SUBJECTS = 1024, SECOND_LOOK_MS = 100 };
+enum { LISTENER_FD = 3, COMMAND_FD = 4, MAX_PROCESSES = 1024, SECOND_LOOK_MS = 100 };
 
-struct family {
+struct process_tree {
     struct launch launch;
-    struct intake intake;
-    struct subject subjects[MAX_SUBJECTS];
+    struct registration registration;
+    struct watched_process processes[MAX_PROCESSES];
     size_t count;
     int signals;
-    int heir; /* a pidfd of the command, and later of any descendant; -1 if none is known */
-    bool looked_in_vain;
+    int descendant; /* a pidfd of the command, and later of any descendant; -1 if none is known */
+    bool found_none;
 };
 
-static void remove_subject(struct family *family, size_t index, bool exited)
+static void remove_process(struct process_tree *tree, size_t index, bool exited)
 {
-    subject_close(&family->subjects[index], exited);
-    family->subjects[index] = family->subjects[--family->count];
+    watched_process_close(&tree->processes[index], exited);
+    tree->processes[index] = tree->processes[--tree->count];
 }
 
 static void receive(void *context, struct ucred sender, int region_fd)
 {
-    struct family *family = context;
-    for (size_t i = family->count; i-- > 0;)
-        if (family->subjects[i].pid == sender.pid)
-            remove_subject(family, i, false);
+    struct process_tree *tree = context;
+    for (size_t i = tree->count; i-- > 0;)
+        if (tree->processes[i].pid == sender.pid)
+            remove_process(tree, i, false);
     /* Any other process that speaks up shows the command to be a wrapper, if it has no locks. */
-    for (size_t i = 0; i < family->count; i++)
-        family->subjects[i].has_had_children = true;
-    if (region_fd >= 0 && family->count < MAX_SUBJECTS)
-        family->count += subject_open(&family->subjects[family->count], sender,
-                                      sender.pid == family->launch.command, region_fd);
-    family->looked_in_vain = false;
+    for (size_t i = 0; i < tree->count; i++)
+        tree->processes[i].has_had_children = true;
+    if (region_fd >= 0 && tree->count < MAX_PROCESSES)
+        tree->count += watched_process_open(&tree->processes[tree->count], sender,
+                                            sender.pid == tree->launch.command, region_fd);
+    tree->found_none = false;
 }
 
 /* Returns the milliseconds until one of them needs tending again, or -1. */
-static int tend_subjects(struct family *family)
+static int check_processes(struct process_tree *tree)
 {
     int soonest_ms = -1;
-    for (size_t i = family->count; i-- > 0;) {
-        struct subject *subject = &family->subjects[i];
-        int next_ms = subject->exit_is_known ? -1 : subject_tend(subject);
+    for (size_t i = tree->count; i-- > 0;) {
+        struct watched_process *process = &tree->processes[i];
+        int next_ms = process->exit_is_known ? -1 : watched_process_check(process);
         if (next_ms < 0)
-            remove_subject(family, i, subject->exit_is_known);
+            remove_process(tree, i, process->exit_is_known);
         else if (soonest_ms < 0 || next_ms < soonest_ms)
             soonest_ms = next_ms;
     }
@@ -62,33 +62,33 @@ static int tend_subjects(struct family *family)
 }
 
 /* False once we are told to end. */
-static bool await_news(struct family *family, int timeout_ms)
+static bool await_events(struct process_tree *tree, int timeout_ms)
 {
-    struct pollfd fds[2 + MAX_SUBJECTS + MAX_CALLERS + 1] = {{family->signals, POLLIN},
-                                                             {family->heir, POLLIN}};
+    struct pollfd fds[2 + MAX_PROCESSES + MAX_PENDING + 1] = {{tree->signals, POLLIN},
+                                                              {tree->descendant, POLLIN}};
     struct pollfd *exits = fds + 2;
-    for (size_t i = 0; i < family->count; i++)
-        exits[i] = (struct pollfd){family->subjects[i].pidfd, POLLIN};
-    size_t count = 2 + family->count + intake_watch(&family->intake, exits + family->count);
+    for (size_t i = 0; i < tree->count; i++)
+        exits[i] = (struct pollfd){tree->processes[i].pidfd, POLLIN};
+    size_t count = 2 + tree->count + registration_watch(&tree->registration, exits + tree->count);
     poll(fds, count, timeout_ms);
-    for (size_t i = 0; i < family->count; i++)
-        family->subjects[i].exit_is_known |= exits[i].revents != 0;
+    for (size_t i = 0; i < tree->count; i++)
+        tree->processes[i].exit_is_known |= exits[i].revents != 0;
     if (fds[1].revents) {
-        close(family->heir);
-        family->heir = -1;
+        close(tree->descendant);
+        tree->descendant = -1;
     }
     return !fds[0].revents;
 }
 
 /* A process in the middle of an exec shows no environment, so it takes two looks to be sure. */
-static bool may_have_more_to_serve(struct family *family)
+static bool may_have_more_to_serve(struct process_tree *tree)
 {
-    if (family->count || family->heir >= 0)
+    if (tree->count || tree->descendant >= 0)
         return true;
-    bool last_look = family->looked_in_vain;
-    family->heir = heirs_find();
-    family->looked_in_vain = family->heir < 0;
-    return family->heir >= 0 || !last_look;
+    bool last_look = tree->found_none;
+    tree->descendant = descendants_find();
+    tree->found_none = tree->descendant < 0;
+    return tree->descendant >= 0 || !last_look;
 }
 
 static int catch_signals(void)
@@ -102,7 +102,7 @@ static int catch_signals(void)
     return signalfd(-1, &ending, SFD_CLOEXEC);
 }
 
-static void settle_in(void)
+static void prepare_process(void)
 {
     /* libdw would fetch missing debug files from the network, in the middle of a poll. */
     unsetenv("DEBUGINFOD_URLS");
@@ -123,23 +123,23 @@ static void settle_in(void)
 
 int main(void)
 {
-    static struct family family = {.heir = COMMAND_FD};
-    if (!launch_read(&family.launch)) {
+    static struct process_tree tree = {.descendant = COMMAND_FD};
+    if (!launch_read(&tree.launch)) {
         fputs("native-server: this is a part of `gctop run`, which starts it\n", stderr);
         return 2;
     }
-    settle_in();
-    family.signals = catch_signals();
-    family.intake = (struct intake){LISTENER_FD, family.launch.secret, receive, &family};
+    prepare_process();
+    tree.signals = catch_signals();
+    tree.registration = (struct registration){LISTENER_FD, tree.launch.secret, receive, &tree};
     int timeout_ms;
     do {
         /* What a process said comes before its exit, though we may learn of both at once. */
-        intake_drain(&family.intake);
-        timeout_ms = tend_subjects(&family);
-        if (!may_have_more_to_serve(&family))
+        registration_drain(&tree.registration);
+        timeout_ms = check_processes(&tree);
+        if (!may_have_more_to_serve(&tree))
             break;
-    } while (await_news(&family, family.looked_in_vain ? SECOND_LOOK_MS : timeout_ms));
-    while (family.count)
-        remove_subject(&family, family.count - 1, false);
+    } while (await_events(&tree, tree.found_none ? SECOND_LOOK_MS : timeout_ms));
+    while (tree.count)
+        remove_process(&tree, tree.count - 1, false);
     return 0;
 }

@@ -59,23 +59,23 @@ static bool start_server(const char *server, int listener)
     sigprocmask(SIG_BLOCK, &child_ended, &before);
     sigpending(&pending);
     int command = (int)syscall(SYS_pidfd_open, getpid(), 0);
-    pid_t go_between = command >= 0 ? fork() : -1;
-    if (go_between == 0) {
+    pid_t intermediate = command >= 0 ? fork() : -1;
+    if (intermediate == 0) {
         setsid();
         if (fork() == 0)
             become_server(server, listener, command);
         _exit(0);
     }
     int error = errno;
-    if (go_between > 0)
-        waitpid(go_between, NULL, 0);
+    if (intermediate > 0)
+        waitpid(intermediate, NULL, 0);
     if (!sigismember(&pending, SIGCHLD))
         sigtimedwait(&child_ended, NULL, &(struct timespec){0});
     sigprocmask(SIG_SETMASK, &before, NULL);
     if (command >= 0)
         close(command);
     errno = error;
-    return go_between > 0;
+    return intermediate > 0;
 }
 
 /* Whether this very process has been through here, with the same choice of agents. */

@@ -1,0 +1,187 @@
+/* pthread and C11 mutexes. Each is tried first, and the clock is read only after a collision. */
+#include <unistd.h>
+
+#include "runtime/native/agent/locks/waits.h"
+#include "runtime/native/agent/process/real.h"
+#include "runtime/probe/base/mutex_fast_path.h"
+
+/* Bits of glibc's __kind. */
+enum { KIND_ROBUST = 0x10, KIND_PRIORITY_PROTECT = 0x40 };
+
+/* This thread's id if it may take the shortcut; 0 if it may not, or has not asked yet. */
+static THREAD_LOCAL pid_t fast_path_tid;
+static bool has_fast_path;
+
+static void forget_tid(void)
+{
+    fast_path_tid = 0;
+}
+
+__attribute__((constructor)) static void check_fast_path(void)
+{
+    if (!real.pthread_mutex_lock)
+        real_resolve();
+    has_fast_path = !tracker_stood_down && mutex_fast_path_is_exact(real.pthread_mutex_lock) &&
+                    pthread_atfork(NULL, NULL, forget_tid) == 0;
+}
+
+static void note_thread(void)
+{
+    struct tracker *tracker = tracker_get();
+    fast_path_tid = gettid();
+    if (tracker)
+        tracker_note_thread(tracker->region);
+}
+
+static int block(pthread_mutex_t *mutex, const struct deadline *deadline)
+{
+    if (!deadline)
+        return real.pthread_mutex_lock(mutex);
+    return deadline->names_clock
+               ? real.pthread_mutex_clocklock(mutex, deadline->clock, deadline->time)
+               : real.pthread_mutex_timedlock(mutex, deadline->time);
+}
+
+/*
+ * Trylock leaves an unrecoverable robust mutex locked, and changes the caller's priority for one
+ * with a ceiling. Those are only looked at.
+ */
+static bool may_try(const pthread_mutex_t *mutex)
+{
+    return !(mutex->__data.__kind & (KIND_ROBUST | KIND_PRIORITY_PROTECT));
+}
+
+static bool looks_taken(const pthread_mutex_t *mutex)
+{
+    pid_t owner = __atomic_load_n(&mutex->__data.__owner, __ATOMIC_RELAXED);
+    return owner && owner != gettid();
+}
+
+__attribute__((noinline)) static int take(pthread_mutex_t *mutex, const struct deadline *deadline,
+                                          uintptr_t caller)
+{
+    struct region_lock *slot = slots_get(mutex, caller);
+    if (!slot)
+        return block(mutex, deadline);
+    if (!fast_path_tid && has_fast_path)
+        note_thread();
+    bool tries = may_try(mutex) && waits_deadline_is_valid(deadline);
+    int result = tries ? real.pthread_mutex_trylock(mutex) : looks_taken(mutex) ? EBUSY : EAGAIN;
+    if (result != EBUSY)
+        return waits_count_try(slot, result ? block(mutex, deadline) : 0, false);
+
+    struct wait wait = waits_begin(slot, &mutex->__data.__owner, deadline, caller);
+    result = block(mutex, deadline);
+    waits_end(&wait);
+    return result;
+}
+
+static inline bool take_quickly(struct tracker *tracker, pthread_mutex_t *mutex)
+{
+    struct region_lock *slot = slots_peek(tracker, mutex);
+    pid_t tid = fast_path_tid;
+    if (!slot || !tid || !mutex_fast_lock(mutex, tid))
+        return false;
+    count_add_alone(&slot->counts.taken, 1);
+    return true;
+}
+
+EXPORT int pthread_mutex_lock(pthread_mutex_t *mutex)
+{
+    struct tracker *tracker = tracker_current;
+    if (__builtin_expect(tracker && take_quickly(tracker, mutex), true))
+        return 0;
+    return tracker_stood_down ? real.pthread_mutex_lock(mutex) : take(mutex, NULL, CALLER);
+}
+
+static inline int try(pthread_mutex_t *mutex, uintptr_t caller)
+{
+    struct region_lock *slot = slots_get(mutex, caller);
+    return waits_count_try(slot, real.pthread_mutex_trylock(mutex), false);
+}
+
+EXPORT int pthread_mutex_trylock(pthread_mutex_t *mutex)
+{
+    return try(mutex, CALLER);
+}
+
+EXPORT int pthread_mutex_timedlock(pthread_mutex_t *mutex, const struct timespec *time)
+{
+    return take(mutex, &(struct deadline){time, CLOCK_REALTIME}, CALLER);
+}
+
+EXPORT int pthread_mutex_clocklock(pthread_mutex_t *mutex, clockid_t clock,
+                                   const struct timespec *time)
+{
+    return take(mutex, &(struct deadline){time, clock, true}, CALLER);
+}
+
+EXPORT int pthread_mutex_init(pthread_mutex_t *mutex, const pthread_mutexattr_t *attributes)
+{
+    struct tracker *tracker = tracker_get();
+    int result = real.pthread_mutex_init(mutex, attributes);
+    if (result == 0)
+        slots_initialised(tracker, mutex, CALLER);
+    return result;
+}
+
+EXPORT int pthread_mutex_destroy(pthread_mutex_t *mutex)
+{
+    struct tracker *tracker = tracker_get();
+    int result = real.pthread_mutex_destroy(mutex);
+    if (result == 0)
+        slots_destroyed(tracker, mutex);
+    return result;
+}
+
+/* glibc's mtx_t is a pthread mutex, but its functions do not call the ones above. */
+
+static int c11_result(int result)
+{
+    switch (result) {
+    case 0:
+        return thrd_success;
+    case EBUSY:
+        return thrd_busy;
+    case ETIMEDOUT:
+        return thrd_timedout;
+    case ENOMEM:
+        return thrd_nomem;
+    default:
+        return thrd_error;
+    }
+}
+
+EXPORT int mtx_lock(mtx_t *mutex)
+{
+    struct tracker *tracker = tracker_current;
+    if (tracker && take_quickly(tracker, (pthread_mutex_t *)mutex))
+        return thrd_success;
+    return c11_result(take((pthread_mutex_t *)mutex, NULL, CALLER));
+}
+
+EXPORT int mtx_trylock(mtx_t *mutex)
+{
+    return c11_result(try((pthread_mutex_t *)mutex, CALLER));
+}
+
+EXPORT int mtx_timedlock(mtx_t *mutex, const struct timespec *time)
+{
+    return c11_result(
+        take((pthread_mutex_t *)mutex, &(struct deadline){time, CLOCK_REALTIME}, CALLER));
+}
+
+EXPORT int mtx_init(mtx_t *mutex, int type)
+{
+    struct tracker *tracker = tracker_get();
+    int result = real.mtx_init(mutex, type);
+    if (result == thrd_success)
+        slots_initialised(tracker, mutex, CALLER);
+    return result;
+}
+
+EXPORT void mtx_destroy(mtx_t *mutex)
+{
+    slots_destroyed(tracker_get(), mutex);
+    real.mtx_destroy(mutex);
+}

@@ -1,0 +1,54 @@
+/*
+ * A program may speak the protocol itself, in any language. It shows that by binding PID.sock, the
+ * very name that our server holds for it, so this agent gives way first.
+ */
+#include <dlfcn.h>
+#include <errno.h>
+#include <stddef.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "runtime/native/agent/process/real.h"
+#include "runtime/native/agent/process/tracker.h"
+
+static __typeof__(bind) *real_bind;
+
+/* Early, as bind may be called where dlsym may not: in a signal handler, or after a fork. */
+__attribute__((constructor)) static void resolve(void)
+{
+    real_bind = dlsym(RTLD_NEXT, "bind");
+}
+
+static bool is_own_socket(const struct sockaddr_un *address, socklen_t size)
+{
+    if (size <= offsetof(struct sockaddr_un, sun_path) || size > sizeof *address ||
+        address->sun_family != AF_UNIX)
+        return false;
+    const char *path = address->sun_path;
+    size_t end = strnlen(path, size - offsetof(struct sockaddr_un, sun_path));
+    if (end < 5 || memcmp(path + end - 5, ".sock", 5) != 0)
+        return false;
+    end -= 5;
+    for (pid_t rest = getpid(); rest; rest /= 10)
+        if (!end || path[--end] != '0' + rest % 10)
+            return false;
+    return end && path[end - 1] == '/';
+}
+
+EXPORT int bind(int fd, __CONST_SOCKADDR_ARG address, socklen_t size)
+{
+    if (!real_bind)
+        resolve();
+    int saved_errno = errno;
+    /* The kernel checks the address first, so that a bad pointer is still EFAULT. */
+    int result = real_bind(fd, address, size), error = errno;
+    if ((result == 0 || error == EADDRINUSE) && is_own_socket(address.__sockaddr_un__, size) &&
+        gctop_native_give_way() && result != 0) {
+        errno = saved_errno;
+        return real_bind(fd, address, size);
+    }
+    errno = error;
+    return result;
+}

@@ -1,0 +1,76 @@
+#include "runtime/native/agent/process/channel.h"
+
+#include <inttypes.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+/* Once the server is gone anyone can take its name, and a region shows where our code lies. */
+static bool is_our_server(int fd, const struct launch *launch)
+{
+    struct ucred peer;
+    socklen_t size = sizeof peer;
+    return getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
+           (peer.uid == launch->uid || peer.uid == geteuid());
+}
+
+/* Returns the connection, or -1. */
+static int send_message(const struct launch *launch, int region_fd)
+{
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    int length = snprintf(address.sun_path + 1, sizeof address.sun_path - 1,
+                          "gctop-native-%" PRIx64, launch->name);
+    struct launch_message body = {LAUNCH_LAYOUT, launch->secret};
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof region_fd)] = {0};
+    struct msghdr message = {.msg_iov = &(struct iovec){&body, sizeof body}, .msg_iovlen = 1};
+    if (region_fd >= 0) {
+        message.msg_control = control;
+        message.msg_controllen = sizeof control;
+        struct cmsghdr *rights = CMSG_FIRSTHDR(&message);
+        rights->cmsg_len = CMSG_LEN(sizeof region_fd);
+        rights->cmsg_level = SOL_SOCKET;
+        rights->cmsg_type = SCM_RIGHTS;
+        memcpy(CMSG_DATA(rights), &region_fd, sizeof region_fd);
+    }
+
+    int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    socklen_t size = offsetof(struct sockaddr_un, sun_path) + 1 + length;
+    if (fd < 0 || (connect(fd, (struct sockaddr *)&address, size) == 0 &&
+                   is_our_server(fd, launch) && sendmsg(fd, &message, MSG_NOSIGNAL) > 0))
+        return fd;
+    close(fd);
+    return -1;
+}
+
+bool channel_announce(const struct launch *launch, int region_fd)
+{
+    int fd = send_message(launch, region_fd);
+    if (fd >= 0)
+        close(fd);
+    return fd >= 0;
+}
+
+static bool has_socket(const struct launch *launch)
+{
+    char path[sizeof(struct sockaddr_un)];
+    const char *folder = getenv("GCTOP_DIR");
+    if (folder && *folder)
+        snprintf(path, sizeof path, "%s/%d.sock", folder, getpid());
+    else
+        snprintf(path, sizeof path, "/tmp/gctop-%u/%d.sock", launch->uid, getpid());
+    return access(path, F_OK) == 0;
+}
+
+void channel_withdraw(const struct launch *launch, bool may_know)
+{
+    int fd = may_know || has_socket(launch) ? send_message(launch, -1) : -1;
+    if (fd < 0)
+        return;
+    if (has_socket(launch))
+        poll(&(struct pollfd){fd, POLLIN}, 1, 1000);
+    close(fd);
+}

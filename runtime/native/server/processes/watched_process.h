@@ -1,0 +1,35 @@
+/* One process that has handed over a region: when it is worth serving, and when that ends. */
+#ifndef NATIVE_WATCHED_PROCESS_H
+#define NATIVE_WATCHED_PROCESS_H
+
+#include <sys/socket.h>
+
+#include "runtime/native/server/tables/view.h"
+#include "runtime/probe/server/server.h"
+
+struct watched_process {
+    pid_t pid;
+    uid_t uid;
+    bool is_command, has_had_children;
+    int pidfd; /* when it is readable, the caller sets `exit_is_known` */
+    int maps;  /* of the program that made the region; -1 if that cannot be watched */
+    bool exit_is_known, replaced;
+    uint64_t known_since_ns, checked_ns;
+    struct region *region;
+    size_t lock_slots;
+    struct view *view; /* NULL until it is served */
+    struct server *server;
+};
+
+/* Leaves the descriptor open. False if it is no region. */
+bool watched_process_open(struct watched_process *process, struct ucred sender, bool is_command,
+                          int region_fd);
+/*
+ * Starts to serve it if the time has come. Returns the milliseconds until it next needs this call,
+ * or -1 if it has become another program.
+ */
+int watched_process_check(struct watched_process *process);
+/* Sends its final figures, if it is served or should have been, and frees it. */
+void watched_process_close(struct watched_process *process, bool exited);
+
+#endif
