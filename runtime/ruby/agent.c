@@ -1,16 +1,16 @@
 /* The agent's life in a Ruby process: load, monitors coming and going, fork and exit. */
 #include "runtime/probe/api/probe.h"
-#include "runtime/ruby/errand.h"
-#include "runtime/ruby/events.h"
-#include "runtime/ruby/gauges.h"
-#include "runtime/ruby/ledger.h"
-#include "runtime/ruby/pauses.h"
-#include "runtime/ruby/pools.h"
-#include "runtime/ruby/sampler.h"
-#include "runtime/ruby/settings.h"
-#include "runtime/ruby/threads.h"
-#include "runtime/ruby/vm.h"
-#include "runtime/ruby/wrappers.h"
+#include "runtime/ruby/gc/collections.h"
+#include "runtime/ruby/gc/gauges.h"
+#include "runtime/ruby/gc/pauses.h"
+#include "runtime/ruby/gc/settings.h"
+#include "runtime/ruby/gc/size_pools.h"
+#include "runtime/ruby/threads/gvl_events.h"
+#include "runtime/ruby/threads/gvl_sampler.h"
+#include "runtime/ruby/threads/lock_timers.h"
+#include "runtime/ruby/threads/thread_table.h"
+#include "runtime/ruby/vm/api.h"
+#include "runtime/ruby/vm/postponed_job.h"
 
 enum { OLDEST_VERSION = 301, NEWEST_VERSION = 400 };
 
@@ -25,16 +25,16 @@ static void follow_deep(void)
     if (counts_collections)
         pauses_follow(gctop_deep());
     if (vm_version() == 301)
-        wrappers_follow(gctop_deep());
+        lock_timers_follow(gctop_deep());
 }
 
 static void start_counting(bool in_child)
 {
     if (has_events)
-        events_open();
+        gvl_events_open();
     if (counts_collections) {
-        pools_open(in_child);
-        ledger_open(in_child);
+        size_pools_open(in_child);
+        collections_open(in_child);
     }
 }
 
@@ -46,8 +46,8 @@ static void serve(void)
 static void restart_in_child(void)
 {
     threads_clear();
-    waits_clear();
-    wrappers_forked();
+    lock_table_clear();
+    lock_timers_forked();
     if (counts_collections)
         pauses_reset();
     /* This sets the probe's counters to zero, so here it comes first. */
@@ -56,7 +56,7 @@ static void restart_in_child(void)
 }
 
 /* Runs after each collection, and after each poll as soon as Ruby does anything. */
-static void run_errand(void)
+static void run_job(void)
 {
     if (ended)
         return;
@@ -64,30 +64,31 @@ static void run_errand(void)
         restart_in_child();
     if (counts_collections) {
         if (atomic_exchange(&polled, false))
-            ledger_sample();
-        else if (!ledger_is_settled())
-            ledger_update();
-        pools_tend();
+            collections_sample();
+        else if (!collections_is_settled())
+            collections_update();
+        size_pools_keep_reading();
     }
     if (!vm_in_main_ractor())
         return;
     if (has_events)
-        events_find_monitor();
+        gvl_events_find_monitor();
     follow_deep();
 }
 
 /*
  * A child that only goes on to exec (system, spawn, popen) runs no Ruby, and so never serves. Any
- * other runs the errand when it first checks for interrupts, which it does before it can block.
+ * other runs the postponed job when it first checks for interrupts, which it does before it can
+ * block.
  */
 static void after_fork_in_child(void)
 {
-    ledger_forked();
-    events_close();
-    sampler_forked();
+    collections_forked();
+    gvl_events_close();
+    gvl_sampler_forked();
     forked = true;
     if (!ended && ruby_native_thread_p())
-        errand_forked();
+        postponed_job_forked();
 }
 
 /*
@@ -99,39 +100,39 @@ static VALUE finish(VALUE first, VALUE data, int argc, const VALUE *argv, VALUE 
     (void)first, (void)data, (void)argc, (void)argv, (void)block;
     ended = true;
     if (counts_collections) {
-        pools_close();
-        ledger_close();
+        size_pools_close();
+        collections_close();
     }
     gctop_stop();
-    events_close();
-    sampler_close();
+    gvl_events_close();
+    gvl_sampler_close();
     return vm_nil;
 }
 
 static void on_demand(void *context, struct demand demand)
 {
     probe_demand(context, demand);
-    errand_wish();
+    postponed_job_request();
     if (has_sampler) {
-        sampler_run(demand.watched);
-        sampler_send_errand();
+        gvl_sampler_run(demand.watched);
+        gvl_sampler_trigger_job();
     }
 }
 
 static void describe_sampled(struct agent *agent)
 {
     struct about *locks = &agent->about[TABLE_LOCKS], *threads = &agent->about[TABLE_THREADS];
-    uint64_t sampled_ns = sampler_counted_ns();
-    waits_show_gvl(sampled_ns);
+    uint64_t sampled_ns = gvl_sampler_counted_ns();
+    lock_table_show_gvl(sampled_ns);
     locks->title = has_sampler ? "Locks, GVL estimated" : NULL;
-    locks->needs_deep = threads->needs_deep = !wrappers_are_on();
+    locks->needs_deep = threads->needs_deep = !lock_timers_are_on();
     locks->note = !has_sampler ? "The GVL cannot be read in this build of Ruby 3.1."
-                  : wrappers_are_on()
+                  : lock_timers_are_on()
                       ? "The GVL is an estimate: on Ruby 3.1 it is sampled."
                       : "The GVL is an estimate, sampled while watched. Mutex needs deep probes.";
     threads->note =
         has_sampler ? "Wait and hold are estimates: on Ruby 3.1 the GVL is sampled." : NULL;
-    locks->counted[0] = (struct counted){"", has_sampler ? sampled_ns : wrappers_counted_ns()};
+    locks->counted[0] = (struct counted){"", has_sampler ? sampled_ns : lock_timers_counted_ns()};
     threads->counted[0] = (struct counted){"wait_ns", sampled_ns};
     threads->counted[1] = (struct counted){"ruby.hold_ns", sampled_ns};
     threads->counted[2] = (struct counted){"ruby.gvl_wait_ns", sampled_ns};
@@ -142,10 +143,10 @@ static void prepare(void *context, const struct request *request)
     (void)request;
     struct agent *agent = context;
     polled = true;
-    errand_wish();
+    postponed_job_request();
     if (counts_collections) {
         pauses_describe(agent);
-        pools_describe(agent);
+        size_pools_describe(agent);
     }
     threads_describe(agent);
     if (vm_version() == 301)
@@ -154,11 +155,11 @@ static void prepare(void *context, const struct request *request)
 
 static void init_collector(void)
 {
-    if (!reading_init())
+    if (!gc_stat_init())
         return;
     gauges_init();
-    ledger_init();
-    pools_init(probe_agent());
+    collections_init();
+    size_pools_init(probe_agent());
     settings_declare(&probe_agent()->metadata.settings, vm_version());
     counts_collections = true;
 }
@@ -166,16 +167,16 @@ static void init_collector(void)
 static void init_locks(void)
 {
     if (vm_version() == 301)
-        has_sampler = sampler_init();
+        has_sampler = gvl_sampler_init();
     else
-        has_events = events_init();
+        has_events = gvl_events_init();
 }
 
 static void load(void)
 {
     struct agent *agent = probe_agent();
-    errand_init(run_errand);
-    waits_init(agent);
+    postponed_job_init(run_job);
+    lock_table_init(agent, threads_read_gvl);
     if (!vm_try(init_collector) || !counts_collections) {
         static const enum table_id tables[] = {TABLE_GC, TABLE_REASONS, TABLE_PHASES, TABLE_HEAPS};
         for (size_t i = 0; i < LENGTH(tables); i++)

@@ -6,7 +6,7 @@ TEST_NEEDS += $(B)/tests/workloads/ruby/future.so
 MATRIX_GOALS += test-matrix-ruby
 LINT_GOALS += lint-ruby
 
-$(RUBY_AGENT)/gctop.so: $(call agent_objects,$(wildcard runtime/ruby/*.c)) $(AGENT_PROBE)
+$(RUBY_AGENT)/gctop.so: $(call agent_objects,$(call sources,runtime/ruby)) $(AGENT_PROBE)
 	@mkdir -p $(@D)
 	$(LINK_AGENT)
 
@@ -17,11 +17,11 @@ $(B)/tests/workloads/ruby/future.so: $(call agent_objects,tests/workloads/ruby/f
 	@mkdir -p $(@D)
 	$(LINK_AGENT)
 
-$(B)/fuzz/ruby_settings: runtime/ruby/settings.c runtime/probe/counters/metadata.c runtime/probe/base/json_writer.c
+$(B)/fuzz/ruby_settings: runtime/ruby/gc/settings.c runtime/probe/counters/metadata.c runtime/probe/base/json_writer.c
 
 # Debian's Ruby is the oldest. Puma is Debian's too, so its tests run on that one alone.
 RUBY_VERSIONS = $(if $(filter ends,$(MATRIX)),4.0,3.2 3.3 3.4 4.0)
-RUBY_TESTS = $(filter-out %/ruby_puma,$(filter $(B)/tests/runtimes/ruby_%,$(TESTS)))
+RUBY_TESTS = $(filter-out %/puma,$(filter $(B)/tests/runtimes/ruby/%,$(TESTS)))
 
 .PHONY: test-matrix-ruby lint-ruby
 test-matrix-ruby:

@@ -8,7 +8,7 @@
 # Opening: a real frame and its index are repeated until the file has 86,400 samples. The time and
 # the peak memory are those of `gctop -b -n 1`, which reads every index first, and of `gctop report`.
 samples=60
-ruby_service=(ruby tests/workloads/advice/trouble.rb healthy 16)
+ruby_service=(ruby tests/workloads/ruby/trouble.rb healthy 16)
 jvm_service=(java -Xmx256m -cp "$GCTOP_BUILD/tests/workloads/advice" Trouble healthy 50)
 
 megabytes_a_day() {

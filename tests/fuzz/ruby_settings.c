@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/ruby/settings.h"
+#include "runtime/ruby/gc/settings.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -14,13 +14,9 @@ $(TROUBLE)/trouble.beam: tests/workloads/advice/trouble.erl
 	@mkdir -p $(@D)
 	erlc -Wall -Werror -o $(@D) $<
 
-# Ruby's variables differ from version to version, and the ETS rule needs the lock-counting VM.
+# The ETS rule needs the lock-counting VM.
 .PHONY: test-matrix-advice lint-advice
-test-matrix-advice: all $(TROUBLE_PROGRAMS) $(addprefix $(B)/tests/runtimes/advice_,ruby jvm erlang)
-	@for version in $(if $(filter ends,$(MATRIX)),4.0,3.2 3.3 3.4 4.0); do \
-	    echo "Ruby $$version:" && prefix=$$(scripts/toolchain ruby $$version) && \
-	    RUBY_PREFIX=$$prefix $(RUN_TESTS) $(B)/tests/runtimes/advice_ruby || exit; \
-	done
+test-matrix-advice: all $(TROUBLE_PROGRAMS) $(addprefix $(B)/tests/runtimes/advice_,jvm erlang)
 	@for release in $(if $(filter ends,$(MATRIX)),,25); do \
 	    echo "JDK $$release:" && prefix=$$(scripts/toolchain openjdk $$release) && \
 	    GCTOP_TEST_JDK=$$prefix $(RUN_TESTS) $(B)/tests/runtimes/jvm/advice || exit; \
@@ -29,5 +25,4 @@ test-matrix-advice: all $(TROUBLE_PROGRAMS) $(addprefix $(B)/tests/runtimes/advi
 	    ERLANG_LCNT_PREFIX=$$prefix $(RUN_TESTS) $(B)/tests/runtimes/advice_erlang
 
 lint-advice:
-	rubocop --cache false --format quiet --config runtime/ruby/rubocop.yml tests/workloads/advice
 	checkstyle -c tests/workloads/jvm/checkstyle.xml tests/workloads/advice/*.java

@@ -1,0 +1,40 @@
+/*
+ * Why a collection ran. Ruby names one trigger and one cause of a major collection; the causes that
+ * this one hides are worked out from the limits, by the same tests that Ruby applies.
+ */
+#ifndef RUBY_GC_CAUSES_H
+#define RUBY_GC_CAUSES_H
+
+#include "runtime/ruby/gc/stat.h"
+
+enum cause {
+    CAUSE_EXPLICIT,
+    CAUSE_STRESS,
+    CAUSE_NOFREE,
+    CAUSE_OLDGEN,
+    CAUSE_SHADY,
+    CAUSE_OLDMALLOC,
+    CAUSE_NEWOBJ,
+    CAUSE_MALLOC,
+    CAUSE_COMPACT,
+    CAUSE_STARTUP,
+    CAUSE_COUNT
+};
+
+extern const struct cause_text {
+    const char *name, *meaning;
+} cause_texts[CAUSE_COUNT];
+
+/* What one collection leaves for the next. Sets of causes have a bit for each. */
+struct causes {
+    unsigned due;
+    uint64_t oldmalloc_limit;
+    bool stressed;
+};
+
+/* The causes of a collection, from a reading taken once it has begun to mark. */
+unsigned causes_of(struct causes *causes, const struct gc_stat *stat, bool major);
+/* Takes note of a reading from just after its marking. */
+void causes_marked(struct causes *causes, const struct gc_stat *stat);
+
+#endif

@@ -1,0 +1,155 @@
+#include "runtime/ruby/locks/lock_table.h"
+
+#include <string.h>
+
+#include "runtime/probe/counters/sites.h"
+#include "runtime/ruby/locks/call_site.h"
+
+enum { MAX_LINES = 1024 };
+
+static const char *const class_names[] = {"Mutex", "Monitor", "GVL"};
+static const struct column columns[] = {
+    LOCK_COLUMNS,
+    {"ruby.hold_ns", COLUMN_COUNTER, "HOLD", "ns",
+     "Time for which some thread held the GVL. Near 100%, the process can run no more Ruby.", 4},
+};
+
+struct lock gvl_lock = {.lock_class = CLASS_GVL};
+/* The last two take the lines that found no room, one for each class. */
+static struct lock locks[MAX_LINES + 2];
+static _Atomic size_t lock_count;
+static unsigned generation;
+static atomic_bool gvl_shown;
+static void (*read_gvl)(struct row *row);
+/* For Ractors, each of which has a GVL of its own. */
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+
+static struct lock *search(enum lock_class lock_class, uint64_t place)
+{
+    for (struct lock *lock = locks, *end = locks + lock_count; lock < end; lock++)
+        if (count_get(&lock->place) == place && lock->lock_class == lock_class)
+            return lock;
+    return NULL;
+}
+
+static struct lock *lock_at(enum lock_class lock_class, uint64_t place)
+{
+    struct lock *lock = search(lock_class, place);
+    if (lock)
+        return lock;
+    pthread_mutex_lock(&mutex);
+    if (lock_count >= MAX_LINES)
+        place = GCTOP_UNKNOWN; /* which sites_name calls "(other sites)" */
+    if (!(lock = search(lock_class, place))) {
+        lock = &locks[lock_count];
+        lock->lock_class = lock_class;
+        count_set(&lock->place, place);
+        lock_count++;
+    }
+    pthread_mutex_unlock(&mutex);
+    return lock;
+}
+
+void lock_wait_begin(struct lock_wait *wait, enum lock_class lock_class)
+{
+    struct call_site lines = call_site_find();
+    struct lock *lock = lock_at(lock_class, lines.caller);
+    wait->generation = generation;
+    wait->began_ns = lockstat_wait_begin(&lock->counts, &lock->history, lines.application);
+    count_set(&wait->site, lines.application);
+    wait->lock = lock;
+}
+
+static struct lock *take_lock(struct lock_wait *wait)
+{
+    struct lock *lock = wait->lock;
+    if (lock)
+        wait->lock = NULL;
+    /* A fiber's wait can outlast a fork. */
+    return wait->generation == generation ? lock : NULL;
+}
+
+void lock_wait_end(struct lock_wait *wait)
+{
+    struct lock *lock = take_lock(wait);
+    if (lock)
+        lockstat_wait_end(&lock->counts, &lock->history, count_get(&wait->site), wait->began_ns);
+}
+
+void lock_wait_cancel(struct lock_wait *wait)
+{
+    struct lock *lock = take_lock(wait);
+    if (lock) {
+        lockstat_wait_end(&lock->counts, NULL, 0, wait->began_ns);
+        atomic_fetch_sub(&lock->counts.collisions, 1);
+    }
+}
+
+void lock_table_clear(void)
+{
+    memset(locks, 0, lock_count * sizeof *locks);
+    gvl_lock = (struct lock){.lock_class = CLASS_GVL};
+    lock_count = 0;
+    generation++;
+    mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+}
+
+bool lock_wait_describe(const struct lock_wait *wait, struct row *thread)
+{
+    const struct lock *lock = wait->lock;
+    if (lock && thread->wants_text) {
+        row_format(thread, THREAD_WAITING_ON, "%s %s", class_names[lock->lock_class],
+                   sites_name(count_get(&lock->place)));
+        row_text(thread, THREAD_SITE, sites_name(count_get(&wait->site)));
+    }
+    return lock;
+}
+
+void lock_table_show_gvl(bool shown)
+{
+    gvl_shown = shown;
+}
+
+static size_t begin(void *context, bool wanted)
+{
+    (void)context, (void)wanted;
+    return 1 + lock_count;
+}
+
+static bool read_row(void *context, size_t slot, struct row *row)
+{
+    (void)context;
+    struct lock *lock = slot ? &locks[slot - 1] : &gvl_lock;
+    if (slot ? !count_get(&lock->counts.collisions) : !gvl_shown)
+        return false;
+    row->serial = slot + 1;
+    row->history = &lock->history;
+    row_text(row, LOCK_CLASS, class_names[lock->lock_class]);
+    lockstat_read(&lock->counts, row);
+    if (!slot) {
+        read_gvl(row);
+        return true;
+    }
+    row_text(row, LOCK_ID, sites_name(count_get(&lock->place)));
+    /* A lock that is free is taken unseen. */
+    row->known &= ~(1u << LOCK_TRIES);
+    return true;
+}
+
+static const char *name_site(void *context, uint64_t site)
+{
+    (void)context;
+    return sites_name(site);
+}
+
+void lock_table_init(struct agent *agent, void (*gvl_reader)(struct row *row))
+{
+    static const struct table table = {.columns = columns,
+                                       .column_count = LENGTH(columns),
+                                       .begin = begin,
+                                       .read = read_row,
+                                       .site_name = name_site};
+    agent->tables[TABLE_LOCKS] = &table;
+    read_gvl = gvl_reader;
+    call_site_init();
+}
