@@ -1,9 +1,10 @@
 # The agent must be compiled by the oldest OTP that it is to run on.
 ERLANG_USR := $(dir $(realpath $(shell command -v erl)))../usr
-ERLANG_SOURCES := $(wildcard runtime/erlang/agent/*.erl)
-ERLANG_BEAMS := $(patsubst runtime/erlang/agent/%.erl,$(B)/obj/erlang/%.beam,$(ERLANG_SOURCES))
+ERLANG_SOURCES := $(wildcard runtime/erlang/agent/*/*.erl)
+ERLANG_BEAMS := $(patsubst %.erl,$(B)/obj/erlang/%.beam,$(notdir $(ERLANG_SOURCES)))
 ERLANG_ATTACH := $(call objects,$(wildcard runtime/erlang/attach/*.c))
-ERLANG_WORKLOADS := $(patsubst %.erl,$(B)/%.beam,$(wildcard tests/workloads/erlang/*.erl))
+ERLANG_WORKLOADS := $(patsubst %.erl,$(B)/%.beam,$\
+    $(wildcard tests/workloads/erlang/*.erl tests/workloads/erlang/released/*.erl))
 ERLC = erlc -Wall $(if $(WERROR),-Werror) +debug_info +deterministic
 
 ifeq ($(wildcard $(ERLANG_USR)/include/ei.h),)
@@ -17,13 +18,16 @@ MATRIX_GOALS += test-matrix-erlang
 LINT_GOALS += lint-erlang
 TIDY_FLAGS += -isystem $(ERLANG_USR)/include
 
-# One compiler run for all of them, since starting it costs more than a module does.
-$(ERLANG_BEAMS) &: $(ERLANG_SOURCES) $(wildcard runtime/erlang/agent/*.hrl)
-	@mkdir -p $(B)/obj/erlang
-	$(ERLC) +warn_missing_spec_all -o $(B)/obj/erlang -pa $(B)/obj/erlang \
-	    runtime/erlang/agent/gctop_sampler.erl $(filter-out %_sampler.erl,$(ERLANG_SOURCES))
+# One compiler run for all that changed, since starting it costs more than a module does.
+# gctop_sampler goes first: it is the behaviour of some others.
+ERLANG_CHANGED = $(if $(filter %.hrl,$?),$(ERLANG_SOURCES),$?)
+$(B)/obj/erlang/compiled: $(ERLANG_SOURCES) $(wildcard runtime/erlang/agent/*/*.hrl)
+	@mkdir -p $(@D)
+	$(ERLC) +warn_missing_spec_all -o $(@D) -pa $(@D) \
+	    $(filter %_sampler.erl,$(ERLANG_CHANGED)) $(filter-out %_sampler.erl,$(ERLANG_CHANGED))
+	@touch $@
 
-$(B)/lib/gctop/erlang-agent.etf: runtime/erlang/bundle.escript $(ERLANG_BEAMS)
+$(B)/lib/gctop/erlang-agent.etf: runtime/erlang/bundle.escript $(B)/obj/erlang/compiled
 	@mkdir -p $(@D)
 	@escript $< $@ $(ERLANG_BEAMS)
 
@@ -48,7 +52,8 @@ $(B)/tests/workloads/erlang/release/bin/shop: $(shell find tests/workloads/erlan
 
 endif
 
-ERLANG_TESTS := $(patsubst %.c,$(B)/%,$(wildcard tests/runtimes/erlang_*.c))
+ERLANG_TESTS := $(patsubst %.c,$(B)/%,$(filter-out %/node.c %/locks.c %/advice.c,$\
+    $(wildcard tests/runtimes/erlang/*.c)))
 
 # It needs the lock-counting VM.
 TESTS_APART += tests/runtimes/erlang/locks.c
@@ -61,7 +66,7 @@ test-matrix-erlang: all $(TEST_NEEDS) $(ERLANG_TESTS) $(ERLANG_LOCK_TEST)
 	@for version in $(ERLANG_VERSIONS); do \
 	    echo "OTP $$version:" && prefix=$$(scripts/toolchain erlang $$version) && \
 	    ERLANG_PREFIX=$$prefix ERLANG_HAS_SESSIONS=1 \
-	        $(RUN_TESTS) $(filter-out %_elixir,$(ERLANG_TESTS)) || exit; \
+	        $(RUN_TESTS) $(filter-out %/elixir,$(ERLANG_TESTS)) || exit; \
 	done
 	@echo 'The lock-counting VM:' && prefix=$$(runtime/erlang/erlang-lcnt-vm) && \
 	    ERLANG_PREFIX=$$prefix $(RUN_TESTS) $(ERLANG_LOCK_TEST)
@@ -70,7 +75,7 @@ $(B)/obj/erlang/otp.plt:
 	@mkdir -p $(@D)
 	dialyzer --quiet --build_plt --output_plt $@ --apps erts kernel stdlib || [ $$? -eq 2 ]
 
-lint-erlang: $(B)/obj/erlang/otp.plt $(ERLANG_BEAMS) $(ERLANG_WORKLOADS)
+lint-erlang: $(B)/obj/erlang/otp.plt $(B)/obj/erlang/compiled $(ERLANG_WORKLOADS)
 	dialyzer --quiet --plt $< -Wunmatched_returns $(ERLANG_BEAMS)
 	dialyzer --quiet --plt $< $(ERLANG_WORKLOADS)
 	mix format --check-formatted 'tests/workloads/erlang/**/*.{ex,exs}'

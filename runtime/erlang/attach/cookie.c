@@ -63,18 +63,28 @@ static bool try_file(const struct node *node, struct cookie *cookie, const char 
     return fd >= 0 && take_file(cookie, fd, source);
 }
 
+/* RabbitMQ replaces the cookie as it boots. Another node may merely have inherited the variable. */
+static const char *rabbitmq_cookie(const struct node *node)
+{
+    return node_flag_key(node, "-s", "rabbit") ? node_variable(node, "RABBITMQ_ERLANG_COOKIE")
+                                               : NULL;
+}
+
+/*
+ * In the order of OTP's auth module. A release passes RELEASE_COOKIE or releases/COOKIE on as
+ * -setcookie, so neither counts without that flag.
+ */
 void cookie_find(const struct node *node, struct cookie *cookie)
 {
     const char *home = node_flag(node, "-home");
     const char *config = node_variable(node, "XDG_CONFIG_HOME");
     const char *in_config = "its erlang/.erlang.cookie";
-    if (!try_text(cookie, node_flag(node, "-setcookie"), "its -setcookie") &&
-        !try_text(cookie, node_variable(node, "RELEASE_COOKIE"), "its RELEASE_COOKIE") &&
-        !try_file(node, cookie, node_variable(node, "RELEASE_ROOT"), "releases/COOKIE",
-                  "its releases/COOKIE") &&
+    if (!try_text(cookie, rabbitmq_cookie(node), "its RABBITMQ_ERLANG_COOKIE") &&
+        !try_text(cookie, node_sole_flag(node, "-setcookie"), "its -setcookie") &&
+        !try_text(cookie, node_has_flag(node, "-nocookie") ? "nocookie" : NULL, "its -nocookie") &&
         !try_file(node, cookie, home, ".erlang.cookie", "its ~/.erlang.cookie") &&
         !(config ? try_file(node, cookie, config, "erlang/.erlang.cookie", in_config)
                  : try_file(node, cookie, home, ".config/erlang/.erlang.cookie", in_config)))
-        node_fail(node, "found no cookie in its arguments, release or home folder; "
+        node_fail(node, "found no cookie in its arguments or home folder; "
                         "give it with --cookie-file FILE");
 }

@@ -9,7 +9,7 @@
 
 #include "runtime/erlang/attach/remote.h"
 
-#define BUNDLE "../../lib/gctop/erlang-agent.etf"
+#define BUNDLE "lib/gctop/erlang-agent.etf"
 #define OPTION_PREFIX "GCTOP_ERLANG_"
 
 /* An agent that is just leaving takes a moment to purge its code. */
@@ -18,15 +18,17 @@ enum { TRIES = 200, PAUSE_US = 100000, MAX_BUNDLE_BYTES = 1 << 20 };
 /* The agent's code, as the list that code:atomic_load/1 takes, and the OTP that compiled it. */
 struct bundle {
     char bytes[MAX_BUNDLE_BYTES], release[16];
+    char path[PATH_MAX + sizeof BUNDLE];
     int code_at, size;
 };
 
 static void bundle_read(const struct node *node, struct bundle *bundle)
 {
-    char self[PATH_MAX] = "", path[PATH_MAX + sizeof BUNDLE];
+    char self[PATH_MAX] = "", *path = bundle->path;
     if (readlink("/proc/self/exe", self, sizeof self - 1) < 0)
         node_fail(node, "cannot find gctop's own files: %s", strerror(errno));
-    snprintf(path, sizeof path, "%s/" BUNDLE, dirname(self));
+    /* This program is PREFIX/libexec/gctop/attach-erlang. */
+    snprintf(path, sizeof bundle->path, "%s/" BUNDLE, dirname(dirname(dirname(self))));
     FILE *file = fopen(path, "re");
     if (!file)
         node_fail(node, "cannot read the agent %s: %s", path, strerror(errno));
@@ -56,8 +58,12 @@ static const char *ask(struct remote *remote, const char *module, const char *fu
     return remote_text(remote);
 }
 
-static void encode_options(ei_x_buff *arguments)
+static void encode_options(ei_x_buff *arguments, const struct bundle *bundle)
 {
+    char where[sizeof bundle->path + 32];
+    snprintf(where, sizeof where, OPTION_PREFIX "BUNDLE=%s", bundle->path);
+    ei_x_encode_list_header(arguments, 1);
+    ei_x_encode_string(arguments, where);
     for (char **entry = environ; *entry; entry++) {
         if (strncmp(*entry, OPTION_PREFIX, strlen(OPTION_PREFIX)) == 0) {
             ei_x_encode_list_header(arguments, 1);
@@ -67,16 +73,16 @@ static void encode_options(ei_x_buff *arguments)
     ei_x_encode_empty_list(arguments);
 }
 
-/* Calls a function of the agent's code, and perhaps of its options. */
-static const char *hand_over(struct remote *remote, const char *module, const char *function,
-                             const struct bundle *bundle, bool with_options)
+/* Calls a function with the agent's code as its argument, and perhaps with the options too. */
+static const char *call_with_code(struct remote *remote, const char *module, const char *function,
+                                  const struct bundle *bundle, bool with_options)
 {
     ei_x_buff arguments;
     ei_x_new(&arguments);
     ei_x_encode_list_header(&arguments, 1 + with_options);
     ei_x_append_buf(&arguments, bundle->bytes + bundle->code_at, bundle->size - bundle->code_at);
     if (with_options)
-        encode_options(&arguments);
+        encode_options(&arguments, bundle);
     ei_x_encode_empty_list(&arguments);
     remote_call(remote, module, function, &arguments);
     return remote_text(remote);
@@ -97,13 +103,13 @@ static void inject(struct remote *remote, const struct bundle *bundle)
 {
     for (int attempt = 0; attempt < TRIES; attempt++, usleep(PAUSE_US)) {
         if (strcmp(ask(remote, "erlang", "module_loaded", "gctop_agent"), "true") != 0 &&
-            strcmp(hand_over(remote, "code", "atomic_load", bundle, false), "ok") != 0) {
+            strcmp(call_with_code(remote, "code", "atomic_load", bundle, false), "ok") != 0) {
             /* Unless the last agent's code is still being purged, trying again will not help. */
             if (attempt > 0 && strcmp(ask(remote, "erlang", "whereis", "gctop_unloader"), "") != 0)
                 node_fail(remote->node, "it could not load the agent; build gctop with its OTP");
             continue;
         }
-        const char *answer = hand_over(remote, "gctop_agent", "inject", bundle, true);
+        const char *answer = call_with_code(remote, "gctop_agent", "inject", bundle, true);
         if (strcmp(answer, "ok") == 0)
             return;
         if (*answer && strcmp(answer, "busy") != 0)

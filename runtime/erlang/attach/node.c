@@ -118,6 +118,21 @@ const char *node_flag(const struct node *node, const char *flag)
     return NULL;
 }
 
+const char *node_sole_flag(const struct node *node, const char *flag)
+{
+    int count = 0;
+    for (const char *at = NULL; (at = next_flag(node, at, flag));) {
+        const char *value = next_value(node, at);
+        count += !value || !next_value(node, value);
+    }
+    return count == 1 ? node_flag(node, flag) : NULL;
+}
+
+bool node_has_flag(const struct node *node, const char *flag)
+{
+    return next_flag(node, NULL, flag) != NULL;
+}
+
 const char *node_flag_key(const struct node *node, const char *flag, const char *key)
 {
     for (const char *at = NULL; (at = next_flag(node, at, flag));)

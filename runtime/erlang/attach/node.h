@@ -34,6 +34,9 @@ void node_enter(const struct node *node);
 /* The argument after a flag, if it is the only one; with `key`, the one after that word. */
 const char *node_flag(const struct node *node, const char *flag);
 const char *node_flag_key(const struct node *node, const char *flag, const char *key);
+/* As node_flag, but NULL if the flag is given twice with one argument or none. */
+const char *node_sole_flag(const struct node *node, const char *flag);
+bool node_has_flag(const struct node *node, const char *flag);
 const char *node_variable(const struct node *node, const char *name);
 
 #endif

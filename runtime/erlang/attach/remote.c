@@ -8,69 +8,69 @@
 enum { TIMEOUT_S = 20 };
 
 /* libei's own sockets are IPv4 only, so it is handed one that is connected already. */
-static int carrier_fd = -1;
-static size_t carrier_received;
+static int transport_fd = -1;
+static size_t transport_received;
 
-static int carrier_socket(void **context, void *setup)
+static int transport_socket(void **context, void *setup)
 {
     *context = setup;
     return 0;
 }
 
-static int carrier_nothing(void *context)
+static int transport_nothing(void *context)
 {
     (void)context;
     return 0;
 }
 
-static int carrier_connect(void *context, void *address, int length, unsigned timeout_ms)
+static int transport_connect(void *context, void *address, int length, unsigned timeout_ms)
 {
     (void)context, (void)address, (void)length, (void)timeout_ms;
     return 0;
 }
 
-static int carrier_write(void *context, const char *bytes, ssize_t *length, unsigned timeout_ms)
+static int transport_write(void *context, const char *bytes, ssize_t *length, unsigned timeout_ms)
 {
     (void)context, (void)timeout_ms;
-    *length = send(carrier_fd, bytes, *length, MSG_NOSIGNAL);
+    *length = send(transport_fd, bytes, *length, MSG_NOSIGNAL);
     return *length < 0 ? errno : 0;
 }
 
-static int carrier_read(void *context, char *bytes, ssize_t *length, unsigned timeout_ms)
+static int transport_read(void *context, char *bytes, ssize_t *length, unsigned timeout_ms)
 {
     (void)context, (void)timeout_ms;
-    *length = recv(carrier_fd, bytes, *length, 0);
+    *length = recv(transport_fd, bytes, *length, 0);
     if (*length < 0)
         return errno == EAGAIN ? ETIMEDOUT : errno;
-    carrier_received += *length;
+    transport_received += *length;
     return 0;
 }
 
-static int carrier_header_size(void *context, int *size)
+static int transport_header_size(void *context, int *size)
 {
     (void)context;
     *size = 2;
     return 0;
 }
 
-static int carrier_get_fd(void *context, int *fd)
+static int transport_get_fd(void *context, int *fd)
 {
     (void)context;
-    *fd = carrier_fd;
+    *fd = transport_fd;
     return 0;
 }
 
-static ei_socket_callbacks carrier = {
+static ei_socket_callbacks transport = {
     .flags = EI_SCLBK_FLG_FULL_IMPL,
-    .socket = carrier_socket,
-    .close = carrier_nothing,
-    .connect = carrier_connect,
-    .write = carrier_write,
-    .read = carrier_read,
-    .handshake_packet_header_size = carrier_header_size,
-    .connect_handshake_complete = carrier_nothing,
-    .accept_handshake_complete = carrier_nothing,
-    .get_fd = carrier_get_fd,
+    .socket = transport_socket,
+    .close = transport_nothing,
+    .connect = transport_connect,
+    .write = transport_write,
+    .read = transport_read,
+    .handshake_packet_header_size = transport_header_size,
+    .connect_handshake_complete = transport_nothing,
+    .accept_handshake_complete = transport_nothing,
+    .get_fd = transport_get_fd,
 };
 
 /* A node sends its status and a challenge, of over 20 bytes, and hangs up on a wrong answer. */
@@ -78,7 +78,7 @@ static _Noreturn void fail_handshake(const struct node *node, const struct cooki
 {
     if (erl_errno == ETIMEDOUT)
         node_fail(node, "it did not answer in %d s; is it stopped?", TIMEOUT_S);
-    if (carrier_received > 20)
+    if (transport_received > 20)
         node_fail(node, "it refused the cookie from %s; give the right one with --cookie-file FILE",
                   cookie->source);
     node_fail(node, "it refused the connection, as with net_kernel:allow/1 or TLS; "
@@ -89,7 +89,7 @@ void remote_connect(struct remote *remote, const struct node *node, const union 
                     const struct cookie *cookie)
 {
     *remote = (struct remote){.node = node};
-    if ((carrier_fd = port_dial(address, TIMEOUT_S)) < 0)
+    if ((transport_fd = port_dial(address, TIMEOUT_S)) < 0)
         node_fail(node, "cannot connect to its distribution port: %s", strerror(errno));
 
     char alive[32], name[64];
@@ -98,7 +98,7 @@ void remote_connect(struct remote *remote, const struct node *node, const union 
     snprintf(name, sizeof name, "%s@localhost", alive);
     if (ei_init() != 0 || ei_x_new(&remote->reply) != 0 ||
         ei_connect_xinit_ussi(&remote->self, "localhost", alive, name, &unused, cookie->text, 1,
-                              &carrier, sizeof carrier, NULL) != 0)
+                              &transport, sizeof transport, NULL) != 0)
         node_fail(node, "libei could not start");
     if ((remote->fd = ei_xconnect_host_port(&remote->self, &unused, 1)) < 0)
         fail_handshake(node, cookie);
@@ -154,6 +154,6 @@ const char *remote_text(struct remote *remote)
 void remote_close(struct remote *remote)
 {
     ei_close_connection(remote->fd);
-    close(carrier_fd);
+    close(transport_fd);
     ei_x_free(&remote->reply);
 }

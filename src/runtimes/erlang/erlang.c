@@ -11,11 +11,10 @@
  * in bytes. An OTP older than the agent's would log that it cannot load it. The -- keeps the
  * user's own words out of the -eval.
  */
-#define EVAL_HEAD                                                                                  \
-    "-eval catch[gctop_agent:launch(code:atomic_load(Code))||"                                     \
-    "{ok,Bundle}<-[prim_file:read_file(<<"
+#define EVAL_HEAD "-eval catch[gctop_agent:launch(code:atomic_load(Code),Path)||Path<-[<<"
 #define EVAL_TAIL                                                                                  \
-    ">>)],{Otp,Code}<-[binary_to_term(Bundle)],Otp=<erlang:system_info(otp_release)] --"
+    ">>],{ok,Bundle}<-[prim_file:read_file(Path)],{Otp,Code}<-[binary_to_term(Bundle)],"           \
+    "Otp=<erlang:system_info(otp_release)] --"
 
 static void instrument(const struct launch_request *request)
 {

@@ -16,13 +16,13 @@ $(TROUBLE)/trouble.beam: tests/workloads/advice/trouble.erl
 
 # The ETS rule needs the lock-counting VM.
 .PHONY: test-matrix-advice lint-advice
-test-matrix-advice: all $(TROUBLE_PROGRAMS) $(addprefix $(B)/tests/runtimes/advice_,jvm erlang)
+test-matrix-advice: all $(TROUBLE_PROGRAMS) $(patsubst %,$(B)/tests/runtimes/%/advice,jvm erlang)
 	@for release in $(if $(filter ends,$(MATRIX)),,25); do \
 	    echo "JDK $$release:" && prefix=$$(scripts/toolchain openjdk $$release) && \
 	    GCTOP_TEST_JDK=$$prefix $(RUN_TESTS) $(B)/tests/runtimes/jvm/advice || exit; \
 	done
 	@echo 'The lock-counting VM:' && prefix=$$(runtime/erlang/erlang-lcnt-vm) && \
-	    ERLANG_LCNT_PREFIX=$$prefix $(RUN_TESTS) $(B)/tests/runtimes/advice_erlang
+	    ERLANG_LCNT_PREFIX=$$prefix $(RUN_TESTS) $(B)/tests/runtimes/erlang/advice
 
 lint-advice:
 	checkstyle -c tests/workloads/jvm/checkstyle.xml tests/workloads/advice/*.java

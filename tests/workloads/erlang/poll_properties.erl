@@ -33,7 +33,7 @@ is_handled(Line) ->
     Atoms = erlang:system_info(atom_count),
     Handled = case parse(Line) of
                   {ok, #{select := Selections}} ->
-                      length(Selections) =< 16 andalso lists:all(fun is_bounded/1, Selections);
+                      length(Selections) =< 32 andalso lists:all(fun is_bounded/1, Selections);
                   {error, <<"bad poll: ", _/bits>>} ->
                       true
               end,
