@@ -7,6 +7,7 @@
 #include "runtime/ruby/gc/size_pools.h"
 #include "runtime/ruby/threads/gvl_events.h"
 #include "runtime/ruby/threads/gvl_sampler.h"
+#include "runtime/ruby/threads/hook_lock.h"
 #include "runtime/ruby/threads/lock_timers.h"
 #include "runtime/ruby/threads/thread_table.h"
 #include "runtime/ruby/vm/api.h"
@@ -85,6 +86,7 @@ static void after_fork_in_child(void)
 {
     collections_forked();
     gvl_events_close();
+    hook_lock_reset();
     gvl_sampler_forked();
     forked = true;
     if (!ended && ruby_native_thread_p())

@@ -1,8 +1,8 @@
-# The agent needs no Ruby to build. Its folder goes on RUBYLIB, so nothing else may lie there.
+# The agent needs no Ruby to build. Its folder goes on the load path, so nothing else may lie there.
 RUBY_AGENT := $(B)/lib/gctop/ruby
 
-PRODUCTS += $(RUBY_AGENT)/gctop.so $(RUBY_AGENT)/gctop.rb
-TEST_NEEDS += $(B)/tests/workloads/ruby/future.so
+PRODUCTS += $(RUBY_AGENT)/gctop.so $(RUBY_AGENT)/gctop.rb $(RUBY_AGENT)/enumerator.rb
+TEST_NEEDS += $(B)/tests/workloads/ruby/future.so $(B)/tests/workloads/ruby/fork_hook.so
 MATRIX_GOALS += test-matrix-ruby
 LINT_GOALS += lint-ruby
 
@@ -10,10 +10,10 @@ $(RUBY_AGENT)/gctop.so: $(call agent_objects,$(call sources,runtime/ruby)) $(AGE
 	@mkdir -p $(@D)
 	$(LINK_AGENT)
 
-$(RUBY_AGENT)/gctop.rb: runtime/ruby/gctop.rb
+$(RUBY_AGENT)/%.rb: runtime/ruby/%.rb
 	install -D -m 644 $< $@
 
-$(B)/tests/workloads/ruby/future.so: $(call agent_objects,tests/workloads/ruby/future.c)
+$(B)/tests/workloads/ruby/%.so: $(B)/agent/tests/workloads/ruby/%.o
 	@mkdir -p $(@D)
 	$(LINK_AGENT)
 

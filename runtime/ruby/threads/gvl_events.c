@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "runtime/ruby/threads/hook_lock.h"
 #include "runtime/ruby/threads/thread_table.h"
 #include "runtime/ruby/vm/api.h"
 #include "runtime/ruby/vm/postponed_job.h"
@@ -216,6 +217,7 @@ bool gvl_events_init(void)
         ruby_key = rb_internal_thread_specific_key_create();
     else if (pthread_key_create(&native_key, NULL) != 0)
         return false;
+    hook_lock_find();
     rb_internal_thread_add_event_hook(on_event, VM_READY | VM_RESUMED | VM_SUSPENDED | VM_EXITED,
                                       NULL);
     lock_table_show_gvl(true);

@@ -99,9 +99,12 @@ void rb_ractor_local_storage_ptr_set(void *key, void *value);
 VALUE rb_thread_current(void);
 VALUE rb_thread_main(void);
 int rb_thread_interrupted(VALUE thread);
+void *rb_thread_call_without_gvl2(void *(*function)(void *), void *data, void (*unblock)(void *),
+                                  void *unblock_data);
 VALUE rb_mutex_locked_p(VALUE mutex);
 void *rb_internal_thread_add_event_hook(vm_thread_hook *hook, uint32_t events,
                                         void *data) VM_OPTIONAL;
+bool rb_internal_thread_remove_event_hook(void *hook) VM_OPTIONAL;
 int rb_internal_thread_specific_key_create(void) VM_OPTIONAL;
 void *rb_internal_thread_specific_get(VALUE thread, int key) VM_OPTIONAL;
 void rb_internal_thread_specific_set(VALUE thread, int key, void *value) VM_OPTIONAL;

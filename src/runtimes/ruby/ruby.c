@@ -1,18 +1,25 @@
 /* CRuby: how it is recognised, and made to load the agent as it starts. */
 #include <libgen.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "src/base/environment.h"
 #include "src/base/problem.h"
 #include "src/runtimes/runtime.h"
 
-/* RUBYOPT cannot hold a path with a space in it, so the folder goes on the load path instead. */
+/*
+ * The agent is loaded by runtime/ruby/enumerator.rb, so that Ruby starts whatever a child does to
+ * either variable. RUBYOPT cannot hold a path with a space in it.
+ */
 static void instrument(const struct launch_request *request)
 {
-    const char *agent = request->agent;
-    char *path = must_format("%s", agent);
-    environment_prepend("RUBYLIB", dirname(path), ':');
-    environment_prepend("RUBYOPT", "-rgctop", ' ');
+    char *path = must_format("%s", request->agent), *folder = dirname(path);
+    char *options = must_format("-I%s -renumerator", folder);
+    bool has_space = strpbrk(folder, " \t\n\v\f\r");
+    if (has_space)
+        environment_prepend("RUBYLIB", folder, ':');
+    environment_prepend("RUBYOPT", has_space ? "-renumerator" : options, ' ');
+    free(options);
     free(path);
 }
 

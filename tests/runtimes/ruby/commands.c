@@ -1,5 +1,6 @@
 /* Ruby through gctop's own commands, on real input: RDoc over Ruby's library. */
 #include <math.h>
+#include <string.h>
 
 #include "tests/runtimes/ruby/ruby.h"
 
@@ -76,7 +77,24 @@ static void run_keeps_the_users_options_and_can_be_nested(void **state UNUSED)
     setenv("RUBYLIB", "/mine", 1);
     struct result result = RUN(GCTOP, "run", "--", GCTOP, "run", "--", RUBY, "-e",
                                "print ENV['RUBYOPT'], '|', ENV['RUBYLIB']");
-    assert_string_equal(result.out, textf("-rgctop -W0|%s:/mine", built("lib/gctop/ruby")));
+    assert_string_equal(result.out, textf("-I%s -renumerator -W0|/mine", built("lib/gctop/ruby")));
+}
+
+static void the_agent_outlasts_a_script_that_sets_rubylib(void **state UNUSED)
+{
+    struct child *ruby =
+        START(GCTOP, "run", "--", "env", "RUBYLIB=lib", RUBY, WORKLOAD("steady.rb"));
+    child_expect(ruby, "ready");
+    assert_string_equal(string_at(client_connect(ruby->pid)->hello, "runtime"), "ruby");
+}
+
+static void ruby_starts_where_the_agent_is_gone(void **state UNUSED)
+{
+    const char *options = RUN(GCTOP, "run", "--", "sh", "-c", "printf %s \"$RUBYOPT\"").out;
+    setenv("RUBYOPT", textf("-I%s %s", scratch("gone"), strrchr(options, ' ') + 1), 1);
+    struct result result = RUN(RUBY, "-w", "-e", "print [1].each.next");
+    assert_string_equal(result.out, "1");
+    assert_string_equal(result.err, "");
 }
 
 static void it_holds_through_bundle_exec(void **state UNUSED)
@@ -99,6 +117,8 @@ int main(void)
         TEST(a_running_program_is_watched_by_its_pid),
         TEST(a_job_that_ends_at_once_gives_its_figures),
         TEST(run_keeps_the_users_options_and_can_be_nested),
+        TEST(the_agent_outlasts_a_script_that_sets_rubylib),
+        TEST(ruby_starts_where_the_agent_is_gone),
         TEST(it_holds_through_bundle_exec),
     };
     return RUN_TESTS(tests);

@@ -85,6 +85,16 @@ static void a_child_that_only_execs_never_serves(void **state UNUSED)
     assert_true(number_at(ruby_poll(client_connect(ruby->pid), false), "gc/count") >= 20);
 }
 
+static void a_child_can_add_a_hook_after_a_fork_in_mid_event(void **state UNUSED)
+{
+    const char *program = "Thread.new { loop { sleep 0.001 } }; sleep 0.01; "
+                          "puts \"status #{Process.wait2(fork_inside_hook)[1].to_i}\"";
+    ruby_load_agent();
+    struct child *ruby =
+        START(RUBY, "-r", built("tests/workloads/ruby/fork_hook.so"), "-e", program);
+    assert_string_equal(child_expect(ruby, "status "), "0");
+}
+
 static void exec_starts_again_under_the_same_pid(void **state UNUSED)
 {
     struct child *ruby = family("exec");
@@ -237,6 +247,7 @@ int main(void)
         TEST(so_is_a_daemon),
         TEST(a_worker_that_only_sleeps_appears),
         TEST(a_child_that_only_execs_never_serves),
+        TEST(a_child_can_add_a_hook_after_a_fork_in_mid_event),
         TEST(exec_starts_again_under_the_same_pid),
         TEST(a_signal_or_an_exception_still_gives_final_figures),
         TEST(exit_bang_ends_at_once),
