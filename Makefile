@@ -68,8 +68,8 @@ MATRIX_GOALS :=  # goals that test other versions of a runtime
 LINT_GOALS :=    # goals that lint another language
 TIDY_FLAGS :=    # include paths that clang-tidy needs
 
-include $(wildcard runtime/probe/build.mk ui/build.mk)
-include $(filter-out runtime/probe/%,$(wildcard runtime/*/build.mk))
+include $(wildcard runtime/probe/build.mk runtime/outside/build.mk ui/build.mk)
+include $(filter-out runtime/probe/% runtime/outside/%,$(wildcard runtime/*/build.mk))
 include tests/build.mk
 include $(wildcard packaging/build.mk)
 -include $(shell find $(B)/obj $(B)/agent -name '*.d' 2>/dev/null)

@@ -1,14 +1,13 @@
 NATIVE_AGENT := $(B)/lib/gctop/libgctop-native.so
 NATIVE_SERVER := $(B)/libexec/gctop/native-server
 NATIVE_SERVER_SOURCES := $(call sources,runtime/native/server) runtime/native/launch.c
-NATIVE_SERVER_LIBS = $(call libs,libdw) -l:libstdc++.so.6
 NATIVE_WORKLOADS := $(B)/tests/workloads/native
 
 NATIVE_GLIBC := $(shell $(CC) -D_GNU_SOURCE -dM -E -include dlfcn.h -xc /dev/null | grep -c DLFO_)
 ifeq ($(NATIVE_GLIBC),0)
 LEFT_OUT += 'The native agent is left out: it needs glibc 2.35 or later.'
-else ifneq ($(shell pkg-config --exists libdw && echo found),found)
-LEFT_OUT += 'The native agent is left out: it needs libdw (Debian: libdw-dev).'
+else ifeq ($(HAS_OUTSIDE),)
+LEFT_OUT += 'The native agent is left out: it needs libdw-dev and libiberty-dev.'
 else
 PRODUCTS += $(NATIVE_AGENT) $(NATIVE_SERVER)
 endif
@@ -18,9 +17,9 @@ $(NATIVE_AGENT): $(call agent_objects,$(call sources,runtime/native/agent) runti
 	@mkdir -p $(@D)
 	$(LINK_AGENT) -static-libgcc -Wl,-Bsymbolic-functions,--gc-sections
 
-$(NATIVE_SERVER): $(call objects,$(NATIVE_SERVER_SOURCES)) $(PROBE)
+$(NATIVE_SERVER): $(call objects,$(NATIVE_SERVER_SOURCES)) $(OUTSIDE) $(PROBE)
 	@mkdir -p $(@D)
-	$(LINK) $(NATIVE_SERVER_LIBS)
+	$(LINK) $(OUTSIDE_LIBS)
 
 # The workloads stand for other people's programs, so they are built plainly, with no sanitizer.
 NATIVE_PROGRAMS := locks transparency steady boehm host embedder cache_load named-O0 named-O2 \
@@ -71,10 +70,6 @@ lint-native:
 	javac -Xlint:all -Werror -d $(B)/obj $(NATIVE_FROM)/Kept.java
 	! guile-3.0 -c '(compile-file "$(NATIVE_FROM)/collect.scm" #:warning-level 3 #:output-file "$(B)/obj/collect.go")' 2>&1 | grep .
 
-$(B)/tests/unit/native_demangle: $(call objects,runtime/native/server/demangle.c)
-$(B)/tests/unit/native_demangle: TEST_LIBS = -l:libstdc++.so.6
-
 # The fuzzer has a files_open of its own, so that it opens no path that it has made up.
-$(B)/fuzz/native: $(PROBE_SOURCES) $(call sources,runtime/native/server/tables) \
-    $(addprefix runtime/native/server/,symbols.c demangle.c)
-$(B)/fuzz/native: FUZZ_LIBS = $(NATIVE_SERVER_LIBS)
+$(B)/fuzz/native: $(PROBE_SOURCES) $(call sources,runtime/native/server/tables) $(OUTSIDE_SOURCES)
+$(B)/fuzz/native: FUZZ_LIBS = $(OUTSIDE_LIBS)

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "runtime/common/procfs.h"
+#include "runtime/native/server/files.h"
 
 /* The monitor takes 10,000 classes at most, and every site may be one. */
 enum { MAX_TEXTS = 10000 };
@@ -17,7 +18,7 @@ struct known_module {
     const char *name;
     struct symbols *symbols;
     /* The variable found last, which spares a search for each lock of an array. */
-    struct variable variable;
+    struct symbol variable;
 };
 
 struct known_text {
@@ -60,6 +61,19 @@ static const struct known_text *intern(struct names *names, const char *text, ui
     return found ? *found : NULL;
 }
 
+static struct symbols *open_symbols(const struct names *names, const struct region_module *module)
+{
+    static const unsigned char no_build_id[SYMBOLS_BUILD_ID_BYTES];
+    _Static_assert(sizeof no_build_id == sizeof module->build_id, "one size of build id");
+    struct symbols *symbols = symbols_share(module->build_id);
+    /* The last candidate is a guess, which only a build id can confirm. */
+    int candidates = FILE_CANDIDATES - !memcmp(module->build_id, no_build_id, sizeof no_build_id);
+    for (int candidate = 0; !symbols && candidate < candidates; candidate++)
+        symbols = symbols_open(files_open(names->pid, names->uid, module->path, candidate),
+                               module->path, module->build_id);
+    return symbols;
+}
+
 static struct known_module *know_module(struct names *names, size_t number)
 {
     struct known_module *module = names->modules[number];
@@ -71,7 +85,7 @@ static struct known_module *know_module(struct names *names, size_t number)
     /* The kernel's mark on a program that was replaced before the agent first looked. */
     procfs_strip_deleted(path);
     module->name = basename(path);
-    module->symbols = symbols_open(&module->copy, names->pid, names->uid);
+    module->symbols = open_symbols(names, &module->copy);
     return module;
 }
 
@@ -214,7 +228,7 @@ static const char *find_variable(struct names *names, uint64_t address)
         return NULL;
     address -= module->copy.bias;
     if (address - module->variable.start >= module->variable.size &&
-        !symbols_variable(module->symbols, address, &module->variable))
+        !symbols_find(module->symbols, address, &module->variable))
         return NULL;
     const struct known_text *known = intern(names, module->variable.name, 0);
     return known ? known->text : NULL;

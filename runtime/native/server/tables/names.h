@@ -2,7 +2,8 @@
 #ifndef NATIVE_NAMES_H
 #define NATIVE_NAMES_H
 
-#include "runtime/native/server/symbols.h"
+#include "runtime/native/region.h"
+#include "runtime/outside/symbols/symbols.h"
 
 struct names {
     /* Given. */

@@ -1,4 +1,4 @@
-#include "runtime/native/server/demangle.h"
+#include "runtime/outside/symbols/demangle.h"
 #include "tests/support/test.h"
 
 static void names_are_short_and_keep_their_scopes(void **state UNUSED)
@@ -16,6 +16,13 @@ static void names_are_short_and_keep_their_scopes(void **state UNUSED)
         {"_ZN3LoglsIiEERS_T_", "Log::operator<<"},
         {"_ZN4PoolnwEm", "Pool::operator new"},
         {"_ZN4Pool4nameB5cxx11Ev", "Pool::name"},
+        {"sem_wait@@GLIBC_2.34", "sem_wait"},
+        {"_ZN6ledger6append17hebb924d07b9a94adE", "ledger::append"},
+        {"_ZN48_$LT$db..Pool$LT$T$GT$$u20$as$u20$core..Drop$GT$4drop17h0123456789abcdefE",
+         "db::Pool::drop"},
+        {"_RNvMNtNtNtNtCsjrHSEGnQ3l9_3std3sys4sync5mutex5futexNtB2_5Mutex14lock_contended",
+         "std::sys::sync::mutex::futex::Mutex::lock_contended"},
+        {"_RINvCs1_2db3putmE", "db::put"},
         {"_Znonsense", "_Znonsense"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {

@@ -1,5 +1,6 @@
-#include "runtime/native/server/demangle.h"
+#include "runtime/outside/symbols/demangle.h"
 
+#include <libiberty/demangle.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -65,14 +66,42 @@ static void shorten(char *name)
     *to = '\0';
 }
 
+/* In place: `<a::B<T> as c::D>::f::<U>` becomes `a::B::f`. */
+static void shorten_rust(char *name)
+{
+    char *to = name;
+    int depth = 0;
+    /* The depth at which the path continues, once inside `<Type` at its start. */
+    int kept_depth = 0;
+    for (const char *from = name; *from; from++) {
+        if (*from == '<') {
+            kept_depth += to == name && depth == kept_depth;
+            depth++;
+        } else if (*from == '>' && (from == name || from[-1] != '-')) {
+            depth--;
+            kept_depth = kept_depth < depth ? kept_depth : depth;
+        } else if (depth == kept_depth && depth > 0 && starts_with(from, " as ")) {
+            kept_depth--;
+        } else if (depth == kept_depth && starts_with(from, "::<")) {
+            from++;
+        } else if (depth == kept_depth) {
+            *to++ = *from;
+        }
+    }
+    *to = '\0';
+}
+
 void demangle(const char *symbol, char *name, size_t size)
 {
-    char *plain = starts_with(symbol, "_Z") ? __cxa_demangle(symbol, NULL, NULL, NULL) : NULL;
+    /* Rust's older scheme is also valid C++, so Rust goes first. */
+    char *plain = rust_demangle(symbol, 0);
     if (plain)
+        shorten_rust(plain);
+    else if (starts_with(symbol, "_Z") && (plain = __cxa_demangle(symbol, NULL, NULL, NULL)))
         shorten(plain);
     snprintf(name, size, "%s", plain && *plain ? plain : symbol);
-    /* The debug information's own names have template arguments too. */
+    /* The debug information's own names have template arguments too, and symbols a version. */
     if (!plain && !starts_with(name, "operator"))
-        name[strcspn(name, "<")] = '\0';
+        name[strcspn(name, "<@")] = '\0';
     free(plain);
 }
