@@ -25,6 +25,12 @@ $(B)/tests/workloads/compat/client: $(call objects,tests/workloads/compat/client
 	@mkdir -p $(@D)
 	$(LINK) -L$(B)/lib -lgctop
 
+LIFECYCLE := $(B)/tests/workloads/process/lifecycle
+TEST_NEEDS += $(LIFECYCLE)
+$(LIFECYCLE): tests/workloads/process/lifecycle.c
+	@mkdir -p $(@D)
+	$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -pthread -o $@ $<
+
 .PHONY: test test-matrix bench fuzz lint lint-c lint-shell lint-man format
 test: all $(TEST_NEEDS) $(CHOSEN_TESTS)
 	@$(RUN_TESTS) $(CHOSEN_TESTS)

@@ -1,20 +1,32 @@
 #include "src/base/host.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "src/base/problem.h"
 #include "src/base/process.h"
-#include "src/model/rows.h"
+
+/* The number after `label` at the start of a line of the text, or -1. */
+static int64_t find_figure(const char *text, const char *label)
+{
+    for (const char *at = text; (at = strstr(at, label)); at++) {
+        if (at != text && at[-1] != '\n')
+            continue;
+        char *end;
+        int64_t figure = strtoll(at + strlen(label), &end, 10);
+        return end > at + strlen(label) ? figure : -1;
+    }
+    return -1;
+}
 
 /* Each figure has one name under cgroup v2 and another under v1. */
 static double read_figure(const char *group, const char *file, const char *label)
 {
     char text[8192];
-    process_file(text, sizeof text, "%s/%s", group, file);
-    int64_t figure = process_figure(text, label);
+    procfs_read(text, sizeof text, "%s/%s", group, file);
+    int64_t figure = find_figure(text, label);
     /* "No limit" is "max", -1 or nearly 2^63. */
     return figure < 0 || figure > INT64_C(1) << 60 ? NAN : (double)figure;
 }
@@ -28,7 +40,7 @@ static double memory_limit(const char *group)
 static double cpu_limit(const char *group)
 {
     char text[64], *end;
-    if (process_file(text, sizeof text, "%s/cpu.max", group) <= 0)
+    if (procfs_read(text, sizeof text, "%s/cpu.max", group) == 0)
         return 100 * read_figure(group, "cpu.cfs_quota_us", "") /
                read_figure(group, "cpu.cfs_period_us", "");
     double quota = strtod(text, &end);
@@ -77,31 +89,16 @@ void host_open(struct host *host, pid_t pid)
     char membership[4096];
     host_close(host);
     host->pid = pid;
-    if (process_file(membership, sizeof membership, "/proc/%d/cgroup", pid) > 0)
+    if (procfs_read(membership, sizeof membership, "/proc/%d/cgroup", pid) > 0)
         host_find_limits(host, "/sys/fs/cgroup", membership);
 }
 
 static void set_known(json_t *figures, const char *key, double value)
 {
     if (value >= 0)
-        field_set(figures, key, value);
-}
-
-static double read_clock_ns(clockid_t clock)
-{
-    struct timespec now;
-    return clock_gettime(clock, &now) == 0 ? (double)now.tv_sec * 1e9 + (double)now.tv_nsec : NAN;
-}
-
-static double age_ns(pid_t pid)
-{
-    char stat[1024];
-    process_file(stat, sizeof stat, "/proc/%d/stat", pid);
-    const char *at = strrchr(stat, ')');
-    for (int field = 2; at && field < 22; field++)
-        at = strchr(at + 1, ' ');
-    double started_ns = at ? strtod(at, NULL) * 1e9 / (double)sysconf(_SC_CLK_TCK) : NAN;
-    return floor((read_clock_ns(CLOCK_BOOTTIME) - started_ns) / 1e9) * 1e9;
+        json_object_set_new(figures, key,
+                            value == floor(value) ? json_integer((json_int_t)value)
+                                                  : json_real(value));
 }
 
 static void read_limits(const struct host *host, json_t *figures)
@@ -127,17 +124,22 @@ static void read_limits(const struct host *host, json_t *figures)
 json_t *host_read(const struct host *host)
 {
     struct process process;
-    clockid_t clock;
+    struct timespec now;
     if (!process_read(host->pid, &process))
         return NULL;
     json_t *figures = json_object();
     if (process.state == 'T' || process.state == 't')
         json_object_set_new(figures, "state", json_string("stopped"));
-    if (clock_getcpuclockid(host->pid, &clock) == 0)
-        set_known(figures, "cpu_ns", read_clock_ns(clock));
+    if (process.inner_pid != process.pid)
+        set_known(figures, "pid", process.pid);
+    set_known(figures, "cpu_ns", (double)process_cpu_ns(host->pid));
+    /* Rates go by this, as the wall clock can be set. Whole milliseconds keep a recording small. */
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    set_known(figures, "monotonic_ns",
+              (double)now.tv_sec * 1e9 + floor((double)now.tv_nsec / 1e6) * 1e6);
     set_known(figures, "rss_bytes", (double)process.rss_bytes);
     set_known(figures, "swap_bytes", (double)process.swap_bytes);
-    set_known(figures, "age_ns", age_ns(host->pid));
+    set_known(figures, "age_ns", floor((double)process_age_ns(host->pid) / 1e9) * 1e9);
     read_limits(host, figures);
     return figures;
 }

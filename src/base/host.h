@@ -1,4 +1,4 @@
-/* "Is it the runtime at all?": a process's CPU and memory, and the limits of its cgroup. */
+/* A process's CPU and memory, and the limits of its cgroup. */
 #ifndef SRC_BASE_HOST_H
 #define SRC_BASE_HOST_H
 

@@ -15,6 +15,16 @@ bool problem_set(struct problem *problem, const char *format, ...)
     return false;
 }
 
+void problem_tell(const char *format, ...)
+{
+    struct problem message;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message.text, sizeof message.text, format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "gctop: %s\n", message.text);
+}
+
 void *must(void *allocated)
 {
     if (allocated)

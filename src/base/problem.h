@@ -15,6 +15,9 @@ struct problem {
 bool problem_set(struct problem *problem, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
+/* Prints "gctop: MESSAGE" to standard error. Not for text from a target, which needs escaping. */
+void problem_tell(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
 /* The monitor cannot go on without memory, so these end it instead of returning NULL. */
 void *must(void *allocated) __attribute__((returns_nonnull));
 char *must_format(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));

@@ -2,115 +2,96 @@
 
 #include <ctype.h>
 #include <dirent.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
+#include "runtime/common/maps.h"
 #include "src/base/problem.h"
-
-ssize_t process_file(char *text, size_t size, const char *path_format, ...)
-{
-    char path[PATH_MAX];
-    va_list arguments;
-    va_start(arguments, path_format);
-    vsnprintf(path, sizeof path, path_format, arguments);
-    va_end(arguments);
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    ssize_t length = fd < 0 ? -1 : read(fd, text, size - 1);
-    if (fd >= 0)
-        close(fd);
-    text[length < 0 ? 0 : length] = '\0';
-    return length;
-}
-
-static const char *after_label(const char *text, const char *label)
-{
-    for (const char *at = text; (at = strstr(at, label)); at++)
-        if (at == text || at[-1] == '\n')
-            return at + strlen(label);
-    return NULL;
-}
-
-int64_t process_figure(const char *text, const char *label)
-{
-    const char *at = after_label(text, label);
-    char *end;
-    int64_t figure = at ? strtoll(at, &end, 10) : -1;
-    return at && end > at ? figure : -1;
-}
-
-/* A thread that is not the main one, or 0. */
-static pid_t other_thread(pid_t pid)
-{
-    char path[32];
-    snprintf(path, sizeof path, "/proc/%d/task", pid);
-    DIR *threads = opendir(path);
-    pid_t found = 0;
-    for (struct dirent *entry; threads && (!found || found == pid) && (entry = readdir(threads));)
-        found = (pid_t)strtol(entry->d_name, NULL, 10);
-    if (threads)
-        closedir(threads);
-    return found == pid ? 0 : found;
-}
-
-pid_t process_live_thread(pid_t pid)
-{
-    char link[32], byte;
-    snprintf(link, sizeof link, "/proc/%d/root", pid);
-    if (readlink(link, &byte, 1) == 1)
-        return pid;
-    char stat[512];
-    process_file(stat, sizeof stat, "/proc/%d/stat", pid);
-    const char *state = strrchr(stat, ')');
-    pid_t other = state && strncmp(state, ") Z", 3) == 0 ? other_thread(pid) : 0;
-    return other ? other : pid;
-}
 
 bool process_read(pid_t pid, struct process *process)
 {
-    char status[8192], *end;
-    if (pid <= 0 || process_file(status, sizeof status, "/proc/%d/status", pid) <= 0)
+    struct procfs_status status;
+    if (pid <= 0 || !procfs_status(pid, &status))
         return false;
-    const char *state = after_label(status, "State:\t"), *uids = after_label(status, "Uid:");
-    if (!state || !uids)
-        return false;
-    strtoul(uids, &end, 10);
     *process = (struct process){
         .pid = pid,
-        .parent = (pid_t)process_figure(status, "PPid:"),
-        .leader = (pid_t)process_figure(status, "Tgid:"),
-        .inner_pid = pid,
-        .uid = (uid_t)strtoul(end, NULL, 10),
-        .state = *state,
-        .rss_bytes = process_figure(status, "VmRSS:") * 1024,
-        .swap_bytes = process_figure(status, "VmSwap:") * 1024,
+        .parent = status.parent,
+        .leader = status.leader,
+        .inner_pid = status.inner_pid,
+        .uid = status.effective_uid,
+        .state = status.state,
+        .rss_bytes = status.rss_bytes,
+        .swap_bytes = status.swap_bytes,
     };
-    for (const char *at = after_label(status, "NSpid:"); at && *at == '\t'; at = end)
-        process->inner_pid = (pid_t)strtol(at, &end, 10);
-    /* A main thread that has left by pthread_exit is a zombie while the others run on. */
-    return *state != 'X' && (*state != 'Z' || process_figure(status, "Threads:") > 1);
+    return true;
 }
 
-/* The kernel marks a file that has gone, as after an upgrade under the running program. */
-static char *without_deleted_mark(char *path)
+bool process_exists(pid_t pid)
 {
-    char *deleted = strstr(path, " (deleted)");
-    if (deleted)
-        *deleted = '\0';
-    return path;
+    return process_read(pid, &(struct process){0});
+}
+
+bool process_is_exiting(pid_t pid)
+{
+    struct procfs_stat stat;
+    return !procfs_stat(pid, procfs_live_thread(pid), &stat) || stat.is_exiting;
+}
+
+bool process_is_kernel_thread(pid_t pid)
+{
+    struct procfs_stat stat;
+    return procfs_stat(pid, pid, &stat) && stat.is_kernel_thread;
+}
+
+bool process_is_in_exec(pid_t pid)
+{
+    struct procfs_stat stat;
+    char start[2];
+    return procfs_stat(pid, pid, &stat) && !stat.is_kernel_thread && !stat.is_exiting &&
+           !procfs_read(start, sizeof start, "/proc/%d/cmdline", pid);
+}
+
+/* The auxiliary vector holds addresses that the kernel chooses afresh for each program. */
+uint64_t process_image(pid_t pid)
+{
+    uint64_t words[128] = {0}, hash = 0;
+    procfs_read((char *)words, sizeof words, "/proc/%d/auxv", procfs_live_thread(pid));
+    for (size_t i = 0; i < LENGTH(words); i++)
+        hash = hash * 31 + words[i];
+    return hash;
+}
+
+static int64_t read_clock_ns(clockid_t clock)
+{
+    struct timespec now;
+    return clock_gettime(clock, &now) == 0 ? now.tv_sec * INT64_C(1000000000) + now.tv_nsec : -1;
+}
+
+int64_t process_cpu_ns(pid_t pid)
+{
+    clockid_t clock;
+    return pid > 0 && clock_getcpuclockid(pid, &clock) == 0 ? read_clock_ns(clock) : -1;
+}
+
+int64_t process_age_ns(pid_t pid)
+{
+    struct procfs_stat stat;
+    return procfs_stat(pid, pid, &stat) ? read_clock_ns(CLOCK_BOOTTIME) - (int64_t)stat.started_ns
+                                        : -1;
 }
 
 const char *process_executable(pid_t pid, char *path, size_t size)
 {
     char link[32];
-    snprintf(link, sizeof link, "/proc/%d/exe", process_live_thread(pid));
+    snprintf(link, sizeof link, "/proc/%d/exe", procfs_live_thread(pid));
     ssize_t length = readlink(link, path, size - 1);
     path[length < 0 ? 0 : length] = '\0';
-    return without_deleted_mark(path);
+    /* An upgrade may have replaced the file under the running program. */
+    procfs_strip_deleted(path);
+    return path;
 }
 
 static void put_quoted(const char *word, FILE *out)
@@ -134,28 +115,28 @@ static void put_quoted(const char *word, FILE *out)
 
 char *process_command(pid_t pid, bool quoted)
 {
-    char words[3072], *command = NULL;
+    char **words = process_arguments(pid), **end = words, *command = NULL;
     size_t size;
-    ssize_t length =
-        process_file(words, sizeof words, "/proc/%d/cmdline", process_live_thread(pid));
-    while (length > 0 && !words[length - 1])
-        length--;
+    /* A process that retitles itself pads the rest of the old line with empty words. */
+    for (char **word = words; *word; word++)
+        end = **word ? word + 1 : end;
     FILE *out = must(open_memstream(&command, &size));
-    for (const char *word = words; word < words + length; word += strlen(word) + 1) {
+    for (char **word = words; word < end; word++) {
         fputs(word == words ? "" : " ", out);
         if (quoted)
-            put_quoted(word, out);
+            put_quoted(*word, out);
         else
-            fputs(word, out);
+            fputs(*word, out);
     }
     fclose(out);
+    free(words);
     return must(command);
 }
 
 static FILE *open_entry(pid_t pid, const char *name)
 {
     char path[64];
-    snprintf(path, sizeof path, "/proc/%d/%s", process_live_thread(pid), name);
+    snprintf(path, sizeof path, "/proc/%d/%s", procfs_live_thread(pid), name);
     return fopen(path, "re");
 }
 
@@ -193,28 +174,30 @@ char *process_variable(pid_t pid, const char *name)
     return value;
 }
 
+struct mapping_search {
+    bool (*wanted)(void *context, const char *path);
+    void *context;
+    bool found;
+};
+
+static bool offer_mapping(void *context, const struct mapping *mapping)
+{
+    struct mapping_search *search = context;
+    search->found = *mapping->path == '/' && search->wanted(search->context, mapping->path);
+    return !search->found;
+}
+
 bool process_find_mapping(pid_t pid, bool (*wanted)(void *context, const char *path), void *context)
 {
-    FILE *file = open_entry(pid, "maps");
-    char *line = NULL;
-    size_t room = 0;
-    bool found = false;
-    while (file && !found && getline(&line, &room, file) > 0) {
-        char *path = strchr(line, '/');
-        line[strcspn(line, "\n")] = '\0';
-        found = path && wanted(context, without_deleted_mark(path));
-    }
-    free(line);
-    if (file)
-        fclose(file);
-    return found;
+    struct mapping_search search = {.wanted = wanted, .context = context};
+    maps_each(procfs_live_thread(pid), offer_mapping, &search);
+    return search.found;
 }
 
 bool process_descends_from(pid_t pid, pid_t ancestor)
 {
-    struct process process;
-    while (pid != ancestor && process_read(pid, &process))
-        pid = process.parent;
+    while (pid && pid != ancestor)
+        pid = procfs_parent(pid);
     return pid == ancestor;
 }
 
@@ -233,4 +216,24 @@ pid_t *process_all(void)
     if (proc)
         closedir(proc);
     return pids;
+}
+
+pid_t *process_tree(pid_t root)
+{
+    pid_t *all = process_all();
+    size_t count = 0, found = 1;
+    while (all[count])
+        count++;
+    pid_t *parents = must(calloc(count + 1, sizeof *parents));
+    pid_t *tree = must(calloc(count + 2, sizeof *tree));
+    for (size_t i = 0; i < count; i++)
+        parents[i] = all[i] == root ? 0 : procfs_parent(all[i]);
+    tree[0] = root;
+    for (size_t next = 0; next < found; next++)
+        for (size_t i = 0; i < count; i++)
+            if (parents[i] == tree[next])
+                tree[found++] = all[i];
+    free(parents);
+    free(all);
+    return tree;
 }

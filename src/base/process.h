@@ -6,6 +6,8 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+#include "runtime/common/procfs.h"
+
 struct process {
     pid_t pid, parent, leader;
     pid_t inner_pid; /* in its own pid namespace */
@@ -14,19 +16,20 @@ struct process {
     int64_t rss_bytes, swap_bytes;
 };
 
-/* Reads the start of a file into `text` and ends it with a NUL. Returns its length, or -1. */
-ssize_t process_file(char *text, size_t size, const char *path_format, ...)
-    __attribute__((format(printf, 3, 4)));
-/* The number after `label` at the start of a line of the text, or -1. */
-int64_t process_figure(const char *text, const char *label);
-
-/* False if there is no such process, or only its zombie. */
+/* Both are false if there is no such process, or only its zombie. */
 bool process_read(pid_t pid, struct process *process);
-/*
- * The pid; or, once its main thread has exited, the id of a thread that still runs. Only under that
- * does /proc show the process's memory, executable, command line, root and network.
- */
-pid_t process_live_thread(pid_t pid);
+bool process_exists(pid_t pid);
+/* Whether it has gone, or has begun to. */
+bool process_is_exiting(pid_t pid);
+bool process_is_kernel_thread(pid_t pid);
+/* Whether it is between two programs, when it shows no command line and no environment. */
+bool process_is_in_exec(pid_t pid);
+/* A number that changes when it calls exec; 0 if that cannot be told. */
+uint64_t process_image(pid_t pid);
+/* Each is -1 if it is not known. */
+int64_t process_cpu_ns(pid_t pid);
+int64_t process_age_ns(pid_t pid);
+
 /* The path of its executable in `path`, or "". */
 const char *process_executable(pid_t pid, char *path, size_t size);
 /* Its command line; if `quoted`, as a shell would read it back. The caller frees it. */
@@ -39,7 +42,8 @@ char *process_variable(pid_t pid, const char *name);
 bool process_find_mapping(pid_t pid, bool (*wanted)(void *context, const char *path),
                           void *context);
 bool process_descends_from(pid_t pid, pid_t ancestor);
-/* Every pid on the machine, ending with 0. The caller frees them. */
+/* Both end with 0, and the caller frees them. A tree has each parent before its children. */
 pid_t *process_all(void);
+pid_t *process_tree(pid_t root);
 
 #endif

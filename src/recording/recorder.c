@@ -73,7 +73,8 @@ static size_t torn_chunks(const struct catalog *catalog)
 static bool inherit(struct recorder *recorder, struct problem *problem)
 {
     struct catalog *catalog = recorder->inherited = must(malloc(sizeof *catalog));
-    bool readable = catalog_open(catalog, dup(recorder->pack.fd), NULL, problem);
+    bool readable =
+        catalog_open(catalog, fcntl(recorder->pack.fd, F_DUPFD_CLOEXEC, 0), NULL, problem);
     if (!catalog->file.size || (readable && catalog->file.zstd && torn_chunks(catalog) <= 1 &&
                                 (catalog->chunk_count || !catalog->whole_bytes)))
         return true;

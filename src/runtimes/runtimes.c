@@ -44,7 +44,7 @@ const struct runtime *runtimes_recognise(pid_t pid)
     char path[PATH_MAX];
     /* Another user's executable is hidden, but the first word of its command is not. */
     if (!*process_executable(pid, path, sizeof path))
-        process_file(path, sizeof path, "/proc/%d/cmdline", process_live_thread(pid));
+        procfs_read(path, sizeof path, "/proc/%d/cmdline", procfs_live_thread(pid));
     for (const struct runtime *const *runtime = runtimes; *runtime; runtime++)
         if (matches((*runtime)->executables, path))
             return *runtime;
@@ -78,14 +78,17 @@ static bool find_stand_down_note(void *reason, const char *path)
     return true;
 }
 
+bool runtimes_stood_down(pid_t pid, struct problem *reason)
+{
+    return process_find_mapping(pid, find_stand_down_note, reason);
+}
+
 bool runtimes_explain(pid_t pid, struct problem *reason)
 {
-    if (process_find_mapping(pid, find_stand_down_note, reason))
-        return true;
     const struct runtime *runtime = runtimes_recognise(pid);
     const char *why = runtime && runtime->explain ? runtime->explain(pid) : NULL;
     char executable[32];
-    snprintf(executable, sizeof executable, "/proc/%d/exe", process_live_thread(pid));
+    snprintf(executable, sizeof executable, "/proc/%d/exe", procfs_live_thread(pid));
     why = why ? why : runtimes_obstacle(executable);
     problem_set(reason, "%s", why ? why : "");
     return why;

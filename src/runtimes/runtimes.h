@@ -15,7 +15,9 @@ const struct runtime *runtimes_recognise(pid_t pid);
 /* Why no agent can get into this executable, or NULL. */
 const char *runtimes_obstacle(const char *executable);
 bool runtimes_await_agent(pid_t pid);
-/* Why a process has no agent, where an agent or a descriptor can tell. False if none can. */
+/* Whether an agent in the process decided not to run, and why. */
+bool runtimes_stood_down(pid_t pid, struct problem *reason);
+/* Why a process has no agent, where a descriptor can tell. False if none can. */
 bool runtimes_explain(pid_t pid, struct problem *reason);
 /* Prepares this process to become a command under one agent, or under all if `only` is NULL. */
 bool runtimes_instrument(const char *only, const char *executable, char *const *command,

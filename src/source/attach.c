@@ -11,8 +11,7 @@
 struct attach {
     uv_process_t process;
     int errors;
-    struct source *source;
-    void (*done)(struct source *source, const char *problem);
+    struct attach_request request;
 };
 
 static void on_closed(uv_handle_t *process)
@@ -37,57 +36,74 @@ static void on_ended(uv_process_t *process, int64_t status, int signal)
     said[strcspn(said, "\n")] = '\0';
     const char *problem = strncmp(said, "gctop: ", 7) == 0 ? said + 7 : said;
     attach_abandon(attach);
-    attach->done(attach->source, !status && !signal ? NULL
-                                 : *problem         ? problem
+    attach->request.done(attach->request.context,
+                         !status && !signal ? NULL
+                         : *problem         ? problem
                                             : "the attach program failed and gave no reason");
 }
 
-struct attach *attach_start(struct source *source, const struct runtime *runtime, pid_t pid,
-                            int *fd, void (*done)(struct source *source, const char *problem),
-                            struct problem *problem)
+static void list_arguments(const struct source_settings *settings,
+                           const struct attach_request *request, char *pid, char **next)
 {
-    int errors[2], pair[2];
-    if (pipe2(errors, O_CLOEXEC | O_NONBLOCK) != 0 ||
-        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) != 0) {
-        problem_set(problem, "cannot attach: %s", strerror(errno));
-        return NULL;
-    }
-    char number[16], *arguments[6], **next = arguments;
-    snprintf(number, sizeof number, "%d", pid);
-    *next++ = prefix_path("libexec/gctop", runtime->ways_in->program);
-    if (source->settings.cookie_file) {
+    *next++ = prefix_path("libexec/gctop", request->way->program);
+    if (request->way->injects && settings->cookie_file) {
         *next++ = "--cookie-file";
-        *next++ = (char *)source->settings.cookie_file;
+        *next++ = (char *)settings->cookie_file;
     }
-    if (source->settings.no_inject)
+    if (request->way->injects && settings->no_inject)
         *next++ = "--no-inject";
-    *next++ = number;
-    *next = NULL;
+    *next = pid;
+}
 
-    uv_stdio_container_t streams[] = {{UV_IGNORE},
-                                      {UV_IGNORE},
-                                      {UV_INHERIT_FD, .data.fd = errors[1]},
-                                      {UV_INHERIT_FD, .data.fd = pair[1]}};
+static struct attach *spawn(const struct source *source, const struct attach_request *request,
+                            const int errors[2], int connection, struct problem *problem)
+{
+    char pid[16], *arguments[8] = {0};
+    snprintf(pid, sizeof pid, "%d", request->pid);
+    list_arguments(&source->settings, request, pid, arguments);
+    uv_stdio_container_t streams[] = {{.flags = UV_IGNORE},
+                                      {.flags = UV_IGNORE},
+                                      {.flags = UV_INHERIT_FD, .data.fd = errors[1]},
+                                      {.flags = UV_INHERIT_FD, .data.fd = connection}};
     /* Detached, so that Ctrl-C cannot cut an attach off half way. */
-    uv_process_options_t options = {on_ended,
-                                    arguments[0],
-                                    arguments,
+    uv_process_options_t options = {.exit_cb = on_ended,
+                                    .file = arguments[0],
+                                    .args = arguments,
                                     .flags = UV_PROCESS_DETACHED,
                                     .stdio_count = LENGTH(streams),
                                     .stdio = streams};
     struct attach *attach = must(malloc(sizeof *attach));
-    *attach = (struct attach){.errors = errors[0], .source = source, .done = done};
+    *attach = (struct attach){.errors = errors[0], .request = *request};
     int error = uv_spawn(source->loop, &attach->process, &options);
     attach->process.data = attach;
-    close(errors[1]);
-    close(pair[1]);
-    *fd = pair[0];
     if (error) {
-        problem_set(problem, "cannot run %s (%s): this gctop was built without its %s agent",
-                    arguments[0], uv_strerror(error), runtime->name);
-        close(pair[0]);
+        problem_set(problem, "cannot run %s (%s)%s", arguments[0], uv_strerror(error),
+                    error == UV_ENOENT ? ": this gctop was built without that agent" : "");
         attach_abandon(attach);
     }
     free(arguments[0]);
     return error ? NULL : attach;
+}
+
+struct attach *attach_start(const struct source *source, const struct attach_request *request,
+                            int *fd, struct problem *problem)
+{
+    int errors[2], pair[2];
+    if (pipe2(errors, O_CLOEXEC | O_NONBLOCK) != 0) {
+        problem_set(problem, "cannot attach: %s", strerror(errno));
+        return NULL;
+    }
+    struct attach *attach = NULL;
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) == 0) {
+        attach = spawn(source, request, errors, pair[1], problem);
+        *fd = pair[0];
+        close(pair[1]);
+        if (!attach)
+            close(pair[0]);
+    } else {
+        problem_set(problem, "cannot attach: %s", strerror(errno));
+        close(errors[0]);
+    }
+    close(errors[1]);
+    return attach;
 }

@@ -1,20 +1,24 @@
-/* Runs a runtime's attach program; runtimes.h has its contract. */
+/* Runs the program of a way in; src/runtimes/runtime.h has its contract. */
 #ifndef SRC_SOURCE_ATTACH_H
 #define SRC_SOURCE_ATTACH_H
 
-#include "src/runtimes/runtimes.h"
-#include "src/source/source.h"
+#include "src/runtimes/runtime.h"
+#include "src/source/state.h"
 
 struct attach;
 
-/*
- * Sets `fd` to the connection on which the program may speak the protocol. `done` is called once
- * it has ended, with NULL if it succeeded. Returns NULL on a problem.
- */
-struct attach *attach_start(struct source *source, const struct runtime *runtime, pid_t pid,
-                            int *fd, void (*done)(struct source *source, const char *problem),
-                            struct problem *problem);
-/* Lets a program that is still running go on unheard. Not after `done`. */
+struct attach_request {
+    const struct way_in *way;
+    pid_t pid;
+    /* Called once the program has ended, with NULL if it succeeded. */
+    void (*done)(void *context, const char *problem);
+    void *context;
+};
+
+/* Sets `fd` to the connection on which the program may speak the protocol. NULL on a problem. */
+struct attach *attach_start(const struct source *source, const struct attach_request *request,
+                            int *fd, struct problem *problem);
+/* Lets a program that still runs go on, with no call of `done`. Not after `done`. */
 void attach_abandon(struct attach *attach);
 
 #endif

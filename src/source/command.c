@@ -1,38 +1,50 @@
-/* The source for `-- CMD`: every agent in the command's tree, from its start to its last figures.
- */
+/* The source for `-- CMD`: every agent in its tree, from its start to its last figures. */
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "src/base/process.h"
+#include "src/source/feeds.h"
 #include "src/source/launch.h"
 #include "src/source/machine.h"
-#include "src/source/source_kind.h"
+#include "src/source/protocol.h"
+#include "src/source/survivors.h"
 
-/* A helper may report on a very short job only once the job is over. */
-enum { LATE_AGENT_MS = 1000, MAX_ENDED_FEEDS = 64, MAX_TMPDIR_BYTES = 70 };
+enum {
+    LATE_AGENT_MS = 1000,
+    /* How long a program that the command left running may take to start up. */
+    STARTUP_MS = 10000,
+    FIRST_CHECK_MS = 20,
+    LATER_CHECK_MS = 500,
+    MAX_ENDED_FEEDS = 64,
+    MAX_TMPDIR_BYTES = 70
+};
 
 struct command {
     struct source *source;
-    struct launch *launch;
     /* The agents call this socket, which is in a private folder. */
     char folder[96], path[108];
     int listener;
     uv_poll_t calls;
-    uv_timer_t lateness;
     int open_handles;
-    bool heard, waited;
+    bool heard, heard_command, said_waiting;
+    /* Once the command has ended. */
+    uv_timer_t check;
+    char name[PROCFS_NAME_BYTES];
+    uint64_t quiet_since_ms; /* when it, or the latest feed after it, ended */
 };
 
 static void take_calls(struct command *command)
 {
+    struct source *source = command->source;
     for (int fd;
          (fd = accept4(command->listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK)) >= 0;) {
-        if (command->source->finished)
+        if (source->finished || source->sampling_stopped || !feeds_have_room(source))
             close(fd);
         else
-            feed_connect(source_add_feed(command->source, 0), fd);
+            protocol_connect(feeds_add(source, 0), fd);
     }
 }
 
@@ -42,54 +54,86 @@ static void on_call(uv_poll_t *calls, int status, int events)
     take_calls(calls->data);
 }
 
-static void finish_if_over(struct source *source)
+static bool awaits_survivor(struct command *command, uint64_t quiet_ms)
 {
-    struct command *command = source->state;
-    struct problem problem;
-    if (source->command_status < 0)
-        return;
-    take_calls(command);
-    for (const struct feed *feed = source->feeds; feed; feed = feed->next) {
-        if (feed->state != FEED_ENDED)
-            return;
-        command->heard |= feed->latest != NULL;
+    enum survivor survivor = survivors_find(command->source, command->path, command->name);
+    if (survivor == SURVIVOR_NONE || (survivor == SURVIVOR_SERVER && command->heard))
+        return false;
+    bool expected =
+        survivor >= SURVIVOR_RUNTIME || (survivor == SURVIVOR_HELPER && !command->heard);
+    if (expected && quiet_ms >= LATE_AGENT_MS && !command->said_waiting) {
+        feeds_notice(command->source,
+                     "%s has ended; waiting for figures from a process that it left running",
+                     command->source->settings.command[0]);
+        command->said_waiting = true;
     }
-    /* `gctop run` has said why it could not start the command. */
-    bool never_ran = source->command_status == 126 || source->command_status == 127;
-    if (command->heard || never_ran) {
-        source_finish(source, source->command_status, NULL);
-    } else if (command->waited) {
-        problem_set(&problem, "%s ended, and no agent in it had figures to give",
-                    source->settings.command[0]);
-        source_finish(source, source->command_status, problem.text);
-    }
+    return (survivor == SURVIVOR_DAEMON && command->heard_command) ||
+           quiet_ms < (expected ? STARTUP_MS : LATE_AGENT_MS);
 }
 
-static void on_late(uv_timer_t *timer)
+static bool has_open_feed(const struct source *source)
+{
+    const struct feed *feed = source->feeds;
+    while (feed && feed->state == FEED_ENDED)
+        feed = feed->next;
+    return feed;
+}
+
+static void finish_if_over(uv_timer_t *timer)
 {
     struct command *command = timer->data;
-    command->waited = true;
-    finish_if_over(command->source);
+    struct source *source = command->source;
+    uint64_t quiet_ms = uv_now(source->loop) - command->quiet_since_ms;
+    struct problem problem;
+    take_calls(command);
+    if (source->finished || has_open_feed(source))
+        return;
+    /* `gctop run` has said why it could not start the command. */
+    bool never_ran = source->command_status == 126 || source->command_status == 127;
+    bool explained = command->heard || never_ran;
+    if (!never_ran && awaits_survivor(command, quiet_ms)) {
+        uv_timer_start(timer, finish_if_over,
+                       quiet_ms < LATE_AGENT_MS ? FIRST_CHECK_MS : LATER_CHECK_MS, 0);
+        return;
+    }
+    /* A survivor may have called and gone while we looked for it. */
+    take_calls(command);
+    problem_set(&problem, "%s ended, and no agent in it had figures to give",
+                source->settings.command[0]);
+    if (!has_open_feed(source))
+        feeds_finish(source, source->command_status, explained ? NULL : problem.text);
+}
+
+static void check_soon(struct command *command)
+{
+    command->quiet_since_ms = uv_now(command->source->loop);
+    uv_timer_start(&command->check, finish_if_over, 0, 0);
 }
 
 static void on_ended(struct source *source, int status)
 {
     struct command *command = source->state;
     source->command_status = status;
-    uv_timer_start(&command->lateness, on_late, LATE_AGENT_MS, 0);
-    finish_if_over(source);
+    pid_t pid = launch_pid(source->launch);
+    procfs_thread_name(pid, pid, command->name);
+    if (source->sampling_stopped)
+        feeds_finish(source, status, NULL);
+    else
+        check_soon(command);
 }
 
 static void on_output(struct source *source, const char *bytes, size_t size)
 {
-    if (source->events && source->events->output)
-        source->events->output(source->context, bytes, size);
+    SOURCE_EMIT(source, output, bytes, size);
 }
 
 static void feed_ended(struct source *source, struct feed *feed)
 {
-    (void)feed;
-    finish_if_over(source);
+    struct command *command = source->state;
+    command->heard |= feed->latest != NULL;
+    command->heard_command |= feed->latest && feed->pid == launch_pid(source->launch);
+    if (source->command_status >= 0)
+        check_soon(command);
 }
 
 static void tick(struct source *source)
@@ -101,14 +145,15 @@ static void tick(struct source *source)
     for (struct feed *feed = source->feeds, *next; feed && ended > MAX_ENDED_FEEDS; feed = next) {
         next = feed->next;
         if (feed->state == FEED_ENDED) {
-            command->heard |= feed->latest != NULL;
-            source_drop_feed(source, feed);
+            feeds_drop(feed);
             ended--;
         }
     }
     /* For a simple agent, and for a worker that may no longer reach our socket. */
     if (source->command_status < 0)
-        machine_find_agents(source, launch_pid(command->launch));
+        machine_find_agents(source, launch_pid(source->launch));
+    else if (!uv_is_active((uv_handle_t *)&command->check))
+        uv_timer_start(&command->check, finish_if_over, 0, 0);
 }
 
 static bool listen_for_agents(struct command *command)
@@ -135,14 +180,14 @@ static bool listen_for_agents(struct command *command)
 
 static bool start(struct source *source, struct problem *problem)
 {
-    static const struct launch_events events = {on_output, on_ended};
+    static const struct launch_events events = {.output = on_output, .ended = on_ended};
     struct command *command = source->state = must(malloc(sizeof *command));
-    *command = (struct command){source, .listener = -1, .open_handles = 1};
-    uv_timer_init(source->loop, &command->lateness);
-    command->lateness.data = command;
+    *command = (struct command){.source = source, .listener = -1, .open_handles = 1};
+    uv_timer_init(source->loop, &command->check);
+    command->check.data = command;
     if (!listen_for_agents(command))
         return problem_set(problem, "cannot make a socket in TMPDIR or /tmp: %s", strerror(errno));
-    return (command->launch = launch_start(source, command->path, &events, problem));
+    return (source->launch = launch_start(source, command->path, &events, problem));
 }
 
 static void on_closed(uv_handle_t *handle)
@@ -160,10 +205,11 @@ static void stop(struct source *source)
     struct command *command = source->state;
     unlink(command->path);
     rmdir(command->folder);
-    launch_close(command->launch);
+    launch_close(source->launch);
     if (command->calls.data)
         uv_close((uv_handle_t *)&command->calls, on_closed);
-    uv_close((uv_handle_t *)&command->lateness, on_closed);
+    uv_close((uv_handle_t *)&command->check, on_closed);
 }
 
-const struct source_kind command_source = {start, tick, feed_ended, stop};
+const struct source_kind command_source = {
+    .start = start, .tick = tick, .feed_ended = feed_ended, .stop = stop};

@@ -18,6 +18,8 @@ struct link {
     unsigned waited_s;
 };
 
+static size_t open_links;
+
 /* Counting ticks, not reading the clock, keeps a suspended monitor from blaming the agent. */
 static void on_second(uv_timer_t *timer)
 {
@@ -78,6 +80,7 @@ struct link *link_open(uv_loop_t *loop, int fd, const struct link_events *events
     uv_timer_init(loop, &link->timer);
     link->pipe.data = link->timer.data = link;
     uv_pipe_open(&link->pipe, fd);
+    open_links++;
     uv_read_start((uv_stream_t *)&link->pipe, make_room, on_read);
     start_waiting(link);
     return link;
@@ -103,6 +106,11 @@ void link_ask(struct link *link, char *line)
     start_waiting(link);
 }
 
+size_t link_count(void)
+{
+    return open_links;
+}
+
 static void on_closed(uv_handle_t *handle)
 {
     struct link *link = handle->data;
@@ -117,6 +125,7 @@ void link_close(struct link *link)
     if (!link)
         return;
     link->events = NULL;
+    open_links--;
     uv_close((uv_handle_t *)&link->pipe, on_closed);
     uv_close((uv_handle_t *)&link->timer, on_closed);
 }

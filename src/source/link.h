@@ -20,6 +20,8 @@ struct link_events {
 struct link *link_open(uv_loop_t *loop, int fd, const struct link_events *events, void *context);
 /* Sends a line, which it takes over, and waits for the next. */
 void link_ask(struct link *link, char *line);
+/* How many are open, of all sources. */
+size_t link_count(void);
 /* No event follows. */
 void link_close(struct link *link);
 

@@ -10,8 +10,6 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "src/model/rows.h"
-
 static int dial(const char *path)
 {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
@@ -60,7 +58,7 @@ json_t *locate_listeners(pid_t pid)
 {
     json_t *listeners = json_object();
     char name[32], line[512];
-    snprintf(name, sizeof name, "/proc/%d/net/unix", pid);
+    snprintf(name, sizeof name, "/proc/%d/net/unix", procfs_live_thread(pid));
     FILE *sockets = fopen(name, "re");
     while (sockets && fgets(line, sizeof line, sockets)) {
         char flags[16], *suffix;
@@ -110,7 +108,7 @@ static int dial_inside(const struct process *process, const char *path)
     char name[32];
     struct stat info;
     bool diverted = false;
-    snprintf(name, sizeof name, "/proc/%d/root", process->pid);
+    snprintf(name, sizeof name, "/proc/%d/root", procfs_live_thread(process->pid));
     int file = open_under(name, path, &diverted), fd = -1;
     /* A process that has dropped privileges hides its root even from its own user. */
     if (file < 0 && errno == EACCES)
@@ -174,6 +172,23 @@ int locate_agent(const struct process *process, const json_t *listeners, const c
         close(fd);
     }
     return -1;
+}
+
+int locate_process(pid_t pid, struct problem *problem)
+{
+    struct process process;
+    *problem->text = '\0';
+    if (!process_read(pid, &process))
+        return -1;
+    json_t *listeners = locate_listeners(pid);
+    int fd = locate_agent(&process, listeners, NULL, problem);
+    json_decref(listeners);
+    return fd;
+}
+
+pid_t locate_peer(int fd)
+{
+    return peer_of(fd).pid;
 }
 
 pid_t locate_subject(int fd, pid_t claimed_pid)

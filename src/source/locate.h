@@ -23,6 +23,10 @@ json_t *locate_listeners(pid_t pid);
  */
 int locate_agent(const struct process *process, const json_t *listeners, const char *folder,
                  struct problem *problem);
+/* The same for one process, in any folder. */
+int locate_process(pid_t pid, struct problem *problem);
+/* The process that holds the other end of a connection, or 0. */
+pid_t locate_peer(int fd);
 /* The process on this machine that a connection speaks for, given its hello's pid; or 0. */
 pid_t locate_subject(int fd, pid_t claimed_pid);
 

@@ -7,15 +7,18 @@
 #include <unistd.h>
 
 #include "src/runtimes/runtimes.h"
+#include "src/source/feeds.h"
 #include "src/source/locate.h"
-#include "src/source/source_kind.h"
+#include "src/source/protocol.h"
+
+enum { MAX_LISTED_NAME_BYTES = 3072 };
 
 /* The listeners of a process's network namespace, which are read once for each namespace. */
 static json_t *listeners_for(json_t *by_namespace, pid_t pid)
 {
     char path[32], key[32];
     struct stat info;
-    snprintf(path, sizeof path, "/proc/%d/ns/net", pid);
+    snprintf(path, sizeof path, "/proc/%d/ns/net", procfs_live_thread(pid));
     bool visible = stat(path, &info) == 0;
     snprintf(key, sizeof key, "%ju", visible ? (uintmax_t)info.st_ino : 0);
     if (!json_object_get(by_namespace, key))
@@ -28,8 +31,10 @@ static void try_agent(struct source *source, pid_t pid, const json_t *listeners,
     struct process process;
     struct problem ignored;
     int fd = process_read(pid, &process) ? locate_agent(&process, listeners, folder, &ignored) : -1;
-    if (fd >= 0)
-        feed_connect(source_add_feed(source, pid), fd);
+    if (fd >= 0 && feeds_have_room(source))
+        protocol_connect(feeds_add(source, pid), fd);
+    else if (fd >= 0)
+        close(fd);
 }
 
 static bool is_followed(const struct source *source, pid_t pid)
@@ -98,6 +103,8 @@ static json_t *process_row(pid_t pid)
     field_set(row, "ppid", process.parent);
     field_set(row, "rss_bytes", process.rss_bytes < 0 ? NAN : (double)process.rss_bytes);
     set_text(row, "user", user ? user->pw_name : NULL);
+    if (strlen(command) > MAX_LISTED_NAME_BYTES)
+        command[MAX_LISTED_NAME_BYTES] = '\0';
     set_text(row, "name", command);
     free(command);
     return row;
@@ -133,6 +140,7 @@ static void add_uninstrumented(const struct source *source, json_t *rows)
     for (const pid_t *pid = pids; *pid; pid++) {
         const struct runtime *runtime = is_followed(source, *pid) ? NULL : runtimes_recognise(*pid);
         struct process process;
+        struct problem reason;
         if (!runtime || !process_read(*pid, &process))
             continue;
         json_t *row = process_row(*pid);
@@ -140,6 +148,7 @@ static void add_uninstrumented(const struct source *source, json_t *rows)
         set_text(row, "runtime", runtime->name);
         set_text(row, "status",
                  geteuid() != 0 && geteuid() != process.uid ? "needs sudo"
+                 : runtimes_stood_down(*pid, &reason)       ? "agent stood down"
                  : !runtime->ways_in->program               ? "restart: gctop run"
                  : source->settings.persistent              ? "Enter to attach"
                                                             : "attach: gctop PID");
@@ -148,12 +157,31 @@ static void add_uninstrumented(const struct source *source, json_t *rows)
     free(pids);
 }
 
+static json_t *recorded_row(const struct recorded_target *target)
+{
+    char from[24];
+    struct tm parts;
+    strftime(from, sizeof from, "%F %T", localtime_r(&(time_t){target->first_ms / 1000}, &parts));
+    json_t *row = json_pack("{si so}", "pid", target->pid, "status",
+                            json_sprintf("%zu samples from %s", target->sample_count, from));
+    set_text(row, "name", target->name);
+    set_text(row, "runtime", target->runtime);
+    return row;
+}
+
 json_t *machine_targets(const struct source *source)
 {
     json_t *rows = json_array();
-    for (const struct feed *feed = source->feeds; feed; feed = feed->next)
-        if (feed->pid && (feed->state != FEED_ENDED || !source_find_feed(source, feed->pid)))
-            json_array_append_new(rows, feed_row(feed));
+    size_t number = 0;
+    for (const struct feed *feed = source->feeds; feed; feed = feed->next, number++) {
+        if (!feed->recorded &&
+            (!feed->pid || (feed->state == FEED_ENDED && feeds_find(source, feed->pid))))
+            continue;
+        json_t *row = feed->recorded ? recorded_row(feed->recorded) : feed_row(feed);
+        if (source->kind != &machine_source)
+            field_set(row, "number", (double)number);
+        json_array_append_new(rows, row);
+    }
     if (source->kind == &machine_source)
         add_uninstrumented(source, rows);
     return rows;
@@ -207,7 +235,7 @@ static void tick(struct source *source)
         next = feed->next;
         if (feed->state == FEED_ENDED &&
             !(*feed->problem.text && process_read(feed->pid, &process)))
-            source_drop_feed(source, feed);
+            feeds_drop(feed);
     }
     machine_find_agents(source, 0);
     /* A count that no agent is there to reach. */
@@ -215,7 +243,7 @@ static void tick(struct source *source)
         if (feed->state == FEED_CONNECTING || feed->state == FEED_LIVE)
             return;
     if (source->settings.count)
-        source_finish(source, 0, NULL);
+        feeds_finish(source, 0, NULL);
 }
 
 static bool start(struct source *source, struct problem *problem)
@@ -225,4 +253,4 @@ static bool start(struct source *source, struct problem *problem)
     return true;
 }
 
-const struct source_kind machine_source = {start, tick};
+const struct source_kind machine_source = {.start = start, .tick = tick};

@@ -2,7 +2,7 @@
 #ifndef SRC_SOURCE_MACHINE_H
 #define SRC_SOURCE_MACHINE_H
 
-#include "src/source/source.h"
+#include "src/source/state.h"
 
 /* Connects the source to each agent that it lacks: below one process, or anywhere if that is 0. */
 void machine_find_agents(struct source *source, pid_t ancestor);

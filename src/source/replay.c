@@ -1,10 +1,15 @@
-/* The source for a recording: all of its samples, in order, as fast as they are taken. */
+/*
+ * The source for a recording: all of its samples in order, as fast as they are taken; or, if paced,
+ * those of one target at a time, from any position.
+ */
+#include "src/source/replay.h"
+
 #include <stdlib.h>
 
-#include "src/recording/recording.h"
-#include "src/source/source_kind.h"
+#include "src/source/feeds.h"
 
-enum { SKIMMED_SAMPLES = 500 };
+/* After a jump, LEAD_IN earlier samples are delivered too, for the graphs. */
+enum { SKIMMED_SAMPLES = 500, LEAD_IN = 30 };
 
 struct replay {
     uv_idle_t idle;
@@ -17,6 +22,8 @@ struct replay {
         size_t passed;
         uint64_t advice_mark;
     } * tracks;
+    struct feed *playing;
+    size_t next; /* of its samples */
 };
 
 static void on_progress(void *context, double done)
@@ -26,19 +33,22 @@ static void on_progress(void *context, double done)
         source->events->progress(source->context, done);
 }
 
-static bool open_recording(struct replay *replay)
+static bool open_recording(struct replay *replay, struct problem *problem)
 {
-    struct source *source = replay->source;
-    struct problem problem;
-    replay->recording =
-        recording_open(source->settings.target, &(struct progress){on_progress, source}, &problem);
-    if (!replay->recording) {
-        source_finish(source, 1, problem.text);
-        return false;
-    }
-    replay->tracks =
-        must(calloc(recording_target_count(replay->recording), sizeof *replay->tracks));
-    return true;
+    struct progress progress = {.tell = on_progress, .context = replay->source};
+    replay->recording = recording_open(replay->source->settings.target, &progress, problem);
+    if (replay->recording)
+        replay->tracks =
+            must(calloc(recording_target_count(replay->recording), sizeof *replay->tracks));
+    return replay->recording;
+}
+
+static struct feed *add_feed(struct replay *replay, size_t target)
+{
+    const struct recorded_target *recorded = recording_target(replay->recording, target);
+    struct feed *feed = replay->tracks[target].feed = feeds_add(replay->source, recorded->pid);
+    feed->recorded = recorded;
+    return feed;
 }
 
 static bool is_wanted(struct replay *replay, struct track *track, size_t sample_count)
@@ -56,8 +66,9 @@ static bool is_wanted(struct replay *replay, struct track *track, size_t sample_
            track->passed + 1 == sample_count || track->advice_mark != mark_before;
 }
 
-static void deliver(struct replay *replay, struct track *track, pid_t pid)
+static void deliver(struct replay *replay, size_t target)
 {
+    struct track *track = &replay->tracks[target];
     struct source *source = replay->source;
     struct problem problem;
     struct sample *sample = recording_read(replay->recording, replay->position,
@@ -68,15 +79,14 @@ static void deliver(struct replay *replay, struct track *track, pid_t pid)
         return;
     }
     if (!track->feed &&
-        !source_check_sort(source, sample->schema, recording_target_count(replay->recording) > 1)) {
+        !feeds_check_sort(source, sample->schema, recording_target_count(replay->recording) > 1)) {
         sample_release(sample);
         return;
     }
     if (!track->feed)
-        track->feed = source_add_feed(source, pid);
-    /* The count is kept here, for each target by itself. */
-    track->feed->samples = -1;
-    source_deliver(track->feed, sample);
+        add_feed(replay, target);
+    track->feed->position = track->passed;
+    feed_deliver(track->feed, sample);
 }
 
 static void finish(struct replay *replay)
@@ -85,15 +95,18 @@ static void finish(struct replay *replay)
     if (replay->unreadable > 1)
         problem_set(&replay->damage, "%s; %zu samples are left out", replay->damage.text,
                     replay->unreadable);
-    source_finish(replay->source, all_lost,
-                  replay->unreadable ? replay->damage.text : recording_warning(replay->recording));
+    feeds_finish(replay->source, all_lost,
+                 replay->unreadable ? replay->damage.text : recording_warning(replay->recording));
 }
 
 static void on_idle(uv_idle_t *idle)
 {
     struct replay *replay = idle->data;
     struct source *source = replay->source;
-    if (source->finished || (!replay->recording && !open_recording(replay))) {
+    struct problem problem;
+    if (!source->finished && !replay->recording && !open_recording(replay, &problem))
+        feeds_finish(source, 1, problem.text);
+    if (source->finished) {
         uv_idle_stop(idle);
         return;
     }
@@ -103,23 +116,91 @@ static void on_idle(uv_idle_t *idle)
         return;
     }
     size_t target = recording_target_at(replay->recording, replay->position);
-    const struct recorded_target *facts = recording_target(replay->recording, target);
+    const struct recorded_target *recorded = recording_target(replay->recording, target);
     struct track *track = &replay->tracks[target];
-    if (is_wanted(replay, track, facts->sample_count))
-        deliver(replay, track, facts->pid);
-    if (++track->passed == facts->sample_count && track->feed)
-        source_drop_feed(source, track->feed);
+    if (is_wanted(replay, track, recorded->sample_count))
+        deliver(replay, target);
+    if (++track->passed == recorded->sample_count && track->feed)
+        feeds_drop(track->feed);
     on_progress(source, (double)++replay->position / (double)length);
+}
+
+static size_t target_of(const struct feed *feed)
+{
+    const struct replay *replay = feed->source->state;
+    size_t target = 0;
+    while (replay->tracks[target].feed != feed)
+        target++;
+    return target;
+}
+
+static void play_next(struct replay *replay)
+{
+    struct feed *feed = replay->playing;
+    struct sample *sample =
+        recording_sample(replay->recording, target_of(feed), replay->next, &feed->problem);
+    feed->position = replay->next++;
+    if (sample) {
+        *feed->problem.text = '\0';
+        feed_hand_on(feed, sample);
+    } else {
+        SOURCE_EMIT(replay->source, changed, feed);
+    }
+    if (replay->next == feed->recorded->sample_count)
+        feed_set_state(feed, FEED_ENDED);
+}
+
+void replay_seek(struct feed *feed, size_t position)
+{
+    struct replay *replay = feed->source->state;
+    size_t count = feed->recorded->sample_count;
+    position = position < count ? position : count - 1;
+    if (feed != replay->playing || position < replay->next || position > replay->next + LEAD_IN) {
+        replay->playing = feed;
+        replay->next = position > LEAD_IN ? position - LEAD_IN : 0;
+        sample_release(feed->latest);
+        feed->latest = NULL;
+        SOURCE_EMIT(feed->source, rewound, feed);
+    }
+    /* Where all of those are damaged, the next whole one is better than nothing. */
+    while (replay->next < count && (replay->next <= position || !feed->latest) &&
+           !feed->source->finished)
+        play_next(replay);
+}
+
+size_t replay_position_at(const struct feed *feed, int64_t time_ms)
+{
+    const struct replay *replay = feed->source->state;
+    return recording_nearest(replay->recording, target_of(feed), time_ms);
+}
+
+const char *replay_warning(const struct source *source)
+{
+    const struct replay *replay = source->state;
+    return replay->recording ? recording_warning(replay->recording) : NULL;
+}
+
+static void tick(struct source *source)
+{
+    struct replay *replay = source->state;
+    if (replay->playing && !source->paused &&
+        replay->next < replay->playing->recorded->sample_count)
+        play_next(replay);
 }
 
 static bool start(struct source *source, struct problem *problem)
 {
     struct replay *replay = source->state = must(calloc(1, sizeof *replay));
-    (void)problem;
     replay->source = source;
     uv_idle_init(source->loop, &replay->idle);
     replay->idle.data = replay;
-    return uv_idle_start(&replay->idle, on_idle) == 0;
+    if (!source->settings.paced)
+        return uv_idle_start(&replay->idle, on_idle) == 0;
+    if (!open_recording(replay, problem))
+        return false;
+    for (size_t target = 0; target < recording_target_count(replay->recording); target++)
+        add_feed(replay, target);
+    return true;
 }
 
 static void on_closed(uv_handle_t *idle)
@@ -136,4 +217,4 @@ static void stop(struct source *source)
     uv_close((uv_handle_t *)&replay->idle, on_closed);
 }
 
-const struct source_kind replay_source = {.start = start, .stop = stop};
+const struct source_kind replay_source = {.start = start, .tick = tick, .stop = stop};

@@ -2,155 +2,49 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
-#include "src/source/attach.h"
+#include "src/source/entry.h"
+#include "src/source/feeds.h"
 #include "src/source/locate.h"
-#include "src/source/source_kind.h"
+#include "src/source/protocol.h"
 
-enum { RETRY_MS = 100, RETRIES = 25 };
-
-struct single {
-    pid_t pid; /* 0 for a path */
-    struct attach *attach;
-    /* Looks for an agent that is expected: after an attach, an exec or a lost socket folder. */
-    uv_timer_t retry;
-    int retries_left;
-    const char *if_none_comes;
-};
-
-static int dial(struct source *source, struct problem *problem)
+static void on_lost(struct feed *feed)
 {
-    const struct single *single = source->state;
-    struct process process;
-    if (!single->pid)
-        return locate_path(source->settings.target, problem);
-    *problem->text = '\0';
-    if (!process_read(single->pid, &process))
-        return -1;
-    json_t *listeners = locate_listeners(single->pid);
-    int fd = locate_agent(&process, listeners, NULL, problem);
-    json_decref(listeners);
-    return fd;
-}
-
-static bool reconnect(struct source *source)
-{
-    struct single *single = source->state;
-    struct problem ignored;
-    int fd = dial(source, &ignored);
-    if (fd >= 0) {
-        uv_timer_stop(&single->retry);
-        source->feeds->pid = single->pid;
-        feed_connect(source->feeds, fd);
-    }
-    return fd >= 0;
-}
-
-static void give_up(struct source *source)
-{
-    const struct single *single = source->state;
-    const struct feed *feed = source->feeds;
-    if (*feed->problem.text || !feed->latest)
-        source_finish(source, 1, *feed->problem.text ? feed->problem.text : single->if_none_comes);
-    else
-        source_finish(source, 0, NULL);
-}
-
-static void on_retry(uv_timer_t *timer)
-{
-    struct source *source = timer->data;
-    struct single *single = source->state;
-    struct process process;
-    if (source->finished || reconnect(source))
-        return;
-    if (--single->retries_left <= 0 || !process_read(single->pid, &process)) {
-        uv_timer_stop(timer);
-        give_up(source);
-    }
-}
-
-static void expect_agent(struct source *source)
-{
-    struct single *single = source->state;
-    single->retries_left = RETRIES;
-    uv_timer_start(&single->retry, on_retry, source->feeds->latest ? RETRY_MS : 0, RETRY_MS);
+    struct source *source = feed->source;
+    const char *problem = *feed->problem.text ? feed->problem.text : NULL;
+    if (!source->settings.persistent || !feed->latest)
+        feeds_finish(source, problem != NULL, problem);
 }
 
 static void feed_ended(struct source *source, struct feed *feed)
 {
-    struct single *single = source->state;
-    if (single->attach || (source->settings.persistent && feed->latest))
-        return;
-    if (single->pid && !*feed->problem.text && !sample_is_final(feed->latest))
-        expect_agent(source);
+    (void)source;
+    if (feed->entry)
+        entry_recover(feed);
     else
-        give_up(source);
+        on_lost(feed);
+}
+
+static bool connect_to_path(struct feed *feed, struct problem *problem)
+{
+    int fd = locate_path(feed->source->settings.target, problem);
+    if (fd >= 0) {
+        feed->pid = 0;
+        protocol_connect(feed, fd);
+    }
+    return fd >= 0;
 }
 
 static void tick(struct source *source)
 {
-    const struct single *single = source->state;
-    const struct feed *feed = source->feeds;
-    if (source->settings.persistent && feed->state == FEED_ENDED && feed->latest && !single->attach)
-        reconnect(source);
-}
-
-static void on_attached(struct source *source, const char *problem)
-{
-    struct single *single = source->state;
     struct feed *feed = source->feeds;
-    bool it_served = feed->schema || feed->latest;
-    single->attach = NULL;
-    feed->attaching = false;
-    if (problem && !feed->latest) {
-        source_finish(source, 1, problem);
-    } else if (!it_served) {
-        feed_disconnect(feed);
-        *feed->problem.text = '\0';
-        expect_agent(source);
-    } else if (feed->state == FEED_ENDED && !source->finished) {
-        feed_ended(source, feed);
-    }
-}
-
-static bool attach_or_explain(struct source *source, const struct process *process,
-                              struct problem *problem)
-{
-    struct single *single = source->state;
-    const struct runtime *runtime = runtimes_recognise(process->pid);
-    if (geteuid() != 0 && geteuid() != process->uid)
-        return problem_set(problem,
-                           "no permission: pid %d belongs to another user; run gctop as "
-                           "that user, or as root",
-                           process->pid);
-    if (runtime && runtime->ways_in->program) {
-        int fd;
-        single->attach = attach_start(source, runtime, process->pid, &fd, on_attached, problem);
-        if (single->attach) {
-            feed_connect(source->feeds, fd);
-            source->feeds->attaching = true;
-        }
-        return single->attach;
-    }
-    if (runtimes_explain(process->pid, problem))
-        return problem_set(problem, "cannot see inside pid %d: %s", process->pid, problem->text);
-    if (runtimes_await_agent(process->pid)) {
-        single->if_none_comes =
-            "that process is under `gctop run` but has nothing to show: it is a shell or a "
-            "wrapper, or has taken no lock; `gctop list` shows what can be watched";
-        expect_agent(source);
-        return true;
-    }
-    char *command = process_command(process->pid, true);
-    if (*command)
-        problem_set(problem, "pid %d has no gctop agent; start it again as: gctop run -- %s",
-                    process->pid, command);
+    struct problem ignored;
+    if (!source->settings.persistent || feed->state != FEED_ENDED || !feed->latest)
+        return;
+    if (feed->entry)
+        entry_retry(feed);
     else
-        problem_set(problem, "pid %d is a kernel thread, which has no runtime to watch",
-                    process->pid);
-    free(command);
-    return false;
+        connect_to_path(feed, &ignored);
 }
 
 static bool find_target(const char *target, struct process *process, struct problem *problem)
@@ -177,32 +71,16 @@ static bool find_target(const char *target, struct process *process, struct prob
 
 static bool start(struct source *source, struct problem *problem)
 {
-    struct single *single = source->state = must(calloc(1, sizeof *single));
     struct process process = {0};
-    uv_timer_init(source->loop, &single->retry);
-    single->retry.data = source;
-    single->if_none_comes = "the agent was loaded, but its socket did not appear";
     if (!find_target(source->settings.target, &process, problem))
         return false;
-    single->pid = process.pid;
-    struct feed *feed = source_add_feed(source, single->pid);
-    int fd = dial(source, problem);
-    if (fd >= 0)
-        feed_connect(feed, fd);
-    return fd >= 0 || (!*problem->text && attach_or_explain(source, &process, problem));
+    if (!feeds_have_room(source))
+        return problem_set(problem,
+                           "too many targets for the limit on open files: raise `ulimit -n`");
+    struct feed *feed = feeds_add(source, process.pid);
+    if (!process.pid)
+        return connect_to_path(feed, problem);
+    return entry_start(feed, on_lost) || problem_set(problem, "%s", feed->problem.text);
 }
 
-static void on_closed(uv_handle_t *retry)
-{
-    free(retry->data);
-}
-
-static void stop(struct source *source)
-{
-    struct single *single = source->state;
-    attach_abandon(single->attach);
-    single->retry.data = single;
-    uv_close((uv_handle_t *)&single->retry, on_closed);
-}
-
-const struct source_kind single_source = {start, tick, feed_ended, stop};
+const struct source_kind single_source = {.start = start, .tick = tick, .feed_ended = feed_ended};

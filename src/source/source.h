@@ -1,97 +1,14 @@
 /*
- * A TARGET as a stream of samples: the one door that every command uses. A source has one feed for
- * each process that it follows. Everything happens on the caller's libuv loop.
+ * A TARGET as a stream of samples, live or recorded: the one interface that every command uses. A
+ * source has one feed for each process that it follows. All of it runs on the caller's libuv loop.
  */
 #ifndef SRC_SOURCE_SOURCE_H
 #define SRC_SOURCE_SOURCE_H
 
-#include <uv.h>
+#include "src/source/state.h"
 
-#include "src/base/host.h"
-#include "src/model/query.h"
-
-struct source_settings {
-    /* One of: a pid or a path; a command to start; neither, for every agent on this machine. */
-    const char *target;
-    char **command;
-    const char *agent;
-    enum {
-        OUTPUT_UNTOUCHED,
-        OUTPUT_TO_STDERR,
-        OUTPUT_CAPTURED /* to the `output` event; the command then has no input and no terminal */
-    } output;
-    const char *cookie_file;
-    bool no_inject;
-
-    const struct query *query;
-    unsigned interval_ms;
-    long count; /* ends after this many samples of one feed, unless 0 */
-    /* Outlive the target: wait for it to answer again rather than end. */
-    bool persistent;
-    /* Of a long recording, give a few hundred samples, the last, and where the advice changes. */
-    bool skim;
-};
-
-/* How long an answer may take before its feed counts as stalled. */
-enum { STALL_S = 2 };
-
-enum feed_state { FEED_CONNECTING, FEED_LIVE, FEED_STALLED, FEED_ENDED };
-
-struct feed {
-    struct feed *next;
-    struct source *source;
-    enum feed_state state;
-    unsigned stalled_s;
-    pid_t pid;                 /* on this machine, or 0 */
-    struct sample *latest;     /* with its rates; NULL until the first */
-    struct problem problem;    /* why it ended, or "" if it just did */
-    const struct query *query; /* the caller may set one in place of the source's */
-    void *user;
-
-    /* The source's own. */
-    struct link *link;
-    int fd;
-    struct schema *schema;
-    struct host host;
-    struct advisor *advisor;
-    bool attaching, asked, ask_again;
-    long samples;
-    json_int_t last_seq;
-};
-
-/* Any may be NULL. They may call source_close. */
-struct source_events {
-    void (*sample)(void *context, struct feed *feed);
-    /* Its state has changed, or it has stalled for another second. */
-    void (*changed)(void *context, struct feed *feed);
-    /* It is about to be freed. */
-    void (*dropped)(void *context, struct feed *feed);
-    void (*output)(void *context, const char *bytes, size_t size);
-    /*
-     * Nothing more will come. `status` is what gctop should exit with, and `problem` what it should
-     * say, or NULL.
-     */
-    void (*done)(void *context, int status, const char *problem);
-    /* What share of a recording has been gone through, from 0 to 1; first to open it. */
-    void (*progress)(void *context, double done);
-};
-
-struct source {
-    uv_loop_t *loop;
-    struct source_settings settings;
-    struct feed *feeds; /* the oldest first */
-    int command_status; /* -1 until the command has ended */
-
-    /* The source's own. */
-    const struct source_events *events;
-    void *context;
-    const struct source_kind *kind;
-    void *state;
-    uv_timer_t timer;
-    bool finished;
-};
-
-/* Events come later, from the loop. NULL on a problem. */
+/* NULL on a problem. Events come later, from the loop, but for the progress of a paced recording.
+ */
 struct source *source_open(uv_loop_t *loop, const struct source_settings *settings,
                            const struct source_events *events, void *context,
                            struct problem *problem);
@@ -99,9 +16,31 @@ struct source *source_open(uv_loop_t *loop, const struct source_settings *settin
 void source_refresh(struct source *source);
 /* Ends a command that it started. The loop runs on until that is over. */
 void source_close(struct source *source);
-/* A new array of what a poll selects: for the query, for advice, and for a recording. */
-json_t *source_selections(const struct query *query, const struct schema *schema);
+
+/* Whether a command that it started, or a descendant that was told to end, still runs. */
+bool source_command_runs(const struct source *source);
+/* SIGTERM to the command and then to its descendants; SIGKILL to all of them. Events go on. */
+void source_terminate_command(struct source *source);
+void source_kill_command(struct source *source);
+/* Stops sampling, and leaves the command to run to its end. `done` then gives its status. */
+void source_stop_sampling(struct source *source);
+
+/*
+ * For a feed of a paced recording. It becomes the one that plays, and the samples up to `position`
+ * are delivered before this returns: those that are missing, or after `rewound` a few for graphs.
+ */
+void source_seek(struct feed *feed, size_t position);
+size_t source_position_at(const struct feed *feed, int64_t time_ms);
+/* A recording stands still while it is paused. A live target is sampled all the same. */
+void source_pause(struct source *source, bool paused);
+/* What the user should know of a recording that was cut short or is damaged, or NULL. */
+const char *source_warning(const struct source *source);
+
+/* Feeds are numbered from 0, in their order. NULL if there are fewer. */
+struct feed *source_feed_numbered(const struct source *source, size_t number);
 /* What to call a feed in a message: "pid 4242", or the target as the user gave it. */
 const char *source_feed_name(const struct feed *feed, char name[static 128]);
+/* A new array of what a poll selects: for the query, for advice, and for a recording. */
+json_t *source_selections(const struct query *query, const struct schema *schema);
 
 #endif

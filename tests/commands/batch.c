@@ -271,6 +271,7 @@ static void list_polls_passively_and_shows_rates(void **state UNUSED)
         assert_true(json_is_true(at(poll, "poll/passive")));
     assert_string_equal(RUN(GCTOP, "list", "--format", "json", "--filter", "no such name").out,
                         "[]\n");
+    assert_contains(RUN(GCTOP, "list", "--filter", "no such name").err, "has \"no such name\"");
 }
 
 static void

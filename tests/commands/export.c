@@ -1,6 +1,8 @@
+#include <arpa/inet.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "tests/support/mock.h"
 #include "tests/support/test.h"
@@ -147,6 +149,43 @@ static void wrong_requests_and_addresses_are_refused(void **state UNUSED)
     assert_contains(RUN(GCTOP, "export", "--listen", "0", "999999999").err, "no such process");
 }
 
+static void close_descriptor(void *fd)
+{
+    close((int)(intptr_t)fd);
+}
+
+static void clients_that_send_or_read_nothing_keep_no_scrape_out(void **state UNUSED)
+{
+    const char *address = EXPORT(mock_start(NULL, "{}")->pid);
+    struct sockaddr_in server = {.sin_family = AF_INET,
+                                 .sin_port = htons(strtol(strchr(address, ':') + 1, NULL, 10)),
+                                 .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    scrape_with(address, "gctop_up");
+    for (int i = 0; i < 600; i++) {
+        int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+        test_defer(close_descriptor, (void *)(intptr_t)fd); // NOLINT(performance-no-int-to-ptr)
+        assert_int_equal(connect(fd, (struct sockaddr *)&server, sizeof server), 0);
+        if (i % 2)
+            dprintf(fd, "GET /metrics HTTP/1.1\r\nHost: here\r\n\r\n");
+    }
+    /* Left to time out, those ahead of it would take 20 s. */
+    assert_contains(CURL("--max-time", "15", textf("http://%s/metrics", address)), "gctop_up");
+}
+
+static void a_limit_on_open_files_is_named_and_leaves_room_for_scrapes(void **state UNUSED)
+{
+    for (int i = 0; i < 20; i++)
+        mock_start(NULL, "{}");
+    const char *address = start_exporter(
+        ARGV("prlimit", "--nofile=45", GCTOP, "export", "--listen", "0", "-d", "0.1"));
+    UNTIL(strstr(file_text(exporter->err_path), "raise `ulimit -n`"));
+    scrape_with(address, "gctop_up");
+    /* Only a hard limit counts. */
+    scrape_with(
+        start_exporter(ARGV("prlimit", "--nofile=40:400", GCTOP, "export", "--listen", "0")),
+        "gctop_targets 20\n");
+}
+
 static void the_example_rules_pass_promtool(void **state UNUSED)
 {
     assert_contains(RUN("promtool", "check", "rules", "contrib/gctop.rules.yml").out, "SUCCESS");
@@ -160,6 +199,8 @@ int main(void)
         TEST(series_are_bounded_and_the_rest_add_up),
         TEST(a_target_that_is_stuck_or_gone_is_down_and_holds_up_nothing),
         TEST(wrong_requests_and_addresses_are_refused),
+        TEST(clients_that_send_or_read_nothing_keep_no_scrape_out),
+        TEST(a_limit_on_open_files_is_named_and_leaves_room_for_scrapes),
         TEST(the_example_rules_pass_promtool),
     };
     return RUN_TESTS(tests);

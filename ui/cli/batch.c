@@ -1,75 +1,62 @@
 #include "ui/cli/batch.h"
 
-#include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "ui/cli/output.h"
 #include "ui/cli/session.h"
 #include "ui/format/text.h"
 
-enum { FILE_WIDTH = 160 };
-
 struct batch {
     struct printer printer;
-    const struct format *format;
+    const struct options *options;
 };
 
-static bool is_same_file(const char *a, const char *b)
+static bool print_sample(struct batch *batch, const struct sample *sample)
 {
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
-bool batch_open(struct printer *printer, struct options *options)
-{
-    bool to_file = options->output && strcmp(options->output, "-") != 0;
-    struct winsize size = {0};
-    for (int i = 0; to_file && i < options->operand_count; i++)
-        if (is_same_file(options->output, options->operands[i]))
-            return text_fail(false, "-o would overwrite %s, which is to be read", options->output);
-    *printer = (struct printer){to_file ? fopen(options->output, "we") : stdout, &options->query,
-                                options->tables};
-    if (!printer->out)
-        return text_fail(false, "cannot write %s: %s", options->output, strerror(errno));
-    ioctl(fileno(printer->out), TIOCGWINSZ, &size);
-    printer->width = size.ws_col >= 40 ? size.ws_col : FILE_WIDTH;
-    options->source.output = to_file ? OUTPUT_UNTOUCHED : OUTPUT_TO_STDERR;
-    return true;
-}
-
-int batch_close(struct printer *printer, const struct options *options, int status)
-{
-    schema_release(printer->headed);
-    if (fclose(printer->out) != 0 && !printer->error)
+    struct printer *printer = &batch->printer;
+    if (!output_begin(printer, batch->options))
+        return false;
+    batch->options->format->sample(printer, sample);
+    if (fflush(printer->out) != 0 || ferror(printer->out))
         printer->error = errno;
-    /* A reader that has had enough, such as head, is no failure. */
-    if (!printer->error || printer->error == EPIPE)
-        return status;
-    return text_fail(1, "cannot write %s: %s", options->output ? options->output : "the output",
-                     strerror(printer->error));
+    return !printer->error;
 }
 
 static void on_sample(struct session *session, struct feed *feed)
 {
     struct batch *batch = session->context;
-    batch->format->sample(&batch->printer, feed->latest);
-    if (fflush(batch->printer.out) != 0 || ferror(batch->printer.out)) {
-        batch->printer.error = errno;
+    const struct options *options = batch->options;
+    if (print_sample(batch, feed->latest))
+        return;
+    int error = batch->printer.error;
+    if (error == EPIPE && source_command_runs(session->source))
+        text_fail(0, "the output's reader has gone, so %s is being ended",
+                  options->source.command[0]);
+    if (error == EPIPE || error == EINTR) {
         session_end(session, 0);
+        return;
     }
+    output_fail(&batch->printer, options);
+    /* It has been reported. */
+    batch->printer.error = EPIPE;
+    session_fail(session);
+}
+
+static bool prints_to_a_person(const struct options *options)
+{
+    struct stat info;
+    return (!options->output || strcmp(options->output, "-") == 0) &&
+           (isatty(STDOUT_FILENO) || (fstat(STDOUT_FILENO, &info) == 0 && S_ISFIFO(info.st_mode)));
 }
 
 int batch_run(struct options *options)
 {
-    struct batch batch = {.format = options->format};
-    struct session session = {on_sample, .context = &batch};
-    if (!batch_open(&batch.printer, options))
+    struct batch batch = {.options = options};
+    struct session session = {
+        .sample = on_sample, .context = &batch, .shows_samples = prints_to_a_person(options)};
+    if (!output_prepare(&batch.printer, options))
         return 1;
-    struct stat info;
-    int fd = fileno(batch.printer.out);
-    session.shows_samples = isatty(fd) || (fstat(fd, &info) == 0 && S_ISFIFO(info.st_mode));
-    return batch_close(&batch.printer, options, session_run(&session, &options->source));
+    return output_close(&batch.printer, options, session_run(&session, &options->source));
 }

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "src/recording/recording.h"
-#include "ui/cli/batch.h"
 #include "ui/cli/commands.h"
+#include "ui/cli/output.h"
 #include "ui/cli/totals.h"
 #include "ui/format/text.h"
 #include "ui/print/diff.h"
@@ -19,7 +19,7 @@ static bool is_alike(const struct sample *a, const struct sample *b, enum likene
             (likeness == SAME_RUNTIME || strcmp(sample_name(a), sample_name(b)) == 0));
 }
 
-/* Gives each process of the first recording the likest of the second that is still free. */
+/* Gives each process of the first recording the most alike of the second that is still free. */
 static void pair_up(const struct totals totals[2], const struct sample **partners, bool *taken)
 {
     bool one_each = totals[0].count == 1 && totals[1].count == 1;
@@ -81,18 +81,18 @@ static int diff(struct options *options)
                              options->operands[side]);
     if (!options_given(options, "limit"))
         query_limit(&options->query, options->format == &text_format ? PAGE_ROWS : MAX_LIMIT);
-    if (!batch_open(&printer, options))
+    if (!output_prepare(&printer, options))
         return 1;
     for (int side = 0; side < 2 && !status; side++) {
         options->source.target = options->operands[side];
         status = totals_gather(&totals[side], &options->source);
         status = status ? status : !totals[side].count;
     }
-    if (!status)
+    if (!status && output_begin(&printer, options))
         status = print_pairs(&printer, options, totals);
     totals_free(&totals[0]);
     totals_free(&totals[1]);
-    return batch_close(&printer, options, status);
+    return output_close(&printer, options, status);
 }
 
 const struct command diff_command = {

@@ -11,6 +11,7 @@ static int export(struct options *options)
 {
     char *path = prefix_path("libexec/gctop", "exporter");
     options->arguments[0] = path;
+    /* It keeps the raised limit on open files. */
     execv(path, options->arguments);
     if (errno == ENOENT)
         text_fail(1,

@@ -1,6 +1,6 @@
 #include "src/source/machine.h"
-#include "ui/cli/batch.h"
 #include "ui/cli/commands.h"
+#include "ui/cli/output.h"
 #include "ui/cli/session.h"
 #include "ui/format/text.h"
 
@@ -27,10 +27,15 @@ static void print_list(struct session *session)
     while (options_given(list->options, "limit") &&
            json_array_size(rows) > query->limits[TABLE_TARGETS])
         json_array_remove(rows, json_array_size(rows) - 1);
-    if (json_array_size(rows) || list->options->format != &text_format)
-        list->options->format->targets(&list->printer, rows);
-    else
+    if (json_array_size(rows) || list->options->format != &text_format) {
+        if (output_begin(&list->printer, list->options))
+            list->options->format->targets(&list->printer, rows);
+    } else if (json_array_size(targets)) {
+        text_fail(0, "none of the %zu runtimes found has \"%s\" in its pid, user, name or status",
+                  json_array_size(targets), query->filter);
+    } else {
         text_fail(0, "no runtime found; start one with `gctop run -- CMD`, or try `gctop demo`");
+    }
     json_decref(rows);
     json_decref(targets);
     schema_release(schema);
@@ -39,7 +44,8 @@ static void print_list(struct session *session)
 static int list(struct options *options)
 {
     struct list list = {.options = options};
-    struct session session = {on_sample, .ending = print_list, .context = &list, .quiet = true};
+    struct session session = {
+        .sample = on_sample, .ending = print_list, .context = &list, .quiet = true};
     struct query glance = {.passive = true};
     struct schema *schema = schema_plain();
     struct problem problem;
@@ -47,7 +53,7 @@ static int list(struct options *options)
     schema_release(schema);
     if (!sortable)
         return text_fail(EXIT_USAGE, "%s", problem.text);
-    if (!batch_open(&list.printer, options))
+    if (!output_prepare(&list.printer, options))
         return 1;
     options->source.query = &glance;
     options->source.count = SAMPLES;
@@ -55,7 +61,7 @@ static int list(struct options *options)
         options->source.interval_ms = DEFAULT_INTERVAL_MS;
     int status = session_run(&session, &options->source);
     options->source.query = NULL;
-    return batch_close(&list.printer, options, status);
+    return output_close(&list.printer, options, status);
 }
 
 const struct command list_command = {

@@ -1,6 +1,7 @@
 #include <locale.h>
 #include <string.h>
 
+#include "src/base/inherited.h"
 #include "ui/cli/commands.h"
 #include "ui/format/text.h"
 
@@ -40,6 +41,7 @@ int main(int argc, char **argv)
     const struct command *command = &watch_command;
     struct options options;
     struct problem problem;
+    inherited_save();
     setlocale(LC_CTYPE, "");
     for (size_t i = 0; i < LENGTH(commands); i++)
         if (argc > 1 && commands[i]->name && strcmp(argv[1], commands[i]->name) == 0)

@@ -7,21 +7,38 @@
 #include "ui/cli/session.h"
 #include "ui/format/text.h"
 
-/* The busiest threads of a pool change with every sample, so their rows are the dearest to keep. */
+/* The busiest threads of a pool change with every sample, so their rows cost the most to keep. */
 enum { DEFAULT_ROWS = 10, DEFAULT_THREAD_ROWS = 3 };
 
 struct record {
     struct recorder *recorder;
     const struct query *query;
+    bool failed;
 };
+
+static void stop_recording(struct session *session, const struct problem *problem)
+{
+    struct record *record = session->context;
+    bool reader_has_gone = strstr(problem->text, strerror(EPIPE));
+    record->failed = true;
+    text_fail(1, "%s", problem->text);
+    if (!reader_has_gone) {
+        session_fail(session);
+        return;
+    }
+    if (source_command_runs(session->source))
+        text_fail(0, "the output's reader has gone, so %s is being ended",
+                  session->source->settings.command[0]);
+    session_end(session, 1);
+}
 
 static void on_sample(struct session *session, struct feed *feed)
 {
     struct record *record = session->context;
     json_t *selections = source_selections(record->query, feed->latest->schema);
-    /* recorder_close says what went wrong. */
-    if (!recorder_add(record->recorder, feed->latest, selections, &(struct problem){""}))
-        session_end(session, 1);
+    struct problem problem;
+    if (!recorder_add(record->recorder, feed->latest, selections, &problem))
+        stop_recording(session, &problem);
     json_decref(selections);
 }
 
@@ -39,10 +56,10 @@ static int record(struct options *options)
     if (to_output && isatty(STDOUT_FILENO))
         return text_fail(EXIT_USAGE, "a recording is compressed; send it to a file or a pipe");
 
-    struct record record = {recorder_open(path,
-                                          options->overwrite ? RECORDER_OVERWRITE : RECORDER_APPEND,
-                                          options->max_bytes, &problem),
-                            &options->query};
+    struct record record = {
+        .recorder = recorder_open(path, options->overwrite ? RECORDER_OVERWRITE : RECORDER_APPEND,
+                                  options->max_bytes, &problem),
+        .query = &options->query};
     if (!record.recorder)
         return text_fail(1, "%s", problem.text);
     if (recorder_inherited(record.recorder))
@@ -55,10 +72,11 @@ static int record(struct options *options)
     }
     options->query.every_order = true;
     options->source.output = to_output ? OUTPUT_TO_STDERR : OUTPUT_UNTOUCHED;
-    /* Past a limit on file size, fail as on a full disk. */
-    signal(SIGXFSZ, SIG_IGN);
-    int status = session_run(&(struct session){on_sample, .context = &record}, &options->source);
-    return recorder_close(record.recorder, &problem) ? status : text_fail(1, "%s", problem.text);
+    struct session session = {.sample = on_sample, .context = &record};
+    int status = session_run(&session, &options->source);
+    if (recorder_close(record.recorder, &problem) || record.failed)
+        return status;
+    return text_fail(1, "%s", problem.text);
 }
 
 const struct command record_command = {

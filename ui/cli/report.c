@@ -1,8 +1,8 @@
 #include <unistd.h>
 
 #include "src/recording/recording.h"
-#include "ui/cli/batch.h"
 #include "ui/cli/commands.h"
+#include "ui/cli/output.h"
 #include "ui/cli/totals.h"
 #include "ui/format/text.h"
 #include "ui/print/report.h"
@@ -33,11 +33,11 @@ static int report(struct options *options)
                          "report needs a TARGET: a pid, a socket, a recording or -- CMD");
     if (options->format == &csv_format)
         return text_fail(EXIT_USAGE, "a report is text or json; for csv, use -b with --pane");
-    if (!batch_open(&printer, options))
+    if (!output_prepare(&printer, options))
         return 1;
     set_defaults(options);
     int status = totals_gather(&totals, &options->source);
-    for (size_t i = 0; i < totals.count; i++) {
+    for (size_t i = 0; i < totals.count && output_begin(&printer, options); i++) {
         if (options->format == &json_format) {
             json_format.sample(&printer, totals.all[i].sample);
             continue;
@@ -45,12 +45,12 @@ static int report(struct options *options)
         fputs(i ? "\n\n" : "", printer.out);
         report_print(&printer, totals.all[i].sample);
     }
-    if (totals.idle_count && options->format == &text_format)
+    if (printer.out && totals.idle_count && options->format == &text_format)
         fprintf(printer.out,
                 "\nLeft out: %zu more process%s with no collector and no lock waits.\n",
                 totals.idle_count, totals.idle_count > 1 ? "es" : "");
     totals_free(&totals);
-    return batch_close(&printer, options, status);
+    return output_close(&printer, options, status);
 }
 
 const struct command report_command = {

@@ -4,6 +4,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "src/base/inherited.h"
 #include "src/runtimes/runtimes.h"
 #include "src/source/locate.h"
 #include "ui/cli/commands.h"
@@ -51,6 +52,7 @@ static int run(struct options *options)
     const char *obstacle = runtimes_obstacle(executable);
     if (obstacle)
         text_fail(0, "cannot see inside %s: %s", command[0], obstacle);
+    inherited_restore();
     execvp(command[0], command);
     return text_fail(errno == ENOENT ? 127 : 126, "cannot run %s: %s", command[0], strerror(errno));
 }

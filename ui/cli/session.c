@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "ui/cli/ending_signals.h"
 #include "ui/format/text.h"
 
 enum { INTERRUPT_GRACE_MS = 2000, PROGRESS_DELAY_MS = 500 };
@@ -38,7 +39,7 @@ static void on_changed(void *context, struct feed *feed)
         text_fail(0, "%s", feed->problem.text);
 }
 
-/* A process that called exec has no last word either, but goes on in a later feed. */
+/* A process that called exec sends no final snapshot either, but goes on in a later feed. */
 static bool ended_abruptly(const struct feed *feed)
 {
     for (const struct feed *later = feed->next; later; later = later->next)
@@ -52,7 +53,7 @@ static void on_dropped(void *context, struct feed *feed)
 {
     struct session *session = context;
     char name[128];
-    if (!session->quiet && ended_abruptly(feed))
+    if (!session->quiet && !feed->recorded && ended_abruptly(feed))
         text_fail(0, "%s sent no final snapshot, so its last figures are incomplete",
                   source_feed_name(feed, name));
     if (session->dropped)
@@ -79,14 +80,20 @@ static void on_done(void *context, int status, const char *problem)
     session_end(context, status);
 }
 
+static void on_notice(void *context, const char *text)
+{
+    erase_progress(context);
+    text_fail(0, "%s", text);
+}
+
 static void on_grace_over(uv_timer_t *timer)
 {
     session_end(timer->data, 0);
 }
 
-static void on_signal(uv_signal_t *handle, int number)
+static void on_signal(void *context, int number)
 {
-    struct session *session = handle->data;
+    struct session *session = context;
     /* Ctrl-C reaches a command too, which may then give its last figures and its status. */
     if (number == SIGINT && session->source->settings.command && !session->interrupted) {
         session->interrupted = true;
@@ -101,25 +108,38 @@ void session_end(struct session *session, int status)
     struct source *source = session->source;
     if (!source)
         return;
-    session->status = status;
+    session->status = status ? status : session->failed;
     erase_progress(session);
     if (session->ending)
         session->ending(session);
     session->source = NULL;
     source_close(source);
     uv_close((uv_handle_t *)&session->grace, NULL);
-    for (size_t i = 0; i < LENGTH(session->signals); i++)
-        uv_close((uv_handle_t *)&session->signals[i], NULL);
+    if (session->catches_signals)
+        ending_signals_stop();
+}
+
+void session_fail(struct session *session)
+{
+    session->failed = true;
+    if (source_command_runs(session->source))
+        text_fail(0, "%s goes on, unwatched", session->source->settings.command[0]);
+    source_stop_sampling(session->source);
 }
 
 int session_run(struct session *session, const struct source_settings *settings)
 {
-    static const struct source_events events = {on_sample, on_changed, on_dropped,
-                                                NULL,      on_done,    on_progress};
-    static const int numbers[LENGTH(session->signals)] = {SIGINT, SIGTERM, SIGHUP};
+    static const struct source_events events = {.sample = on_sample,
+                                                .changed = on_changed,
+                                                .dropped = on_dropped,
+                                                .done = on_done,
+                                                .progress = on_progress,
+                                                .notice = on_notice};
     uv_loop_t *loop = uv_default_loop();
     struct problem problem;
     signal(SIGPIPE, SIG_IGN);
+    /* Past a limit on file size, fail as on a full disk. */
+    signal(SIGXFSZ, SIG_IGN);
     session->shows_progress = isatty(STDERR_FILENO);
     session->shown_percent = -1;
     session->began_ns = uv_hrtime();
@@ -129,15 +149,9 @@ int session_run(struct session *session, const struct source_settings *settings)
     else
         session->status = text_fail(1, "%s", problem.text);
     session->grace.data = session;
-    for (size_t i = 0; session->source && i < LENGTH(numbers); i++) {
-        struct sigaction before;
-        uv_signal_init(loop, &session->signals[i]);
-        session->signals[i].data = session;
-        /* Under nohup, a hang-up is to be ignored. */
-        sigaction(numbers[i], NULL, &before);
-        if (numbers[i] != SIGHUP || before.sa_handler != SIG_IGN)
-            uv_signal_start(&session->signals[i], on_signal, numbers[i]);
-    }
+    session->catches_signals = session->source && !recording_is_named_by(settings->target);
+    if (session->catches_signals)
+        ending_signals_start(loop, on_signal, session);
     uv_run(loop, UV_RUN_DEFAULT);
     uv_loop_close(loop);
     return session->status;

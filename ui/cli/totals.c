@@ -60,7 +60,7 @@ static void leave_out_idle(struct totals *totals)
 int totals_gather(struct totals *totals, const struct source_settings *settings)
 {
     struct source_settings skimming = *settings;
-    struct session session = {on_sample, on_dropped, .context = totals};
+    struct session session = {.sample = on_sample, .dropped = on_dropped, .context = totals};
     *totals = (struct totals){0};
     skimming.skim = true;
     int status = session_run(&session, &skimming);

@@ -63,9 +63,23 @@ static void stop(struct exporter *exporter, int status)
         uv_close((uv_handle_t *)&exporter->signals[i], NULL);
 }
 
-static void on_changed(void *context, struct feed *feed)
+static void on_sample(void *context, struct feed *feed)
+{
+    struct exporter *exporter = context;
+    (void)feed;
+    http_outdate(&exporter->http);
+}
+
+static void on_notice(void *context, const char *text)
 {
     (void)context;
+    text_fail(0, "%s", text);
+}
+
+static void on_changed(void *context, struct feed *feed)
+{
+    struct exporter *exporter = context;
+    http_outdate(&exporter->http);
     /* A fault before the first sample ends a named target's source, which reports it. */
     if (feed->state == FEED_ENDED && *feed->problem.text &&
         (feed->latest || !feed->source->settings.target))
@@ -74,7 +88,8 @@ static void on_changed(void *context, struct feed *feed)
 
 static void on_dropped(void *context, struct feed *feed)
 {
-    (void)context;
+    struct exporter *exporter = context;
+    http_outdate(&exporter->http);
     json_decref(feed->user);
     feed->user = NULL;
 }
@@ -94,11 +109,15 @@ static void on_signal(uv_signal_t *handle, int number)
 
 static void follow_targets(struct exporter *exporter, uv_loop_t *loop, struct options *options)
 {
-    static const struct source_events events = {
-        .changed = on_changed, .dropped = on_dropped, .done = on_done};
+    static const struct source_events events = {.sample = on_sample,
+                                                .notice = on_notice,
+                                                .changed = on_changed,
+                                                .dropped = on_dropped,
+                                                .done = on_done};
     struct problem problem;
     size_t count = options->operand_count ? options->operand_count : 1;
     options->source.persistent = true;
+    options->source.spare_descriptors = exporter->http.max_connections;
     /* The rules choose their own rows, and with any lock come the totals of every class. */
     query_limit(&options->query, 0);
     options->query.limits[TABLE_HEAPS] = FEW_HEAPS;
@@ -117,7 +136,7 @@ static void follow_targets(struct exporter *exporter, uv_loop_t *loop, struct op
 static int serve(struct options *options, const struct addrinfo *address)
 {
     static const int numbers[] = {SIGINT, SIGTERM};
-    struct exporter exporter = {{write_metrics, &exporter}};
+    struct exporter exporter = {.http = {.metrics = write_metrics, .context = &exporter}};
     struct problem problem;
     uv_loop_t *loop = uv_default_loop();
     signal(SIGPIPE, SIG_IGN);

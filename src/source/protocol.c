@@ -1,21 +1,40 @@
-/* The monitor's side of the protocol: hello, polls and snapshots, and an agent that misbehaves. */
+#include "src/source/protocol.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
+#include "src/advice/advice.h"
+#include "src/source/feeds.h"
 #include "src/source/link.h"
 #include "src/source/locate.h"
-#include "src/source/source_kind.h"
 
-enum { HELLO_PATIENCE_S = 5, ANSWER_PATIENCE_S = 10 };
+enum { HELLO_PATIENCE_S = 5, ANSWER_PATIENCE_S = 10, BUSY_PATIENCE_S = 30 };
 
-void feed_disconnect(struct feed *feed)
+json_t *protocol_selections(const struct query *query, const struct schema *schema)
 {
-    link_close(feed->link);
-    schema_release(feed->schema);
-    feed->link = NULL;
-    feed->schema = NULL;
-    feed->asked = false;
+    /* Beside each table's default order. The last ones give way if a poll is full. */
+    static const struct selection main_orders[] = {
+        {TABLE_HEAPS, "heap_bytes"},
+        {TABLE_LOCKS, "wait_ns_per_s"},
+        {TABLE_THREADS, "cpu_ns_per_s"},
+        {TABLE_HEAPS, "gc_count_per_s"},
+        {TABLE_LOCKS, "wait_ns"},
+        {TABLE_THREADS, "wait_ns_per_s"},
+        {TABLE_HEAPS, "gc_time_ns_per_s"},
+        {TABLE_HEAPS, "allocated_bytes_per_s"},
+        {TABLE_LOCK_OWNERS, "wait_ns_per_s"},
+        {TABLE_THREADS, "allocated_bytes_per_s"},
+        {TABLE_LOCKS, "collisions"},
+        {TABLE_HEAPS, "gc_count"},
+    };
+    json_t *selections = query_selections(query, schema);
+    if (!query->passive)
+        advice_select(selections, schema);
+    for (size_t i = 0; query->every_order && i < LENGTH(main_orders); i++)
+        query_select(selections, schema, main_orders[i],
+                     query->limits[tables[main_orders[i].table].family]);
+    return selections;
 }
 
 static void end(struct feed *feed, const char *why)
@@ -23,24 +42,25 @@ static void end(struct feed *feed, const char *why)
     struct source *source = feed->source;
     char name[128];
     if (why)
-        problem_set(&feed->problem, "%s %s", source_feed_name(feed, name), why);
+        problem_set(&feed->problem, "%s %s", feed_name(feed, name), why);
     else
         *feed->problem.text = '\0';
     feed_disconnect(feed);
-    source_set_state(feed, FEED_ENDED);
+    feed_set_state(feed, FEED_ENDED);
     if (!source->finished && source->kind->feed_ended)
         source->kind->feed_ended(source, feed);
-    source_check_count(source);
+    feeds_check_count(source);
 }
 
-void feed_poll(struct feed *feed)
+void protocol_poll(struct feed *feed)
 {
     if (!feed->schema)
         return;
-    const struct query *query = feed->query ? feed->query : feed->source->settings.query;
+    const struct query *query = feed_query(feed);
     feed->asked = true;
     feed->ask_again = false;
-    link_ask(feed->link, query_poll(query, source_selections(query, feed->schema), feed->last_seq));
+    link_ask(feed->link,
+             query_poll(query, protocol_selections(query, feed->schema), feed->last_seq));
 }
 
 /* An agent can both call us and be found by its socket. */
@@ -75,16 +95,16 @@ static void take_hello(struct feed *feed, const char *line, size_t size)
     if (!feed->pid && source->settings.command)
         feed->pid = (pid_t)claimed;
     if (is_duplicate(feed)) {
-        source_drop_feed(source, feed);
+        feeds_drop(feed);
         return;
     }
     if (!source->settings.persistent &&
-        !source_check_sort(source, feed->schema, !source->settings.target))
+        !feeds_check_sort(source, feed->schema, !source->settings.target))
         return;
     if (!feed->latest || !schema_continues(feed->latest->schema, feed->schema))
         feed->last_seq = 0;
     host_open(&feed->host, feed->pid);
-    feed_poll(feed);
+    protocol_poll(feed);
 }
 
 static int64_t wall_clock_ms(void)
@@ -114,11 +134,11 @@ static void take_snapshot(struct feed *feed, const char *line, size_t size)
     bool final = sample_is_final(sample);
     feed->asked = false;
     feed->stalled_s = 0;
-    source_deliver(feed, sample);
+    feed_deliver(feed, sample);
     if (final && feed->link)
         end(feed, NULL);
     else if (feed->ask_again)
-        feed_poll(feed);
+        protocol_poll(feed);
 }
 
 static void on_line(void *context, const char *line, size_t size)
@@ -131,23 +151,47 @@ static void on_line(void *context, const char *line, size_t size)
         take_snapshot(feed, line, size);
 }
 
+/* Whether the process that answers has used a fiftieth of a core since the wait was young. */
+static bool is_working(const struct feed *feed, unsigned seconds)
+{
+    int64_t used_ns = process_cpu_ns(locate_peer(feed->fd)) - feed->peer_cpu_ns;
+    return feed->peer_cpu_ns >= 0 && used_ns > seconds * INT64_C(20000000);
+}
+
+/* It says what was seen, and names a cause only where it knows one. */
+static void end_for_silence(struct feed *feed, unsigned seconds, bool working)
+{
+    struct process process;
+    struct problem why;
+    if (process_read(feed->pid, &process) && strchr("Tt", process.state))
+        problem_set(&why, "is stopped, so its agent cannot answer: continue it first");
+    else
+        problem_set(&why, "%s in %u s%s", feed->schema ? "gave no whole answer" : "sent no hello",
+                    seconds,
+                    working ? ", though it is at work: try again when the machine is less busy"
+                    : feed->pid || feed->schema ? ": its agent is stuck, or gets no CPU"
+                                                : ": check that it is a gctop agent's socket");
+    end(feed, why.text);
+}
+
 static void on_waiting(void *context, unsigned seconds)
 {
     struct feed *feed = context;
     const struct source_settings *settings = &feed->source->settings;
     bool impatient =
         settings->target && (!feed->latest || (settings->count && !settings->persistent));
-    struct process process;
     feed->stalled_s = seconds;
-    if (impatient && !feed->attaching &&
-        seconds >= (feed->schema ? ANSWER_PATIENCE_S : HELLO_PATIENCE_S)) {
-        bool stopped = process_read(feed->pid, &process) && strchr("Tt", process.state);
-        end(feed, stopped        ? "is stopped, so its agent cannot answer: continue it first"
-                  : feed->schema ? "gave no whole answer in 10 s: its agent is stuck"
-                                 : "sent no hello in 5 s: it is no gctop agent, or it is stuck");
-    } else if (seconds >= STALL_S && !feed->attaching) {
-        source_set_state(feed, FEED_STALLED);
-        source_check_count(feed->source);
+    if (seconds == 1)
+        feed->peer_cpu_ns = process_cpu_ns(locate_peer(feed->fd));
+    if (feed->attaching)
+        return;
+    bool overdue = impatient && seconds >= (feed->schema ? ANSWER_PATIENCE_S : HELLO_PATIENCE_S);
+    bool working = overdue && is_working(feed, seconds);
+    if (overdue && (!working || seconds >= BUSY_PATIENCE_S)) {
+        end_for_silence(feed, seconds, working);
+    } else if (seconds >= STALL_S) {
+        feed_set_state(feed, FEED_STALLED);
+        feeds_check_count(feed->source);
     }
 }
 
@@ -156,15 +200,16 @@ static void on_ended(void *context, const char *why)
     struct feed *feed = context;
     /* Within a tree it is common for a process to go on to exec before it has been asked. */
     if (!why && !feed->latest && feed->source->settings.target)
-        why = feed->schema
-                  ? "closed the connection before its first snapshot"
-                  : "closed the connection with no hello: it is no gctop agent, or it has ended";
+        why = feed->pid && process_is_exiting(feed->pid) ? "has ended"
+              : feed->schema ? "closed the connection before its first snapshot"
+                             : "closed the connection with no hello";
     end(feed, why);
 }
 
-void feed_connect(struct feed *feed, int fd)
+void protocol_connect(struct feed *feed, int fd)
 {
-    static const struct link_events events = {on_line, on_waiting, on_ended};
+    static const struct link_events events = {
+        .line = on_line, .waiting = on_waiting, .ended = on_ended};
     feed_disconnect(feed);
     feed->fd = fd;
     feed->link = link_open(feed->source->loop, fd, &events, feed);

@@ -1,0 +1,234 @@
+#include "src/source/entry.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "src/runtimes/runtimes.h"
+#include "src/source/attach.h"
+#include "src/source/feeds.h"
+#include "src/source/locate.h"
+#include "src/source/protocol.h"
+
+enum { RETRY_MS = 100, RETRIES = 25 };
+
+struct entry {
+    /* Looks for an agent that is expected: after an attach, an exec or a lost socket folder. */
+    uv_timer_t retry;
+    int retries_left;
+    struct feed *feed;
+    void (*lost)(struct feed *feed);
+    uint64_t image; /* of the program that was last connected to */
+
+    const struct way_in *ways[MAX_WAYS_IN + 1];
+    size_t ways_tried;
+    struct attach *attach;
+    struct problem reason; /* why the best way in failed */
+};
+
+/* False with no problem if the process has no agent. */
+static bool connect_to_agent(struct entry *entry, struct problem *problem)
+{
+    struct feed *feed = entry->feed;
+    int fd = locate_process(feed->pid, problem);
+    if (fd < 0)
+        return false;
+    uv_timer_stop(&entry->retry);
+    entry->image = process_image(feed->pid);
+    *entry->reason.text = '\0';
+    protocol_connect(feed, fd);
+    return true;
+}
+
+static void keep_first_reason(struct entry *entry, const char *reason)
+{
+    if (!*entry->reason.text)
+        problem_set(&entry->reason, "%s", reason);
+}
+
+static void on_attached(void *context, const char *problem);
+
+/* False once no way is left. */
+static bool try_next_way(struct entry *entry)
+{
+    struct feed *feed = entry->feed;
+    while (entry->ways[entry->ways_tried]) {
+        struct attach_request request = {.way = entry->ways[entry->ways_tried++],
+                                         .pid = feed->pid,
+                                         .done = on_attached,
+                                         .context = entry};
+        struct problem problem;
+        int fd;
+        if ((entry->attach = attach_start(feed->source, &request, &fd, &problem))) {
+            entry->image = process_image(feed->pid);
+            protocol_connect(feed, fd);
+            feed->attaching = true;
+            return true;
+        }
+        keep_first_reason(entry, problem.text);
+    }
+    return false;
+}
+
+static void give_up(struct entry *entry)
+{
+    struct feed *feed = entry->feed;
+    uv_timer_stop(&entry->retry);
+    feed_disconnect(feed);
+    bool exiting = process_is_exiting(feed->pid);
+    if (exiting && !feed->latest)
+        problem_set(&feed->problem, "pid %d has ended", feed->pid);
+    else if (*entry->reason.text && !feed->latest)
+        feed->problem = entry->reason;
+    else if (*entry->reason.text && !exiting)
+        feeds_notice(feed->source, "%s", entry->reason.text);
+    feed->state = FEED_ENDED;
+    entry->lost(feed);
+}
+
+static void on_retry(uv_timer_t *timer)
+{
+    struct entry *entry = timer->data;
+    struct problem ignored;
+    if (entry->feed->source->finished || connect_to_agent(entry, &ignored))
+        return;
+    bool exists = process_exists(entry->feed->pid);
+    if (exists && --entry->retries_left > 0)
+        return;
+    uv_timer_stop(timer);
+    if (!exists || !try_next_way(entry))
+        give_up(entry);
+}
+
+static void expect_agent(struct entry *entry)
+{
+    entry->retries_left = RETRIES;
+    uv_timer_start(&entry->retry, on_retry, entry->feed->latest ? RETRY_MS : 0, RETRY_MS);
+}
+
+static void on_attached(void *context, const char *problem)
+{
+    struct entry *entry = context;
+    struct feed *feed = entry->feed;
+    bool it_served = feed->schema || feed->latest;
+    entry->attach = NULL;
+    feed->attaching = false;
+    if (feed->source->finished)
+        return;
+    if (problem && !feed->latest) {
+        keep_first_reason(entry, problem);
+        if (!try_next_way(entry))
+            give_up(entry);
+    } else if (!it_served) {
+        feed_disconnect(feed);
+        *feed->problem.text = '\0';
+        keep_first_reason(entry, "the agent was loaded, but its socket did not appear");
+        expect_agent(entry);
+    } else if (feed->state == FEED_ENDED) {
+        entry_recover(feed);
+    }
+}
+
+static void plan_ways(struct entry *entry)
+{
+    const struct runtime *runtime = runtimes_recognise(entry->feed->pid);
+    for (size_t i = 0; runtime && i < MAX_WAYS_IN && runtime->ways_in[i].program; i++)
+        entry->ways[i] = &runtime->ways_in[i];
+}
+
+static void suggest_restart(struct entry *entry)
+{
+    pid_t pid = entry->feed->pid;
+    char *command = process_command(pid, true);
+    /* Half a command would be worse than none. */
+    bool fits = strlen(command) < sizeof entry->reason.text * 3 / 4;
+    problem_set(&entry->reason, "pid %d has no gctop agent; start it again as: gctop run -- %s",
+                pid, fits ? command : "COMMAND");
+    free(command);
+}
+
+/* Gives the reason if it cannot even begin. */
+static bool enter_without_agent(struct entry *entry, const struct process *process)
+{
+    struct problem *reason = &entry->reason;
+    if (process_is_kernel_thread(process->pid))
+        return problem_set(reason, "pid %d is a kernel thread, which has no runtime to watch",
+                           process->pid);
+    if (geteuid() != 0 && geteuid() != process->uid)
+        return problem_set(reason,
+                           "no permission: pid %d belongs to another user; run gctop as "
+                           "that user, or as root",
+                           process->pid);
+    if (runtimes_stood_down(process->pid, reason))
+        return problem_set(reason, "cannot see inside pid %d: %s", process->pid, reason->text);
+    plan_ways(entry);
+    if (*entry->ways)
+        return try_next_way(entry);
+    if (runtimes_explain(process->pid, reason))
+        return problem_set(reason, "cannot see inside pid %d: %s", process->pid, reason->text);
+    if (!runtimes_await_agent(process->pid)) {
+        suggest_restart(entry);
+        return false;
+    }
+    problem_set(reason,
+                "that process is under `gctop run` but has nothing to show: it is a shell "
+                "or a wrapper, or has taken no lock; `gctop list` shows what can be watched");
+    expect_agent(entry);
+    return true;
+}
+
+bool entry_start(struct feed *feed, void (*lost)(struct feed *feed))
+{
+    struct entry *entry = feed->entry = must(calloc(1, sizeof *entry));
+    struct process process;
+    entry->feed = feed;
+    entry->lost = lost;
+    uv_timer_init(feed->source->loop, &entry->retry);
+    entry->retry.data = entry;
+    if (connect_to_agent(entry, &entry->reason))
+        return true;
+    if (!*entry->reason.text && process_read(feed->pid, &process) &&
+        enter_without_agent(entry, &process))
+        return true;
+    if (process_is_exiting(feed->pid))
+        return problem_set(&feed->problem, "pid %d has ended", feed->pid);
+    return problem_set(&feed->problem, "%s", entry->reason.text);
+}
+
+void entry_recover(struct feed *feed)
+{
+    struct entry *entry = feed->entry;
+    if (entry->attach)
+        return;
+    uint64_t image = process_image(feed->pid);
+    bool has_execed = image && image != entry->image;
+    *entry->reason.text = '\0';
+    if (has_execed)
+        problem_set(&entry->reason, "pid %d has become another program, which has no gctop agent",
+                    feed->pid);
+    if (!*feed->problem.text && (has_execed || !sample_is_final(feed->latest)))
+        expect_agent(entry);
+    else
+        give_up(entry);
+}
+
+void entry_retry(struct feed *feed)
+{
+    struct problem ignored;
+    if (feed->state == FEED_ENDED && !feed->entry->attach)
+        connect_to_agent(feed->entry, &ignored);
+}
+
+static void on_closed(uv_handle_t *retry)
+{
+    free(retry->data);
+}
+
+void entry_close(struct feed *feed)
+{
+    if (!feed->entry)
+        return;
+    attach_abandon(feed->entry->attach);
+    uv_close((uv_handle_t *)&feed->entry->retry, on_closed);
+    feed->entry = NULL;
+}

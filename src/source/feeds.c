@@ -1,0 +1,174 @@
+#include "src/source/feeds.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+
+#include "src/advice/advice.h"
+#include "src/model/derive.h"
+#include "src/source/link.h"
+
+/* For the streams and the loop, for reading /proc, and for starting a helper. */
+enum { OWN_DESCRIPTORS = 24 };
+
+struct feed *feeds_add(struct source *source, pid_t pid)
+{
+    struct feed **end = &source->feeds;
+    while (*end)
+        end = &(*end)->next;
+    *end = must(calloc(1, sizeof **end));
+    (*end)->source = source;
+    (*end)->pid = pid;
+    (*end)->note = "";
+    return *end;
+}
+
+void feeds_drop(struct feed *feed)
+{
+    struct source *source = feed->source;
+    struct feed **link = &source->feeds;
+    while (*link != feed)
+        link = &(*link)->next;
+    *link = feed->next;
+    SOURCE_EMIT(source, dropped, feed);
+    feed_disconnect(feed);
+    sample_release(feed->latest);
+    advisor_free(feed->advisor);
+    host_close(&feed->host);
+    free(feed);
+}
+
+struct feed *feeds_find(const struct source *source, pid_t pid)
+{
+    struct feed *feed = source->feeds;
+    while (feed && (feed->pid != pid || feed->state == FEED_ENDED))
+        feed = feed->next;
+    return feed;
+}
+
+const char *feed_name(const struct feed *feed, char name[static 128])
+{
+    const char *target = feed->source->settings.target;
+    if (feed->pid)
+        snprintf(name, 128, "pid %d", feed->pid);
+    else
+        snprintf(name, 128, "%s", target ? target : "an agent");
+    return name;
+}
+
+void feed_set_state(struct feed *feed, enum feed_state state)
+{
+    if (state == feed->state && state != FEED_STALLED)
+        return;
+    feed->state = state;
+    if (!feed->source->finished)
+        SOURCE_EMIT(feed->source, changed, feed);
+}
+
+void feeds_check_count(struct source *source)
+{
+    bool reached = false;
+    for (const struct feed *feed = source->feeds; feed; feed = feed->next) {
+        if (feed->asked && feed->state != FEED_STALLED && feed->samples < source->settings.count)
+            return;
+        /* A command that ends on its last counted sample still has a status to give. */
+        reached |= source->settings.count && feed->samples >= source->settings.count &&
+                   !(source->settings.command && sample_is_final(feed->latest));
+    }
+    if (reached)
+        feeds_finish(source, 0, NULL);
+}
+
+bool feeds_check_sort(struct source *source, const struct schema *schema, bool one_of_many)
+{
+    const struct query *query = source->settings.query;
+    struct problem problem;
+    /* A tree may have several runtimes, and a field with a runtime's prefix need not be in all. */
+    if (query_check_sort(query, schema, &problem) || (one_of_many && query_sorts_by_extra(query)))
+        return true;
+    feeds_finish(source, 2, problem.text);
+    return false;
+}
+
+bool feeds_have_room(struct source *source)
+{
+    struct rlimit limit;
+    getrlimit(RLIMIT_NOFILE, &limit);
+    rlim_t needed = OWN_DESCRIPTORS + source->settings.spare_descriptors;
+    if (link_count() + needed < limit.rlim_cur)
+        return true;
+    if (!source->short_of_descriptors)
+        feeds_notice(source,
+                     "some processes are left out: gctop may open only %ju files, and each takes "
+                     "one; raise `ulimit -n`",
+                     (uintmax_t)limit.rlim_cur);
+    source->short_of_descriptors = source->opened;
+    return false;
+}
+
+void feeds_notice(struct source *source, const char *format, ...)
+{
+    struct problem notice;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(notice.text, sizeof notice.text, format, arguments);
+    va_end(arguments);
+    SOURCE_EMIT(source, notice, notice.text);
+}
+
+const struct query *feed_query(const struct feed *feed)
+{
+    return feed->query ? feed->query : feed->source->settings.query;
+}
+
+void feed_disconnect(struct feed *feed)
+{
+    link_close(feed->link);
+    schema_release(feed->schema);
+    feed->link = NULL;
+    feed->schema = NULL;
+    feed->asked = false;
+}
+
+/* A recording has the advice that was given at the time, and a passive poll lacks the rows. */
+static void advise(struct feed *feed, struct sample *sample)
+{
+    if (sample->schema->recorded || feed_query(feed)->passive)
+        return;
+    if (!feed->advisor)
+        feed->advisor = advisor_new(ADVICE_LATELY);
+    sample_advise(sample, advisor_review(feed->advisor, sample, feed->latest));
+}
+
+void feed_deliver(struct feed *feed, struct sample *sample)
+{
+    derive_rates(sample, feed->latest);
+    advise(feed, sample);
+    feed_hand_on(feed, sample);
+}
+
+void feed_hand_on(struct feed *feed, struct sample *sample)
+{
+    struct source *source = feed->source;
+    sample_release(feed->latest);
+    feed->latest = sample;
+    feed->samples++;
+    feed_set_state(feed, FEED_LIVE);
+    /* A recording keeps the count for each of its targets by itself. */
+    long count = feed->recorded ? 0 : source->settings.count;
+    if (!source->finished && (!count || feed->samples <= count))
+        SOURCE_EMIT(source, sample, feed);
+    if (count)
+        feeds_check_count(source);
+}
+
+void feeds_finish(struct source *source, int status, const char *problem)
+{
+    if (source->finished)
+        return;
+    source->finished = true;
+    uv_timer_stop(&source->timer);
+    for (struct feed *feed = source->feeds; feed; feed = feed->next)
+        feed_disconnect(feed);
+    SOURCE_EMIT(source, done, status, problem);
+}

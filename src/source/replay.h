@@ -1,0 +1,11 @@
+/* Moving about in a recording. source.h describes these. */
+#ifndef SRC_SOURCE_REPLAY_H
+#define SRC_SOURCE_REPLAY_H
+
+#include "src/source/state.h"
+
+void replay_seek(struct feed *feed, size_t position);
+size_t replay_position_at(const struct feed *feed, int64_t time_ms);
+const char *replay_warning(const struct source *source);
+
+#endif
