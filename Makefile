@@ -1,6 +1,7 @@
 # make              build into build/, laid out like an install prefix
 # make demo         watch the example runtime
-# make test         the tests; ONLY=word runs the programs whose path has that word
+# make test         the tests; ONLY=word runs the programs whose path has that word,
+#                   TEST='*pattern*' those tests alone, and TEST_JOBS=1 one program at a time
 # make test-matrix  the runtime tests on other versions; MATRIX=ends for the oldest and newest
 # make lint fuzz bench install uninstall dist deb clean
 # make setup GOAL   install the Debian packages that GOAL needs, then make it
