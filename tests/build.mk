@@ -31,7 +31,7 @@ $(LIFECYCLE): tests/workloads/process/lifecycle.c
 	@mkdir -p $(@D)
 	$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -pthread -o $@ $<
 
-.PHONY: test test-matrix bench fuzz lint lint-c lint-shell lint-man format
+.PHONY: test test-matrix bench fuzz lint lint-includes lint-c lint-shell lint-man format
 test: all $(TEST_NEEDS) $(CHOSEN_TESTS)
 	@$(RUN_TESTS) $(CHOSEN_TESTS)
 
@@ -41,7 +41,7 @@ test-probe: $(filter $(B)/tests/unit/probe%,$(TESTS)) $(B)/bin/gctop $(B)/lib/li
     $(B)/lib/libgctop.so
 	@$(RUN_TESTS) $(filter $(B)/tests/%,$^)
 
-# One after another, even under -j: the tests measure real programs, which need the cores.
+# One after another, even under -j: tests/run already keeps the cores busy.
 test-matrix: all $(TEST_NEEDS) $(TESTS)
 	+@for goal in $(MATRIX_GOALS); do $(MAKE) --no-print-directory $$goal || exit; done
 
@@ -81,13 +81,18 @@ C_FILES = $(shell find runtime src ui tests -name '*.[ch]' -o -name '*.cc' 2>/de
 SHELL_FILES = $(shell grep -rlE '^.!/(usr/)?bin/(env )?(ba)?sh|^. shellcheck shell' \
     .ci scripts tests runtime packaging 2>/dev/null)
 
-lint: lint-c lint-shell lint-man $(LINT_GOALS)
+lint: lint-includes lint-c lint-shell lint-man $(LINT_GOALS)
 
 lint-c:
 	clang-format --dry-run -Werror $(C_FILES)
 	@printf '%s\n' $(foreach f,$(filter %.c,$(C_FILES)),$(if $(findstring $(or $(ONLY),/),$(f)),$(f))) | \
 	    xargs -P "$$(nproc)" -I{} clang-tidy --quiet {} -- $(LANGUAGE) $(TIDY_FLAGS) \
 	    -fno-caret-diagnostics
+
+lint-includes:
+	scripts/check_includes.py
+	flake8 --max-line-length 100 scripts/*.py
+	mypy --strict --cache-dir /dev/null scripts/*.py
 
 lint-shell:
 	shellcheck -x $(SHELL_FILES)
