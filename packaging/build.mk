@@ -3,12 +3,6 @@ LIBDIR ?= $(PREFIX)/lib
 # Through the environment, where a space or a quote in a path needs no care.
 export PREFIX LIBDIR DESTDIR
 
-COMPLETER := $(B)/libexec/gctop/complete
-PRODUCTS += $(COMPLETER)
-
-$(COMPLETER): packaging/completion/complete
-	install -D $< $@
-
 .PHONY: install uninstall dist deb test-install
 install: all
 	@packaging/install add $(VERSION) $(B) $(PRODUCTS:$(B)/%=%)

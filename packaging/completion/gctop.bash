@@ -1,12 +1,12 @@
 # shellcheck shell=bash
-# Completion of gctop(1) in bash. libexec/gctop/complete decides what to offer.
+# Completion of gctop(1) in bash. gctop itself decides what to offer.
 
 _gctop() {
     local program word partial=${2#=}
-    program=$(realpath "$(type -P "${1/#\~/$HOME}")" 2>/dev/null) || return
+    program=$(type -P "${1/#\~/$HOME}") || return
     COMPREPLY=()
     local offers
-    mapfile -t offers < <("${program%/*}/../libexec/gctop/complete" \
+    mapfile -t offers < <("$program" --complete \
         "${COMP_WORDS[@]:1:COMP_CWORD-1}" "$partial" 2>/dev/null)
     for word in "${offers[@]%%$'\t'*}"; do
         case $word in

@@ -1,11 +1,11 @@
 #compdef gctop
-# Completion of gctop(1) in zsh. libexec/gctop/complete decides what to offer.
+# Completion of gctop(1) in zsh. gctop itself decides what to offer.
 
 local program=${${(Q)words[1]}/#\~/$HOME} line ret=1
 local -a before=("${(@Q)words[2,CURRENT-1]}") offers
 compset -P '--[a-z-]##=' && before+=("${IPREFIX%=}")
 
-for line in ${(f)"$("${program:c:A:h}/../libexec/gctop/complete" "$before[@]" "$PREFIX" 2>/dev/null)"}; do
+for line in ${(f)"$("$program" --complete "$before[@]" "$PREFIX" 2>/dev/null)"}; do
     case $line in
     (:command*)
         shift ${line#* } words

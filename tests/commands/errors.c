@@ -45,6 +45,20 @@ static void help_and_version_go_to_standard_output(void **state UNUSED)
     assert_lacks(help.out, "--deep");
 }
 
+static void completion_follows_the_option_table(void **state UNUSED)
+{
+    struct mock *mock = mock_start(NULL, "{}");
+    assert_contains(RUN(GCTOP, "--complete", "").out, "record\tadd its samples");
+    assert_contains(RUN(GCTOP, "--complete", "record", "--").out, "--overwrite\t");
+    assert_lacks(RUN(GCTOP, "--complete", "list", "--").out, "--overwrite");
+    assert_contains(RUN(GCTOP, "--complete", "-b", "--format", "=", "").out, "json\ncsv\n");
+    assert_contains(RUN(GCTOP, "--complete", "run", "--agent", "").out, "native\n");
+    assert_string_equal(RUN(GCTOP, "--complete", "-o", "").out, ":files\n");
+    assert_string_equal(RUN(GCTOP, "--complete", "run", "--", "x").out, ":command 3\n");
+    assert_contains(RUN(GCTOP, "--complete", "-d", "2", "").out, textf("%s\t", mock->pid));
+    assert_string_equal(mock_polls(mock), "");
+}
+
 static void a_target_that_is_not_there(void **state UNUSED)
 {
     struct mock *dead = mock_start(NULL, "{}");
@@ -178,6 +192,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(wrong_usage_is_status_2),
         TEST(help_and_version_go_to_standard_output),
+        TEST(completion_follows_the_option_table),
         TEST(a_target_that_is_not_there),
         TEST(a_pid_with_no_agent_gets_a_line_to_paste),
         TEST(another_user_s_process_is_no_permission),

@@ -3,11 +3,12 @@
 
 #include "src/base/inherited.h"
 #include "ui/cli/commands.h"
+#include "ui/cli/completion.h"
 #include "ui/format/text.h"
 
 static const struct command *const commands[] = {&watch_command, &demo_command,   &run_command,
                                                  &list_command,  &record_command, &report_command,
-                                                 &diff_command,  &export_command};
+                                                 &diff_command,  &export_command, NULL};
 
 static void describe(const struct command *command)
 {
@@ -23,7 +24,7 @@ static void describe(const struct command *command)
 static int show_help(const struct command *command)
 {
     puts("Usage:");
-    for (size_t i = 0; i < LENGTH(commands); i++)
+    for (size_t i = 0; commands[i]; i++)
         if (!command->name || command == commands[i])
             describe(commands[i]);
     if (!command->name)
@@ -43,7 +44,9 @@ int main(int argc, char **argv)
     struct problem problem;
     inherited_save();
     setlocale(LC_CTYPE, "");
-    for (size_t i = 0; i < LENGTH(commands); i++)
+    if (argc > 1 && strcmp(argv[1], "--complete") == 0)
+        return completion_print(commands, argc - 2, argv + 2);
+    for (size_t i = 0; commands[i]; i++)
         if (argc > 1 && commands[i]->name && strcmp(argv[1], commands[i]->name) == 0)
             command = commands[i];
     bool named = command->name;

@@ -5,16 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "src/runtimes/runtimes.h"
 #include "ui/format/text.h"
-
-struct option_row {
-    const char *name;
-    char letter;
-    const char *argument, *help; /* one with no help is for gctop's own use */
-    /* Returns NULL, or what the value should have been. Without it, `field` is set. */
-    const char *(*apply)(struct options *options, const char *value);
-    size_t field;
-};
 
 static bool read_count(const char *text, long most, long *count)
 {
@@ -38,9 +30,34 @@ static const char *set_delay(struct options *options, const char *value)
     return NULL;
 }
 
+static const struct format *const formats[] = {&text_format, &json_format, &csv_format};
+
+static const char *format_choice(size_t index)
+{
+    return index < LENGTH(formats) ? formats[index]->name : NULL;
+}
+
+static const char *agent_choice(size_t index)
+{
+    return !index ? "none" : runtimes[index - 1] ? runtimes[index - 1]->name : NULL;
+}
+
+static const char *pane_choice(size_t index)
+{
+    static const char *const panes[] = {"overview", "summary", "host",    "gauges", "heaps",
+                                        "stores",   "gc",      "reasons", "phases", "recent",
+                                        "locks",    "threads", "waits",   "advice", NULL};
+    return panes[index];
+}
+
+static const char *group_choice(size_t index)
+{
+    static const char *const groupings[] = {"class", "instance", "owner", NULL};
+    return groupings[index];
+}
+
 static const char *set_format(struct options *options, const char *value)
 {
-    static const struct format *const formats[] = {&text_format, &json_format, &csv_format};
     for (size_t i = 0; i < LENGTH(formats); i++) {
         if (strcasecmp(value, formats[i]->name) == 0) {
             options->format = formats[i];
@@ -132,47 +149,103 @@ static const char *set_ascii(struct options *options, const char *value)
     return NULL;
 }
 
-#define FIELD_OF(member) NULL, offsetof(struct options, member)
+#define FIELD_OF(member) offsetof(struct options, member)
 
-// clang-format off
-static const struct option_row rows[] = {
-    {"batch", 'b', NULL, "print samples instead of showing the screen", FIELD_OF(batch)},
-    {"count", 'n', "COUNT", "stop after this many samples", set_count},
-    {"delay", 'd', "SECONDS", "time between samples (1)", set_delay},
-    {"format", 0, "FORMAT", "text, json or csv", set_format},
-    {"pane", 0, "PANE", "print only heaps, gc, locks, threads, ...", set_pane},
-    {"output", 'o', "FILE", "write to this file", FIELD_OF(output)},
-    {"overwrite", 0, NULL, "replace a recording instead of adding to it", FIELD_OF(overwrite)},
-    {"max-size", 0, "SIZE", "keep FILE and FILE.1 within this size together", set_max_size},
-    {"sort", 0, "[TABLE.]FIELD", "sort by this field, largest first", set_sort},
-    {"group", 0, "GROUPING", "locks by class, instance or owner (class)", set_group},
-    {"filter", 0, "TEXT", "only rows with this text", set_filter},
-    {"limit", 0, "ROWS", "at most this many rows of a table", set_limit},
-    {"deep", 0, NULL, "switch on probes that cost the target something", FIELD_OF(query.deep)},
-    {"passive", 0, NULL, "export only what is counted with no probe switched on", FIELD_OF(query.passive)},
-    {"listen", 0, "[ADDR:]PORT", "where to serve the metrics (127.0.0.1:9479)", FIELD_OF(listen)},
-    {"agent", 0, "AGENT", "start the command under this agent alone", FIELD_OF(source.agent)},
-    {"cookie-file", 0, "FILE", "read an Erlang node's cookie from this file", FIELD_OF(source.cookie_file)},
-    {"no-inject", 0, NULL, "never load an agent into a running process", FIELD_OF(source.no_inject)},
-    {"processes", 0, "COUNT", "how many processes the demo runs", set_processes},
-    {"ascii", 0, NULL, "draw with ASCII characters only", set_ascii},
-    {"monitor", 0, "SOCKET", NULL, FIELD_OF(monitor)},
-    {"help", 'h', NULL, "show this help", FIELD_OF(help)},
-    {"version", 'V', NULL, "show the version", FIELD_OF(version)},
+const struct option_row option_rows[] = {
+    {.name = "batch",
+     .letter = 'b',
+     .help = "print samples instead of showing the screen",
+     .field = FIELD_OF(batch)},
+    {.name = "count",
+     .letter = 'n',
+     .argument = "COUNT",
+     .help = "stop after this many samples",
+     .apply = set_count},
+    {.name = "delay",
+     .letter = 'd',
+     .argument = "SECONDS",
+     .help = "time between samples (1)",
+     .apply = set_delay},
+    {.name = "format",
+     .argument = "FORMAT",
+     .help = "text, json or csv",
+     .apply = set_format,
+     .choice = format_choice},
+    {.name = "pane",
+     .argument = "PANE",
+     .help = "print only heaps, gc, locks, threads, ...",
+     .apply = set_pane,
+     .choice = pane_choice},
+    {.name = "output",
+     .letter = 'o',
+     .argument = "FILE",
+     .help = "write to this file",
+     .field = FIELD_OF(output)},
+    {.name = "overwrite",
+     .help = "replace a recording instead of adding to it",
+     .field = FIELD_OF(overwrite)},
+    {.name = "max-size",
+     .argument = "SIZE",
+     .help = "keep FILE and FILE.1 within this size together",
+     .apply = set_max_size},
+    {.name = "sort",
+     .argument = "[TABLE.]FIELD",
+     .help = "sort by this field, largest first",
+     .apply = set_sort},
+    {.name = "group",
+     .argument = "GROUPING",
+     .help = "locks by class, instance or owner (class)",
+     .apply = set_group,
+     .choice = group_choice},
+    {.name = "filter", .argument = "TEXT", .help = "only rows with this text", .apply = set_filter},
+    {.name = "limit",
+     .argument = "ROWS",
+     .help = "at most this many rows of a table",
+     .apply = set_limit},
+    {.name = "deep",
+     .help = "switch on probes that cost the target something",
+     .field = FIELD_OF(query.deep)},
+    {.name = "passive",
+     .help = "export only what is counted with no probe switched on",
+     .field = FIELD_OF(query.passive)},
+    {.name = "listen",
+     .argument = "[ADDR:]PORT",
+     .help = "where to serve the metrics (127.0.0.1:9479)",
+     .field = FIELD_OF(listen)},
+    {.name = "agent",
+     .argument = "AGENT",
+     .help = "start the command under this agent alone",
+     .field = FIELD_OF(source.agent),
+     .choice = agent_choice},
+    {.name = "cookie-file",
+     .argument = "FILE",
+     .help = "read the cookie of a distributed node from this file",
+     .field = FIELD_OF(source.cookie_file)},
+    {.name = "no-inject",
+     .help = "never load an agent into a running process",
+     .field = FIELD_OF(source.no_inject)},
+    {.name = "processes",
+     .argument = "COUNT",
+     .help = "how many processes the demo runs",
+     .apply = set_processes},
+    {.name = "ascii", .help = "draw with ASCII characters only", .apply = set_ascii},
+    {.name = "monitor", .argument = "SOCKET", .field = FIELD_OF(monitor)},
+    {.name = "help", .letter = 'h', .help = "show this help", .field = FIELD_OF(help)},
+    {.name = "version", .letter = 'V', .help = "show the version", .field = FIELD_OF(version)},
+    {0},
 };
-// clang-format on
 
-enum { FIRST_LONG_CODE = 256 };
+enum { OPTION_COUNT = LENGTH(option_rows) - 1, FIRST_LONG_CODE = 256 };
 
 static size_t row_named(const char *name)
 {
     size_t i = 0;
-    while (i < LENGTH(rows) && strcmp(rows[i].name, name) != 0)
+    while (i < OPTION_COUNT && strcmp(option_rows[i].name, name) != 0)
         i++;
     return i;
 }
 
-static bool is_allowed(const char *allowed, const struct option_row *row)
+bool options_allow(const char *allowed, const struct option_row *row)
 {
     char word[32];
     snprintf(word, sizeof word, " %s ", row->name);
@@ -187,7 +260,7 @@ bool options_given(const struct options *options, const char *name)
 bool options_set(struct options *options, const char *name, const char *value,
                  struct problem *problem)
 {
-    const struct option_row *row = &rows[row_named(name)];
+    const struct option_row *row = &option_rows[row_named(name)];
     const char *wanted = row->apply ? row->apply(options, value) : NULL;
     if (!row->apply && row->argument)
         memcpy((char *)options + row->field, &value, sizeof value);
@@ -206,27 +279,29 @@ static bool take_option(struct options *options, int code, const char *word, con
         return problem_set(problem, "unknown option %s",
                            optopt && optopt < FIRST_LONG_CODE ? letter : word);
     size_t i = 0;
-    while (code != rows[i].letter && code != FIRST_LONG_CODE + (int)i)
+    while (code != option_rows[i].letter && code != FIRST_LONG_CODE + (int)i)
         i++;
-    if (!is_allowed(allowed, &rows[i]))
-        return problem_set(problem, "--%s does not apply to this command", rows[i].name);
+    if (!options_allow(allowed, &option_rows[i]))
+        return problem_set(problem, "--%s does not apply to this command", option_rows[i].name);
     options->given |= UINT64_C(1) << i;
-    letter[1] = rows[i].letter;
-    return options_set(options, rows[i].name, optarg, problem) ||
+    letter[1] = option_rows[i].letter;
+    return options_set(options, option_rows[i].name, optarg, problem) ||
            problem_set(problem, "%s%s %s", code < FIRST_LONG_CODE ? letter : "--",
-                       code < FIRST_LONG_CODE ? "" : rows[i].name, problem->text);
+                       code < FIRST_LONG_CODE ? "" : option_rows[i].name, problem->text);
 }
 
 bool options_parse(struct options *options, int argc, char **argv, const char *allowed,
                    struct problem *problem)
 {
-    struct option longs[LENGTH(rows) + 1] = {0};
-    char shorts[2 * LENGTH(rows) + 3] = "+:", *next = shorts + 2;
-    for (size_t i = 0; i < LENGTH(rows); i++) {
-        longs[i] =
-            (struct option){rows[i].name, rows[i].argument != NULL, NULL, FIRST_LONG_CODE + (int)i};
-        if (rows[i].letter)
-            next += sprintf(next, "%c%s", rows[i].letter, rows[i].argument ? ":" : "");
+    struct option longs[OPTION_COUNT + 1] = {0};
+    char shorts[2 * OPTION_COUNT + 3] = "+:", *next = shorts + 2;
+    for (size_t i = 0; i < OPTION_COUNT; i++) {
+        longs[i] = (struct option){.name = option_rows[i].name,
+                                   .has_arg = option_rows[i].argument != NULL,
+                                   .val = FIRST_LONG_CODE + (int)i};
+        if (option_rows[i].letter)
+            next +=
+                sprintf(next, "%c%s", option_rows[i].letter, option_rows[i].argument ? ":" : "");
     }
     *options = (struct options){.source = {.query = &options->query, .interval_ms = 1000},
                                 .format = &text_format};
@@ -262,11 +337,11 @@ bool options_parse(struct options *options, int argc, char **argv, const char *a
 
 void options_describe(FILE *out, const char *allowed)
 {
-    for (const struct option_row *row = rows; row < rows + LENGTH(rows); row++) {
+    for (const struct option_row *row = option_rows; row->name; row++) {
         char letter[4] = {row->letter ? '-' : '\0', row->letter, ','}, spelling[48];
         snprintf(spelling, sizeof spelling, "--%s %s", row->name,
                  row->argument ? row->argument : "");
-        if (row->help && is_allowed(allowed, row))
+        if (row->help && options_allow(allowed, row))
             fprintf(out, "  %3s %-21s %s\n", letter, spelling, row->help);
     }
 }

@@ -1,4 +1,4 @@
-/* The command line. One table of options feeds the parser and --help. */
+/* The command line. One table of options feeds the parser, --help and completion. */
 #ifndef UI_OPTIONS_OPTIONS_H
 #define UI_OPTIONS_OPTIONS_H
 
@@ -25,9 +25,24 @@ struct options {
     uint64_t given; /* a bit for each option */
 };
 
+struct option_row {
+    const char *name;
+    char letter;
+    const char *argument, *help; /* one with no help is for gctop's own use */
+    /* Returns NULL, or what the value should have been. Without it, `field` is set. */
+    const char *(*apply)(struct options *options, const char *value);
+    size_t field;
+    /* Optional: the values to offer, by index, and then NULL. */
+    const char *(*choice)(size_t index);
+};
+
+/* It ends with a row that has no name. */
+extern const struct option_row option_rows[];
+
 /* `allowed` lists long names, as " delay sort ". `argv[0]` is passed over. */
 bool options_parse(struct options *options, int argc, char **argv, const char *allowed,
                    struct problem *problem);
+bool options_allow(const char *allowed, const struct option_row *row);
 bool options_given(const struct options *options, const char *name);
 /* Sets one by its long name, as the settings file does. */
 bool options_set(struct options *options, const char *name, const char *value,
