@@ -1,4 +1,4 @@
-PROBE_SOURCES := $(call sources,runtime/common) $(wildcard runtime/probe/*.c runtime/probe/*/*.c)
+PROBE_SOURCES := $(call sources,runtime/common) $(call sources,runtime/probe)
 # With its inner names showing: for our helper programs and tests, and for agents.
 PROBE := $(B)/obj/libprobe.a
 AGENT_PROBE := $(B)/agent/libprobe.a

@@ -17,7 +17,7 @@ $(B)/tests/workloads/ruby/%.so: $(B)/agent/tests/workloads/ruby/%.o
 	@mkdir -p $(@D)
 	$(LINK_AGENT)
 
-$(B)/fuzz/ruby_settings: runtime/ruby/gc/settings.c runtime/probe/counters/metadata.c runtime/probe/base/json_writer.c
+$(B)/fuzz/ruby_settings: runtime/ruby/gc/settings.c $(PROBE_SOURCES)
 
 # Debian's Ruby is the oldest. Puma is Debian's too, so its tests run on that one alone.
 RUBY_VERSIONS = $(if $(filter ends,$(MATRIX)),4.0,3.2 3.3 3.4 4.0)

@@ -20,8 +20,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     gc_log_init(&log, &totals);
     gc_log_feed(&log, (const char *)data + 1, size - 1);
     gc_log_finish(&log);
-    collector_write(&collector, 0, 0, &out);
-    metadata_write_gauges(&agent.metadata, &out);
+    collector_write(&collector, NULL, 0, 0, &out);
+    metadata_write_gauges(&agent.metadata, NULL, &out);
     json_writer_free(&out);
     metadata_free(&agent.metadata);
     return 0;

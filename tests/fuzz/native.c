@@ -71,7 +71,7 @@ static void answer(struct reporter *reporter, struct view *view, const char *pol
     static struct request request;
     struct json_writer out = {0};
     char *line = strdup(poll);
-    if (request_parse(&request, line))
+    if (request_parse(&request, line, NULL))
         abort();
     report_hello(&view->agent, &out);
     report_snapshot(reporter, &view->agent, &request, &out);

@@ -29,7 +29,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     char *line = strndup((const char *)data, size);
     if (!probe_agent()->name)
         populate();
-    if (!request_parse(&request, line)) {
+    if (!request_parse(&request, line, NULL)) {
         report_snapshot(&reporter, probe_agent(), &request, &out);
         if (out.failed || memchr(out.data, '\n', out.size) != out.data + out.size - 1)
             abort();

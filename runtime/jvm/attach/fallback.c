@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "runtime/jvm/counters/spaces.h"
+#include "runtime/probe/counters/tasks.h"
 #include "runtime/probe/server/server.h"
-#include "runtime/probe/tasks.h"
 
 enum { LOOK_EVERY_MS = 200 };
 

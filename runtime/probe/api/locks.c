@@ -6,6 +6,7 @@
 
 #include "runtime/common/procfs.h"
 #include "runtime/probe/api/probe.h"
+#include "runtime/probe/base/utf8.h"
 #include "runtime/probe/counters/sites.h"
 
 enum { BUCKETS = 1 << 18, LINGERING_OWNERS = 1024 };
@@ -48,8 +49,8 @@ static struct lock_group **group_link(const struct slab *slab, const char *name)
 
 static struct lock_group *group_find(struct slab *slab, const char *whole_name)
 {
-    char name[MAX_TEXT_BYTES] = "";
-    memcpy(name, whole_name, strnlen(whole_name, sizeof name - 1));
+    char name[MAX_TEXT_BYTES];
+    utf8_copy(name, sizeof name, whole_name);
     struct lock_group **link = group_link(slab, name);
     if (*link)
         return *link;
@@ -281,8 +282,14 @@ static void end(void *context)
 
 struct table *locks_table(void)
 {
-    static struct table table = {columns,     LOCK_EXTRA, &table,    begin, read_lock,
-                                 name_holder, NULL,       name_site, end};
+    static struct table table = {.columns = columns,
+                                 .column_count = LOCK_EXTRA,
+                                 .context = &table,
+                                 .begin = begin,
+                                 .read = read_lock,
+                                 .finish = name_holder,
+                                 .site_name = name_site,
+                                 .end = end};
     return &table;
 }
 

@@ -5,7 +5,7 @@
 
 #include "runtime/probe/api/locks.h"
 #include "runtime/probe/counters/sites.h"
-#include "runtime/probe/tasks.h"
+#include "runtime/probe/counters/tasks.h"
 
 /* Made at a thread's first collision. */
 struct waiter {

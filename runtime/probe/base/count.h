@@ -61,6 +61,15 @@ static inline void hist_add(count_t hist[HIST_BUCKETS], uint64_t duration_ns)
     count_add(&hist[bucket < HIST_BUCKETS ? bucket : HIST_BUCKETS - 1], 1);
 }
 
+/* Mixes a number into a hash, with the finaliser of SplitMix64. */
+static inline uint64_t hash_combine(uint64_t hash, uint64_t more)
+{
+    hash = hash * UINT64_C(0xff51afd7ed558ccd) + (more + 1) * UINT64_C(0x9e3779b97f4a7c15);
+    hash = (hash ^ hash >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
+    hash = (hash ^ hash >> 27) * UINT64_C(0x94d049bb133111eb);
+    return hash ^ hash >> 31;
+}
+
 /* FNV-1a. Never 0, so that 0 can mean an empty place. */
 static inline uint64_t text_hash(const char *text)
 {

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/probe/base/utf8.h"
+
 static void append(struct json_writer *out, const char *bytes, size_t size)
 {
     if (out->failed || !size)
@@ -25,24 +27,11 @@ static void append(struct json_writer *out, const char *bytes, size_t size)
 }
 
 /* The length of the character here if JSON can hold it as it is, else 0. */
-static size_t plain_length(const unsigned char *text)
+static size_t plain_length(const char *text)
 {
-    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-    if (*text < 0x80)
-        return *text >= ' ' && *text != '"' && *text != '\\';
-    size_t length = *text >= 0xf8   ? 0
-                    : *text >= 0xf0 ? 4
-                    : *text >= 0xe0 ? 3
-                    : *text >= 0xc0 ? 2
-                                    : 0;
-    uint32_t code = *text & (0x7fu >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((text[i] & 0xc0) != 0x80)
-            return 0;
-        code = code << 6 | (text[i] & 0x3f);
-    }
-    bool surrogate = code >= 0xd800 && code <= 0xdfff;
-    return code < smallest[length] || code > 0x10ffff || surrogate ? 0 : length;
+    if (*text & 0x80)
+        return utf8_length(text);
+    return *text >= ' ' && *text != '"' && *text != '\\';
 }
 
 static void append_quoted(struct json_writer *out, const char *text)
@@ -50,7 +39,7 @@ static void append_quoted(struct json_writer *out, const char *text)
     append(out, "\"", 1);
     while (*text) {
         size_t run = 0, length;
-        while ((length = plain_length((const unsigned char *)text + run)))
+        while ((length = plain_length(text + run)))
             run += length;
         append(out, text, run);
         text += run;

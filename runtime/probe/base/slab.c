@@ -4,6 +4,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "runtime/probe/base/utf8.h"
+
 struct text {
     struct slab_item item;
     char bytes[];
@@ -17,6 +19,16 @@ static uint64_t last_serial;
 /* Short names are the many, so they get several pools. The item's serial notes which it is in. */
 static const size_t text_room[] = {16, 16, 16, 48, 48, 112, 256};
 static struct slab texts[LENGTH(text_room)];
+
+void *slab_map(size_t bytes)
+{
+    void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED)
+        return NULL;
+    /* A huge page would make 2 MiB resident for the first byte that is used. */
+    madvise(memory, bytes, MADV_NOHUGEPAGE);
+    return memory;
+}
 
 void slab_lock(void)
 {
@@ -45,13 +57,8 @@ void *slab_take(struct slab *slab)
         memset(item + 1, 0, slab->item_bytes - sizeof *item);
     } else {
         char **chunk = &slab->chunks[slot / SLAB_CHUNK_ITEMS];
-        if (!*chunk) {
-            void *memory = mmap(NULL, SLAB_CHUNK_ITEMS * slab->item_bytes, PROT_READ | PROT_WRITE,
-                                MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-            if (memory == MAP_FAILED)
-                return NULL;
-            *chunk = memory;
-        }
+        if (!*chunk && !(*chunk = slab_map(SLAB_CHUNK_ITEMS * slab->item_bytes)))
+            return NULL;
         item = (struct slab_item *)(*chunk + slot % SLAB_CHUNK_ITEMS * slab->item_bytes);
         slab->slots = slot + 1;
     }
@@ -115,7 +122,8 @@ void slab_unpin(void)
 
 const char *slab_copy_text(const char *original)
 {
-    size_t length = strnlen(original, text_room[LENGTH(texts) - 1] - 1);
+    char valid[256];
+    size_t length = utf8_copy(valid, sizeof valid, original);
     for (size_t pool = 0; pool < LENGTH(texts); pool++) {
         if (length >= text_room[pool])
             continue;
@@ -124,7 +132,7 @@ const char *slab_copy_text(const char *original)
         struct text *text = slab_take(&texts[pool]);
         if (text) {
             count_set(&text->item.serial, pool);
-            return memcpy(text->bytes, original, length);
+            return memcpy(text->bytes, valid, length);
         }
     }
     return NULL;

@@ -32,6 +32,9 @@ struct slab {
     char *chunks[SLAB_MAX_ITEMS / SLAB_CHUNK_ITEMS];
 };
 
+/* Zeroed memory that costs nothing until it is touched, or NULL. Freed by munmap. */
+void *slab_map(size_t bytes);
+
 void slab_lock(void);
 void slab_unlock(void);
 void slab_pin(void);

@@ -8,7 +8,7 @@
 
 #include <gctop.h>
 
-#include "runtime/probe/base/json_writer.h"
+#include "runtime/probe/counters/freshness.h"
 
 enum { MAX_REASONS = 96, MAX_PHASES = 96, MAX_RECENT = 64, REASONS_AT_ONCE = 6 };
 
@@ -22,7 +22,10 @@ enum {
     KNOWS_RECLAIMED = 1 << 5,
     KNOWS_LIVE = 1 << 6,
     KNOWS_REASON_TIME = 1 << 7,
-    KNOWS_REASON_RECLAIMED = 1 << 8
+    KNOWS_REASON_RECLAIMED = 1 << 8,
+    KNOWS_STOPPED = 1 << 9,
+    KNOWS_FLOOR = 1 << 10,
+    KNOWS_LIMIT = 1 << 11
 };
 
 /* A reason, or a phase. */
@@ -45,6 +48,8 @@ struct collection {
 struct collector {
     count_t known;
     count_t count, time_ns, pause_ns, concurrent_ns, allocated_bytes, reclaimed_bytes, live_bytes;
+    count_t stopped_ns; /* all the time that the whole program stood still, but not for gctop */
+    count_t floor_bytes, limit_bytes; /* the best estimate of what the program keeps; its limit */
     count_t max_ns, pause_hist[HIST_BUCKETS];
     count_t pause_began_ns, pause_reason;
     count_t dropped_reasons, dropped_phases; /* events for which no row was left */
@@ -57,8 +62,7 @@ struct collector {
 
 void collector_knows(struct collector *collector, unsigned figures);
 
-/* Find or make a row, and return its number. It is -1 if there is no room, which the rest accept.
- */
+/* Find or make a row and return its number: -1 if there is no room, which the rest accept. */
 int collector_reason(struct collector *collector, const char *kind, const char *reason);
 int collector_phase(struct collector *collector, const char *name, enum gctop_group group,
                     bool stw);
@@ -83,7 +87,7 @@ void collector_paused(struct collector *collector, uint64_t pause_ns);
 void collector_pausing(struct collector *collector, int reason, uint64_t began_ns);
 
 /* Writes its members of a snapshot, whose uptime counts from `started_ns`. */
-void collector_write(const struct collector *collector, uint64_t started_ns, uint64_t since,
-                     struct json_writer *out);
+void collector_write(const struct collector *collector, const struct figures *figures,
+                     uint64_t started_ns, uint64_t since, struct json_writer *out);
 
 #endif

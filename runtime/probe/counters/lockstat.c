@@ -94,27 +94,42 @@ void lockstat_waited(struct lock_counts *counts, struct lock_history *history, u
     record(counts, history, site, wait_ns);
 }
 
+static uint64_t pending_waiters(uint64_t pending)
+{
+    return pending & ((1u << WAITER_BITS) - 1);
+}
+
+static uint64_t pending_wait_ns(uint64_t pending, uint64_t now_ns)
+{
+    uint64_t waiters = pending_waiters(pending), now = now_ns >> TICK_SHIFT << WAITER_BITS;
+    int64_t elapsed = (int64_t)(waiters * now - (pending - waiters));
+    return waiters && elapsed > 0 ? (uint64_t)elapsed >> WAITER_BITS << TICK_SHIFT : 0;
+}
+
+uint64_t lockstat_waiters(const struct lock_counts *counts)
+{
+    return pending_waiters(count_get(&counts->pending));
+}
+
+/* It reads in the opposite order to lockstat_wait_end: a wait may be missed, but never doubled. */
+uint64_t lockstat_total_wait_ns(const struct lock_counts *counts, uint64_t now_ns)
+{
+    uint64_t finished_ns = atomic_load(&counts->wait_ns);
+    return finished_ns + pending_wait_ns(atomic_load(&counts->pending), now_ns);
+}
+
 void lockstat_read(struct lock_counts *counts, struct row *row)
 {
-    /*
-     * Reading in the opposite order to lockstat_wait_end, a wait that ends meanwhile can be missed
-     * but never counted twice. `reported_ns` then hides the dip.
-     */
+    /* As above, a wait that ends meanwhile can be missed. `reported_ns` then hides the dip. */
     uint64_t wait_ns = atomic_load(&counts->wait_ns), max_ns = count_get(&counts->max_ns);
-    uint64_t waiters = 0;
-    if (atomic_load(&counts->pending)) {
-        uint64_t now = clock_now_ns() >> TICK_SHIFT << WAITER_BITS;
-        uint64_t pending = atomic_load(&counts->pending);
-        waiters = pending & ((1u << WAITER_BITS) - 1);
-        int64_t elapsed = (int64_t)(waiters * now - (pending - waiters));
-        if (waiters && elapsed > 0) {
-            uint64_t so_far_ns = (uint64_t)elapsed >> WAITER_BITS << TICK_SHIFT;
-            wait_ns += so_far_ns;
-            /* The longest wait in progress is at least their mean. */
-            if (so_far_ns / waiters > max_ns)
-                max_ns = so_far_ns / waiters;
-            count_raise(&counts->reported_ns, wait_ns);
-        }
+    uint64_t pending = atomic_load(&counts->pending), waiters = pending_waiters(pending);
+    if (waiters) {
+        uint64_t so_far_ns = pending_wait_ns(pending, clock_now_ns());
+        wait_ns += so_far_ns;
+        /* The longest wait in progress is at least their mean. */
+        if (so_far_ns / waiters > max_ns)
+            max_ns = so_far_ns / waiters;
+        count_raise(&counts->reported_ns, wait_ns);
     }
     uint64_t reported_ns = count_get(&counts->reported_ns);
     uint64_t collisions = count_get(&counts->collisions);

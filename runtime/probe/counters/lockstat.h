@@ -42,6 +42,10 @@ void lockstat_waited(struct lock_counts *counts, struct lock_history *history, u
 /* Adds waits to a site alone. */
 void lockstat_charge_site(struct lock_history *history, uint64_t site, uint64_t count,
                           uint64_t wait_ns);
+/* The time of all waits so far, those in progress included. Any thread may call it. */
+uint64_t lockstat_total_wait_ns(const struct lock_counts *counts, uint64_t now_ns);
+/* How many threads are waiting now. */
+uint64_t lockstat_waiters(const struct lock_counts *counts);
 /* Fills the lock's numbers into a row, waits in progress included. One reader at a time. */
 void lockstat_read(struct lock_counts *counts, struct row *row);
 

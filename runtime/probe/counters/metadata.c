@@ -66,7 +66,10 @@ void metadata_write_column(const struct column *column, const char *key_name,
 {
     json_write_text(out, key_name, column->key);
     json_write_text(out, "label", column->label);
-    json_write_text(out, "unit", column->type == COLUMN_TEXT ? "text" : column->unit);
+    json_write_text(out, "unit",
+                    column->type == COLUMN_TEXT    ? "text"
+                    : column->type == COLUMN_STACK ? "stack"
+                                                   : column->unit);
     json_write_text(out, "type", column->type == COLUMN_COUNTER ? "counter" : NULL);
     json_write_text(out, "help", column->help);
     if (column->priority > 0)
@@ -91,7 +94,8 @@ void metadata_write_hello(const struct metadata *metadata, struct json_writer *o
     write_definitions(&metadata->glossary, "glossary", out);
 }
 
-void metadata_write_gauges(const struct metadata *metadata, struct json_writer *out)
+void metadata_write_gauges(const struct metadata *metadata, const struct figures *figures,
+                           struct json_writer *out)
 {
     size_t count = metadata->gauge_count;
     if (!count)
@@ -99,11 +103,12 @@ void metadata_write_gauges(const struct metadata *metadata, struct json_writer *
     json_begin_array(out, "gauges");
     for (const gctop_gauge *gauge = metadata->gauges; gauge < metadata->gauges + count; gauge++) {
         uint64_t value = count_get(&gauge->value), limit = count_get(&gauge->limit);
-        if (value == GCTOP_UNKNOWN)
+        if (value == GCTOP_UNKNOWN || !figures_shown(figures, TABLE_GAUGES, gauge->field.key))
             continue;
         struct column column = metadata_column(&gauge->field);
         json_begin_object(out, NULL);
         metadata_write_column(&column, "name", out);
+        json_write_text(out, "pane", gauge->pane);
         json_write_number(out, "value", value);
         if (limit != GCTOP_UNKNOWN)
             json_write_number(out, "limit", limit);

@@ -4,9 +4,9 @@
 
 #include <gctop.h>
 
-#include "runtime/probe/counters/table.h"
+#include "runtime/probe/counters/freshness.h"
 
-enum { MAX_DEFINITIONS = 64, MAX_GAUGES = 32 };
+enum { MAX_DEFINITIONS = 64, MAX_GAUGES = 64 };
 
 struct definitions {
     _Atomic size_t count;
@@ -17,7 +17,8 @@ struct definitions {
 
 struct gctop_gauge {
     struct gctop_field field;
-    count_t value, limit; /* GCTOP_UNKNOWN until they are set */
+    count_t value, limit;     /* GCTOP_UNKNOWN until they are set */
+    const char *_Atomic pane; /* "memory", or NULL for the header alone */
 };
 
 /* One thread at a time may add to it, while the server reads. */
@@ -35,7 +36,8 @@ struct column metadata_column(const struct gctop_field *field);
 void metadata_write_column(const struct column *column, const char *key_name,
                            struct json_writer *out);
 void metadata_write_hello(const struct metadata *metadata, struct json_writer *out);
-void metadata_write_gauges(const struct metadata *metadata, struct json_writer *out);
+void metadata_write_gauges(const struct metadata *metadata, const struct figures *figures,
+                           struct json_writer *out);
 void metadata_free(struct metadata *metadata);
 
 #endif

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/probe/base/utf8.h"
+
 #define NO_MEMBER UINT32_MAX
 
 enum { FIRST_NUMBER = LOCK_INSTANCES, MAX_NUMBERS = LOCK_EXTRA - FIRST_NUMBER + 4 };
@@ -10,7 +12,8 @@ enum { FIRST_NUMBER = LOCK_INSTANCES, MAX_NUMBERS = LOCK_EXTRA - FIRST_NUMBER + 
 struct group {
     uint64_t hash; /* of its name; 0 for a vacant slot */
     uint32_t known;
-    uint32_t named_by, first_with_history, busiest; /* slots of members */
+    uint32_t named_by, first_with_history, waited_for; /* slots of members */
+    uint32_t waited_for_count;
     uint64_t numbers[MAX_NUMBERS];
 };
 
@@ -54,12 +57,15 @@ static bool grow(struct groups *groups)
 
 static struct group empty_group(uint64_t hash)
 {
-    return (struct group){hash, 0, NO_MEMBER, NO_MEMBER, NO_MEMBER};
+    return (struct group){.hash = hash, .named_by = NO_MEMBER, .first_with_history = NO_MEMBER};
 }
 
 static struct group *find_group(struct groups *groups, const char *name)
 {
-    uint64_t hash = text_hash(name);
+    /* Names that differ only in invalid bytes are sent as one name, so they are one group. */
+    char sent[MAX_TEXT_BYTES];
+    utf8_copy(sent, sizeof sent, name);
+    uint64_t hash = text_hash(sent);
     uint32_t found = *index_place(groups, hash);
     if (found)
         return &groups->all[found - 1];
@@ -82,13 +88,15 @@ static void add_member(struct groups *groups, struct group *group, size_t slot, 
         groups->next_member[slot] = group->first_with_history;
         group->first_with_history = slot;
     }
-    if (row_has(lock, LOCK_WAITERS) && lock->cells[LOCK_WAITERS].number)
-        group->busiest = slot;
+    if (row_has(lock, LOCK_WAITERS) && lock->cells[LOCK_WAITERS].number) {
+        group->waited_for = slot;
+        group->waited_for_count++;
+    }
     row_number(lock, LOCK_INSTANCES, !lock->destroyed);
     for (size_t i = FIRST_NUMBER; i < groups->table.column_count; i++) {
         uint64_t *total = &group->numbers[i - FIRST_NUMBER];
         int type = groups->table.columns[i].type;
-        if (!row_has(lock, i) || type == COLUMN_TEXT)
+        if (!row_has(lock, i) || !column_is_number(&groups->table.columns[i]))
             continue;
         group->known |= 1u << i;
         if (type != COLUMN_PEAK)
@@ -114,6 +122,8 @@ static bool read_group(void *context, size_t slot, struct row *row)
     if (!table_read(groups->locks, group->named_by, false, &member) || !group_name(groups, &member))
         return false;
     row_format(row, groups->key, "%s", group_name(groups, &member));
+    if (groups->key == LOCK_CLASS && row_has(&member, LOCK_KIND))
+        row_format(row, LOCK_KIND, "%s", member.cells[LOCK_KIND].text);
     return true;
 }
 
@@ -130,9 +140,10 @@ static void finish_group(void *context, size_t slot, struct row *row)
             row->history = &groups->history;
         }
     }
-    if (group->busiest != NO_MEMBER && table_read(locks, group->busiest, true, &member)) {
+    /* Where threads wait for several of its locks, a group has no one holder. */
+    if (group->waited_for_count == 1 && table_read(locks, group->waited_for, true, &member)) {
         if (locks->finish)
-            locks->finish(locks->context, group->busiest, &member);
+            locks->finish(locks->context, group->waited_for, &member);
         if (row_has(&member, LOCK_HOLDER))
             row_format(row, LOCK_HOLDER, "%s", member.cells[LOCK_HOLDER].text);
     }
@@ -173,6 +184,8 @@ bool groups_gather(struct groups *groups, const struct table *locks, size_t slot
         .read = read_group,
         .finish = finish_group,
         .site_name = name_site,
+        .omitted = locks->omitted,
+        .omits_hist = locks->omits_hist,
     };
     if (!start_over(groups, slots))
         return false;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/probe/base/utf8.h"
 #include "runtime/probe/counters/lockstat.h"
 
 struct candidate {
@@ -61,6 +62,17 @@ static void offer(struct top_rows *top, const struct candidate *candidate)
     }
 }
 
+uint64_t rank_window_ns(const struct ranking *ranking)
+{
+    return ranking->baselines ? ranking->baselines->window_ns : 0;
+}
+
+uint64_t rank_growth(const struct ranking *ranking, size_t slot, const struct row *row,
+                     size_t column)
+{
+    return ranking->baselines ? baselines_growth(ranking->baselines, slot, row, column) : 0;
+}
+
 static void score(const struct ranking *ranking, const struct top_rows *top, const struct row *row,
                   struct candidate *candidate)
 {
@@ -75,7 +87,7 @@ static void score(const struct ranking *ranking, const struct top_rows *top, con
     }
     candidate->score = candidate->tiebreak = (double)row->cells[sort].number;
     if (top->selection->by_growth)
-        candidate->score = (double)baselines_growth(ranking->baselines, candidate->slot, row, sort);
+        candidate->score = (double)rank_growth(ranking, candidate->slot, row, sort);
     if (per >= 0) {
         candidate->known = row_has(row, per) && row->cells[per].number;
         if (candidate->known)
@@ -85,8 +97,8 @@ static void score(const struct ranking *ranking, const struct top_rows *top, con
 
 static bool cell_is(const struct row *row, int column, const char *wanted)
 {
-    return !wanted ||
-           (column >= 0 && row_has(row, column) && strcmp(row->cells[column].text, wanted) == 0);
+    return !wanted || (column >= 0 && row_has(row, column) &&
+                       utf8_is_sent_as(row->cells[column].text, wanted));
 }
 
 static bool is_within(const struct table *table, const struct row *row,
@@ -107,11 +119,20 @@ static bool passes_filter(const struct table *table, const struct row *row, cons
     return false;
 }
 
+/* Of the ASCII alone, so that an id hashes the same before and after it has been sent. */
+static uint64_t id_hash(const char *id)
+{
+    uint64_t hash = 0;
+    for (; *id; id++)
+        hash = *id & 0x80 ? hash : hash * 131 + (unsigned char)*id;
+    return hash << 1 | 1;
+}
+
 static void enter_row(struct ranking *ranking, struct top_rows *top, size_t slot,
                       const struct row *row)
 {
     const struct selection *selection = top->selection;
-    uint64_t hash = selection->kept_count && row_has(row, 0) ? text_hash(row->cells[0].text) : 0;
+    uint64_t hash = selection->kept_count && row_has(row, 0) ? id_hash(row->cells[0].text) : 0;
     for (size_t i = 0; i < selection->kept_count; i++)
         if ((top->kept_hashes[i] == hash || !top->kept_hashes[i]) && top->kept[i] == NO_SLOT &&
             is_within(ranking->table, row, &selection->kept[i]))
@@ -170,7 +191,8 @@ static void rank_population(struct ranking *ranking, struct top_rows *tops)
         count_row(table, &row, &ranking->totals);
         if (row.destroyed)
             continue;
-        baselines_take(ranking->baselines, slot, &row);
+        if (ranking->baselines)
+            baselines_take(ranking->baselines, slot, &row);
         if (wants_site)
             rank_name_site(table, &row);
         if (ranking->detail && ranking->detail_slot == NO_SLOT &&
@@ -209,8 +231,9 @@ static void choose_winners(struct ranking *ranking, struct top_rows *top, unsign
 
 static int default_sort(const struct table *table)
 {
-    static const char *const keys[] = {"heap_bytes", "cpu_ns", "wait_ns", "size_bytes", "threads"};
-    int column = -1;
+    static const char *const keys[] = {"heap_bytes", "cpu_ns",  "wait_ns",
+                                       "size_bytes", "threads", "caused_wait_ns"};
+    int column = table_column(table, table->default_sort);
     for (size_t i = 0; column < 0 && i < LENGTH(keys); i++)
         column = table_column(table, keys[i]);
     return column;
@@ -224,12 +247,14 @@ static bool open_top_rows(struct top_rows *top, const struct ranking *ranking,
     top->sort = table_column(table, selection->sort);
     if (top->sort < 0)
         top->sort = default_sort(table);
-    top->by_text = top->sort >= 0 && table->columns[top->sort].type == COLUMN_TEXT;
+    top->by_text = top->sort >= 0 && !column_is_number(&table->columns[top->sort]);
     top->per = table_column(table, selection->per);
+    if (top->per >= 0 && !column_is_number(&table->columns[top->per]))
+        top->per = -1;
     top->limit = selection->limit < ranking->slots ? selection->limit : ranking->slots;
     for (size_t i = 0; i < selection->kept_count; i++) {
         top->kept[i] = NO_SLOT;
-        top->kept_hashes[i] = selection->kept[i].id ? text_hash(selection->kept[i].id) : 0;
+        top->kept_hashes[i] = selection->kept[i].id ? id_hash(selection->kept[i].id) : 0;
     }
     top->best = malloc((top->limit + 1) * sizeof *top->best);
     return top->best;

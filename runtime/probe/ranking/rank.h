@@ -18,7 +18,7 @@ struct ranking {
     /* Given. */
     const struct table *table;
     size_t slots;
-    struct baselines *baselines;
+    struct baselines *baselines; /* NULL where no growth is needed */
     const struct selection *selections[MAX_SELECTIONS];
     size_t selection_count;
     const struct identity *detail;
@@ -31,6 +31,11 @@ struct ranking {
 
 /* False if memory ran out. */
 bool rank_rows(struct ranking *ranking);
+/* The time over which growth is measured; 0 if there is nothing to measure from. */
+uint64_t rank_window_ns(const struct ranking *ranking);
+/* How much a counter has grown in that time; 0 for any other column. */
+uint64_t rank_growth(const struct ranking *ranking, size_t slot, const struct row *row,
+                     size_t column);
 /* Gives a lock's row its hottest site, unless it has one. */
 void rank_name_site(const struct table *table, struct row *row);
 

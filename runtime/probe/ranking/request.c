@@ -19,13 +19,23 @@ void request_init(struct request *request)
         (struct selection){.table = TABLE_LOCKS, .group = BY_OWNER, .limit = DEFAULT_LIMIT};
 }
 
-static enum table_id read_table(struct json_reader *reader)
+static enum table_id read_table(struct json_reader *reader, const struct table *const *tables)
 {
     const char *name = json_read_text(reader);
     enum table_id table = 0;
-    while (table < TABLE_COUNT && !is(name, table_names[table]))
+    while (table < TABLE_COUNT && !(name && is(table_name(tables, table), name)))
         table++;
     return table;
+}
+
+/* Sets the selection's grouping, or returns false if its table has none of that name. */
+static bool choose_grouping(struct selection *selection, const char *name)
+{
+    bool of_locks = selection->table == TABLE_LOCKS;
+    selection->group = of_locks && is(name, "class")   ? BY_CLASS
+                       : of_locks && is(name, "owner") ? BY_OWNER
+                                                       : BY_INSTANCE;
+    return selection->group != BY_INSTANCE || !name || is(name, "instance");
 }
 
 static void read_identity_member(struct json_reader *reader, const char *key,
@@ -53,16 +63,16 @@ static void read_kept(struct json_reader *reader, struct selection *selection)
     }
 }
 
-static void read_selection(struct json_reader *reader, struct selection *selection)
+/* False for a selection that this agent does not know. */
+static bool read_selection(struct json_reader *reader, struct selection *selection,
+                           const struct table *const *tables)
 {
+    const char *group = NULL;
     for (const char *key; (key = json_next_key(reader));) {
         if (is(key, "table")) {
-            selection->table = read_table(reader);
+            selection->table = read_table(reader, tables);
         } else if (is(key, "group")) {
-            const char *name = json_read_text(reader);
-            selection->group = is(name, "class")   ? BY_CLASS
-                               : is(name, "owner") ? BY_OWNER
-                                                   : BY_INSTANCE;
+            group = json_read_text(reader);
         } else if (is(key, "sort")) {
             selection->sort = json_read_text(reader);
         } else if (is(key, "per")) {
@@ -83,33 +93,34 @@ static void read_selection(struct json_reader *reader, struct selection *selecti
             read_identity_member(reader, key, &selection->within);
         }
     }
-    if (selection->table != TABLE_LOCKS)
-        selection->group = BY_INSTANCE;
+    return selection->table < TABLE_RANKED && choose_grouping(selection, group);
 }
 
-static void read_selections(struct json_reader *reader, struct request *request)
+static void read_selections(struct json_reader *reader, struct request *request,
+                            const struct table *const *tables)
 {
     request->selection_count = 0;
     while (json_next_element(reader)) {
         struct selection selection = {.table = TABLE_COUNT, .limit = DEFAULT_LIMIT};
-        if (json_enter(reader, '{'))
-            read_selection(reader, &selection);
-        if (selection.table < TABLE_RANKED && request->selection_count < MAX_SELECTIONS)
+        if (json_enter(reader, '{') && read_selection(reader, &selection, tables) &&
+            request->selection_count < MAX_SELECTIONS)
             request->selections[request->selection_count++] = selection;
     }
 }
 
-static void read_detail(struct json_reader *reader, struct request *request)
+static void read_detail(struct json_reader *reader, struct request *request,
+                        const struct table *const *tables)
 {
     for (const char *key; (key = json_next_key(reader));) {
         if (is(key, "table"))
-            request->detail_table = read_table(reader);
+            request->detail_table = read_table(reader, tables);
         else
             read_identity_member(reader, key, &request->detail);
     }
 }
 
-static void read_poll(struct json_reader *reader, struct request *request)
+static void read_poll(struct json_reader *reader, struct request *request,
+                      const struct table *const *tables)
 {
     for (const char *key; (key = json_next_key(reader));) {
         if (is(key, "passive")) {
@@ -122,17 +133,18 @@ static void read_poll(struct json_reader *reader, struct request *request)
             request->recent_limit = json_read_number(reader, UINT64_MAX);
         } else if (is(key, "select")) {
             if (json_enter(reader, '['))
-                read_selections(reader, request);
+                read_selections(reader, request, tables);
         } else if (is(key, "detail")) {
             if (json_enter(reader, '{'))
-                read_detail(reader, request);
+                read_detail(reader, request, tables);
         } else {
             json_skip(reader);
         }
     }
 }
 
-const char *request_parse(struct request *request, char *line)
+const char *request_parse(struct request *request, char *line,
+                          const struct table *const tables[TABLE_RANKED])
 {
     struct json_reader reader = {.at = line};
     request_init(request);
@@ -143,7 +155,7 @@ const char *request_parse(struct request *request, char *line)
         if (!is(key, "poll"))
             json_skip(&reader);
         else if (json_enter(&reader, '{'))
-            read_poll(&reader, request);
+            read_poll(&reader, request, tables);
     }
     if (object && json_finished(&reader))
         return NULL;

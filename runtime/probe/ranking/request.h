@@ -6,7 +6,7 @@
 
 enum {
     MAX_POLL_BYTES = 64 << 10,
-    MAX_SELECTIONS = 16,
+    MAX_SELECTIONS = 32,
     MAX_KEPT = 16,
     DEFAULT_LIMIT = 100,
     MAX_LIMIT = 10000
@@ -41,8 +41,12 @@ struct request {
 
 /* What an empty poll asks for. */
 void request_init(struct request *request);
-/* Overwrites the line as it goes. Returns NULL, or what is wrong with it. */
-const char *request_parse(struct request *request, char *line);
+/*
+ * Overwrites the line as it goes. Returns NULL, or what is wrong with it. `tables` gives the names
+ * of the agent's own, and may be NULL. A selection of an unknown table or grouping is left out.
+ */
+const char *request_parse(struct request *request, char *line,
+                          const struct table *const tables[TABLE_RANKED]);
 /* Whether rows of this table are asked for. */
 bool request_wants(const struct request *request, enum table_id table);
 

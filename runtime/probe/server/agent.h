@@ -17,15 +17,10 @@ struct demand {
     bool watched, deep;
 };
 
-/* "About a table" in gctop-protocol(7). What is zero is not sent. */
-struct about {
-    const char *note, *title;
-    uint64_t dropped, age_ns;
-    bool lower_bound, needs_deep;
-    struct counted {
-        const char *field; /* "" for the whole table; NULL ends the list */
-        uint64_t ns;
-    } counted[4];
+/* Addresses that the monitor's `memory` table shows under a name, such as "Java heap". */
+struct memory_range {
+    const char *name;
+    uint64_t start, end;
 };
 
 struct agent {
@@ -35,10 +30,16 @@ struct agent {
     uint64_t started_ns; /* when counting began, by clock_now_ns; 0 for when serving does */
 
     /* Any of the rest may be NULL or zero. */
+    const char *view, *view_note; /* "outside", and what a better way in would add */
+    const char *explicit_reason;  /* the reason of collections that the program asked for */
+    bool pauses_stop_one_heap;    /* rather than the whole program */
     const struct table *tables[TABLE_RANKED];
     const struct collector *collector;
     struct metadata metadata;
     struct about about[TABLE_COUNT];
+    struct figures figures;
+    const struct memory_range *memory_ranges;
+    size_t memory_range_count;
     struct {
         const char *adds, *cost;
         bool on, permanent;
@@ -51,6 +52,11 @@ struct agent {
     void (*prepare)(void *context, const struct request *request);
     /* Writes further members of the snapshot, such as `deadlocks`. */
     void (*extend)(void *context, struct json_writer *out);
+    /*
+     * Runs between polls, for a sampler that needs no thread or lock of its own. Returns the ms
+     * until its next call, or -1 for none until the demand changes.
+     */
+    int (*sample)(void *context);
 };
 
 #endif

@@ -70,7 +70,7 @@ bool peer_has_poll(const struct peer *peer)
     return peer->input_size == MAX_POLL_BYTES || memchr(peer->input, '\n', peer->input_size);
 }
 
-const char *peer_take_poll(struct peer *peer)
+const char *peer_take_poll(struct peer *peer, const struct table *const tables[TABLE_RANKED])
 {
     const char *end = memchr(peer->input, '\n', peer->input_size);
     if (!end)
@@ -83,5 +83,5 @@ const char *peer_take_poll(struct peer *peer)
     memmove(peer->input, end + 1, peer->input_size);
     free(peer->request_text);
     peer->request_text = text;
-    return request_parse(peer->request, text);
+    return request_parse(peer->request, text, tables);
 }

@@ -25,7 +25,7 @@ void peer_send(struct peer *peer);
 /* Whether a whole poll, or too much of one, is waiting. */
 bool peer_has_poll(const struct peer *peer);
 /* Parses the waiting poll into `request`. Returns NULL, or why it is refused. */
-const char *peer_take_poll(struct peer *peer);
+const char *peer_take_poll(struct peer *peer, const struct table *const tables[TABLE_RANKED]);
 
 static inline bool peer_is_open(const struct peer *peer)
 {

@@ -8,6 +8,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "runtime/probe/base/cost_budget.h"
 #include "runtime/probe/base/spawn.h"
 #include "runtime/probe/server/endpoint.h"
 #include "runtime/probe/server/peer.h"
@@ -31,8 +32,8 @@ struct server {
     size_t next_turn;
     struct demand demand;
     struct reporter reporter;
-    int64_t credit_ns;
-    uint64_t credited_at_ns, cpu_used_ns;
+    struct cost_budget cpu;
+    uint64_t next_sample_ns; /* UINT64_MAX for never */
 };
 
 static void update_demand(struct server *server)
@@ -47,22 +48,32 @@ static void update_demand(struct server *server)
     if (demand.watched == server->demand.watched && demand.deep == server->demand.deep)
         return;
     server->demand = demand;
+    server->next_sample_ns = 0;
     if (server->agent->demand)
         server->agent->demand(server->agent->context, demand);
 }
 
-/* Earns CPU time at a fixed share of the clock. Returns how many ms to rest before more work. */
+/* How many ms to rest before more work, to keep to the thread's share of a core. */
 static int rest_ms(struct server *server)
 {
-    uint64_t now_ns = clock_now_ns(), cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
-    server->credit_ns += (int64_t)((now_ns - server->credited_at_ns) / CPU_SHARE_DIVISOR);
-    if (server->credit_ns > (int64_t)CPU_BURST_NS)
-        server->credit_ns = CPU_BURST_NS;
-    server->credit_ns -= (int64_t)(cpu_ns - server->cpu_used_ns);
-    server->credited_at_ns = now_ns;
-    server->cpu_used_ns = cpu_ns;
-    return server->credit_ns >= 0 ? 0
-                                  : 1 + (int)(-server->credit_ns * CPU_SHARE_DIVISOR / NS_PER_MS);
+    count_set(&server->cpu.spent_ns, clock_read_ns(CLOCK_THREAD_CPUTIME_ID));
+    return (int)((cost_budget_wait_ns(&server->cpu, clock_now_ns()) + NS_PER_MS - 1) / NS_PER_MS);
+}
+
+/* Calls the agent's sampler if it is due. Returns for how many ms the thread may then sleep. */
+static int run_sampler(struct server *server)
+{
+    const struct agent *agent = server->agent;
+    if (!agent->sample)
+        return TICK_MS;
+    uint64_t now_ns = clock_now_ns();
+    if (now_ns >= server->next_sample_ns) {
+        int next_ms = agent->sample(agent->context);
+        now_ns = clock_now_ns();
+        server->next_sample_ns = next_ms < 0 ? UINT64_MAX : now_ns + next_ms * NS_PER_MS;
+    }
+    uint64_t left_ms = (server->next_sample_ns - now_ns + NS_PER_MS - 1) / NS_PER_MS;
+    return left_ms < TICK_MS ? (int)left_ms : TICK_MS;
 }
 
 static void refuse(struct peer *peer, const char *why)
@@ -122,7 +133,7 @@ static bool awaits_answer(const struct peer *peer)
 
 static void answer(struct server *server, struct peer *peer)
 {
-    const char *why = peer_take_poll(peer);
+    const char *why = peer_take_poll(peer, server->agent->tables);
     if (!why) {
         update_demand(server);
         report_snapshot(&server->reporter, server->agent, peer->request, &peer->output);
@@ -158,13 +169,14 @@ static void exchange(struct server *server, int timeout_ms, bool only_send)
         if (!peer_is_open(peer) || awaits_answer(peer) || (only_send && !peer->output.size))
             continue;
         polled[count] = peer;
-        fds[count++] = (struct pollfd){peer->sock.fd, peer->output.size ? POLLOUT : POLLIN};
+        fds[count++] =
+            (struct pollfd){.fd = peer->sock.fd, .events = peer->output.size ? POLLOUT : POLLIN};
     }
     const struct sock *listener = &server->endpoint.listener;
     bool accepting = listener->inode && !server->accept_failed && !only_send;
-    fds[count] = (struct pollfd){accepting ? listener->fd : -1, POLLIN};
-    fds[count + 1] =
-        (struct pollfd){server->wakeup.inode && !only_send ? server->wakeup.fd : -1, POLLIN};
+    fds[count] = (struct pollfd){.fd = accepting ? listener->fd : -1, .events = POLLIN};
+    fds[count + 1] = (struct pollfd){
+        .fd = server->wakeup.inode && !only_send ? server->wakeup.fd : -1, .events = POLLIN};
     /* poll itself fails if the host lowers its limit on descriptors far enough. */
     if (poll(fds, count + 2, timeout_ms) < 0)
         poll(NULL, 0, timeout_ms);
@@ -207,7 +219,7 @@ static size_t count_peers(const struct server *server, bool only_sending)
     return count;
 }
 
-/* Mends what the host or a tmp cleaner has taken away. */
+/* Restores what the host or a tmp cleaner has taken away. */
 static void tick(struct server *server)
 {
     renew_wakeup(server);
@@ -260,7 +272,8 @@ static void *serve(void *context)
         }
         bool answered = answer_next(server);
         update_demand(server);
-        exchange(server, answered ? 0 : TICK_MS, false);
+        int sleep_ms = run_sampler(server);
+        exchange(server, answered ? 0 : sleep_ms, false);
         if (clock_now_ns() >= tick_ns) {
             tick(server);
             tick_ns = clock_now_ns() + TICK_MS * NS_PER_MS / 2;
@@ -276,7 +289,8 @@ static void *serve(void *context)
 struct server_options server_options_from_environment(void)
 {
     const char *deep = secure_getenv("GCTOP_DEEP");
-    return (struct server_options){secure_getenv("GCTOP_MONITOR"), deep && strcmp(deep, "1") == 0};
+    return (struct server_options){.monitor = secure_getenv("GCTOP_MONITOR"),
+                                   .deep = deep && strcmp(deep, "1") == 0};
 }
 
 static void call_monitor(struct server *server, struct server_options options)
@@ -309,6 +323,8 @@ int server_start(struct server **started, struct agent *agent, struct server_opt
     if (!agent->started_ns)
         agent->started_ns = clock_now_ns();
     server->agent = agent;
+    server->cpu.one_part_in = CPU_SHARE_DIVISOR;
+    server->cpu.burst_ns = CPU_BURST_NS;
     server->listens = !options.only_fd;
     pthread_mutex_init(&server->wakeup_mutex, NULL);
 

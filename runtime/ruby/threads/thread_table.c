@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "runtime/common/procfs.h"
-#include "runtime/probe/tasks.h"
+#include "runtime/probe/counters/tasks.h"
 #include "runtime/ruby/vm/api.h"
 
 enum { THREAD_HOLD = THREAD_EXTRA, THREAD_GVL_WAIT };

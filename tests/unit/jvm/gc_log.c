@@ -31,8 +31,8 @@ static json_t *snapshot(void)
 {
     struct json_writer out = {0};
     json_begin_object(&out, NULL);
-    collector_write(&rig.collector, 0, 0, &out);
-    metadata_write_gauges(&rig.agent.metadata, &out);
+    collector_write(&rig.collector, NULL, 0, 0, &out);
+    metadata_write_gauges(&rig.agent.metadata, NULL, &out);
     json_end_object(&out);
     json_t *parsed = test_keep(json_loadb(out.data, out.size, 0, NULL));
     json_writer_free(&out);

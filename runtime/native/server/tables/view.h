@@ -6,8 +6,8 @@
 #define NATIVE_VIEW_H
 
 #include "runtime/native/server/tables/names.h"
+#include "runtime/probe/counters/tasks.h"
 #include "runtime/probe/server/agent.h"
-#include "runtime/probe/tasks.h"
 
 /* A thread that has waited for a lock, as it stood when the poll began. */
 struct waiter {

@@ -1,4 +1,4 @@
-#include "runtime/probe/tasks.h"
+#include "runtime/probe/counters/tasks.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -36,7 +36,7 @@ static json_t *answer(const char *poll)
     struct reporter reporter = {0};
     struct request request;
     struct json_writer out = {0};
-    assert_null(request_parse(&request, test_defer(free, json_dumps(parse("%s", poll), 0))));
+    assert_null(request_parse(&request, test_defer(free, json_dumps(parse("%s", poll), 0)), NULL));
     report_snapshot(&reporter, &agent, &request, &out);
     json_t *snapshot = at(parse_lines(textf("%.*s", (int)out.size, out.data)), "0");
     json_writer_free(&out);
@@ -127,7 +127,7 @@ static void any_bytes_are_written_as_json_and_valid_text_survives_both_ways(void
         json_t *poll = test_keep(
             json_pack("{s{s[{sssO}]}}", "poll", "select", "table", "heaps", "filter", valid));
         assert_null(request_parse(
-            &request, test_defer(free, json_dumps(poll, round % 2 ? JSON_ENSURE_ASCII : 0))));
+            &request, test_defer(free, json_dumps(poll, round % 2 ? JSON_ENSURE_ASCII : 0)), NULL));
         assert_string_equal(request.selections[0].filter, text);
     }
 }
