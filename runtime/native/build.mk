@@ -1,6 +1,7 @@
 NATIVE_AGENT := $(B)/lib/gctop/libgctop-native.so
 NATIVE_SERVER := $(B)/libexec/gctop/native-server
-NATIVE_SERVER_SOURCES := $(call sources,runtime/native/server) runtime/native/launch.c
+NATIVE_SERVER_SOURCES := $(call sources,runtime/native/server)
+NATIVE_VERSIONS := runtime/native/agent/process/symbol_versions.map
 NATIVE_WORKLOADS := $(B)/tests/workloads/native
 
 NATIVE_GLIBC := $(shell $(CC) -D_GNU_SOURCE -dM -E -include dlfcn.h -xc /dev/null | grep -c DLFO_)
@@ -12,10 +13,10 @@ else
 PRODUCTS += $(NATIVE_AGENT) $(NATIVE_SERVER)
 endif
 
-$(NATIVE_AGENT): $(call agent_objects,$(call sources,runtime/native/agent) runtime/native/launch.c) \
-    $(AGENT_PROBE)
+$(NATIVE_AGENT): $(call agent_objects,$(call sources,runtime/native/agent)) \
+    $(AGENT_PROBE) $(NATIVE_VERSIONS)
 	@mkdir -p $(@D)
-	$(LINK_AGENT) -static-libgcc -Wl,-Bsymbolic-functions,--gc-sections
+	$(LINK_AGENT) -static-libgcc -Wl,-Bsymbolic-functions,--gc-sections,--version-script=$(NATIVE_VERSIONS)
 
 $(NATIVE_SERVER): $(call objects,$(NATIVE_SERVER_SOURCES)) $(OUTSIDE) $(PROBE)
 	@mkdir -p $(@D)
@@ -23,7 +24,8 @@ $(NATIVE_SERVER): $(call objects,$(NATIVE_SERVER_SOURCES)) $(OUTSIDE) $(PROBE)
 
 # The workloads stand for other people's programs, so they are built plainly, with no sanitizer.
 NATIVE_PROGRAMS := locks transparency steady boehm host embedder cache_load named-O0 named-O2 \
-    named-odd named-stripped named-split locks-static locks-asan boehm.so embedder.so embedder-shared
+    named-odd named-stripped named-split locks-static locks-asan boehm.so embedder.so embedder-shared \
+    lock_order-tsan collect-unthreaded
 TEST_NEEDS += $(addprefix $(NATIVE_WORKLOADS)/,$(NATIVE_PROGRAMS))
 BENCH_NEEDS += $(NATIVE_WORKLOADS)/speed $(NATIVE_WORKLOADS)/speed-libgctop
 
@@ -40,6 +42,10 @@ $(NATIVE_WORKLOADS)/%-static: $(NATIVE_FROM)/%.c $(NATIVE_FROM)/common.h
 	$(NATIVE_BUILD) -static
 $(NATIVE_WORKLOADS)/%-asan: $(NATIVE_FROM)/%.c $(NATIVE_FROM)/common.h
 	$(NATIVE_BUILD) -fsanitize=address
+$(NATIVE_WORKLOADS)/%-tsan: $(NATIVE_FROM)/%.c $(NATIVE_FROM)/common.h
+	$(NATIVE_BUILD) -fsanitize=thread
+$(NATIVE_WORKLOADS)/%-unthreaded: $(NATIVE_FROM)/%.c $(NATIVE_WORKLOADS)/boehm_unthreaded.so
+	$(NATIVE_BUILD) -L$(@D) -l:boehm_unthreaded.so '-Wl,-rpath,$$ORIGIN'
 $(NATIVE_WORKLOADS)/%-shared: $(NATIVE_FROM)/%.c $(NATIVE_FROM)/common.h $(B)/lib/libgctop.so
 	$(NATIVE_BUILD) $(NATIVE_SHARED_PROBE)
 $(NATIVE_WORKLOADS)/%-libgctop: $(NATIVE_FROM)/%.c $(NATIVE_FROM)/common.h $(B)/lib/libgctop.a

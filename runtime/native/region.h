@@ -14,10 +14,10 @@
 enum {
     REGION_LOCKS = 3 << 19,
     REGION_MODULES = 256,
-    REGION_SITES = 8192,
+    REGION_SITES = 16384,
     REGION_THREADS = 16384,
     REGION_HISTORIES = 8192,
-    SITE_FRAMES = 8,
+    SITE_FRAMES = 32,
     OTHER_SITES = 1, /* stands for every site that found no room */
     BUILD_ID_BYTES = 32
 };
@@ -35,6 +35,8 @@ struct region_site {
     /* The totals of the locks that came from here and have given up their slots. */
     struct lock_counts tally;
     _Atomic uint16_t history;
+    /* The site that has only the frames up to the first that is no wrapper; 0 if this is it. */
+    _Atomic uint16_t top;
 };
 
 /* Set in the address of a destroyed lock, whose counts stay until another takes the slot. */
@@ -72,12 +74,17 @@ struct region_heap {
     char initial_size[32], maximum_size[32]; /* from the environment */
 };
 
+/* What set the number of lock slots. */
+enum slot_limit { LIMITED_BY_SETTING, LIMITED_BY_ADDRESS_SPACE, LIMITED_BY_FILE_SIZE };
+
 struct region {
     uint64_t started_ns;
     pid_t pid;
     char title[MAX_TEXT_BYTES], libc_version[16];
     count_t threaded; /* a thread besides the first has used a lock */
-    count_t dropped_locks;
+    count_t dropped_locks, dropped_threads;
+    uint64_t lock_slots; /* for the agent; the server goes by the size of the file */
+    count_t limited_by;  /* enum slot_limit */
     /* A slot changes hands only while the server is not reading, so no count is seen twice. */
     count_t reading, recycling;
     count_t modules_used, sites_used, threads_used, histories_used, locks_used;
@@ -90,11 +97,25 @@ struct region {
     struct region_lock locks[]; /* the file's size says how many */
 };
 
+/* An upgrade can put a new agent under an old server. Raise the 2 when the region changes. */
+#define REGION_LAYOUT (UINT64_C(2) << 32 | sizeof(struct region))
+
 _Static_assert(sizeof(struct region_lock) == 64, "a lock fills one cache line");
 
 static inline size_t region_bytes(size_t lock_slots)
 {
     return sizeof(struct region) + lock_slots * sizeof(struct region_lock);
+}
+
+static inline uint16_t region_top_site(const struct region *region, uint16_t site)
+{
+    uint16_t top = region->sites[site].top;
+    return top ? top : site;
+}
+
+static inline size_t region_slots(size_t bytes)
+{
+    return (bytes - sizeof(struct region)) / sizeof(struct region_lock);
 }
 
 /* One more than the highest entry in use, in an array of this length. */

@@ -18,6 +18,7 @@ struct row {
     const char *before;
 };
 
+#define NATIVE "\"$BUILD\"/tests/workloads/native/"
 #define SHOW_SIGNALS "exec grep -E '^(Sig(Pnd|Blk|Ign)|ShdPnd)' /proc/self/status"
 
 static const struct row rows[] = {
@@ -44,6 +45,17 @@ static const struct row rows[] = {
     {.name = "a writer to a closed pipe", .script = "(yes; echo $? >&2) | head -n 1"},
     {.name = "a daemon that outlives its parent",
      .script = "mkfifo pipe; (setsid sh -c 'echo daemon >pipe' &); cat pipe"},
+    {.name = "a probe for libraries", .script = NATIVE "transparency probe </dev/null"},
+    {.name = "a lock-order report of ThreadSanitizer",
+     .script =
+         "setarch -R " NATIVE
+         "lock_order-tsan invert </dev/null 2>&1 | grep -E '^(SUMMARY| +#0)' | cut -d' ' -f1-6"},
+    {.name = "a program built with AddressSanitizer",
+     .script = NATIVE "locks-asan forms </dev/null"},
+    {.name = "a small limit on file size",
+     .script = "ulimit -f 100; " NATIVE "locks forms </dev/null"},
+    {.name = "a lost launch variable",
+     .script = "env -u GCTOP_NATIVE " NATIVE "transparency codes </dev/null"},
 };
 
 /* gctop's own messages, and the JVM's notice of the variable that loads an agent. */

@@ -13,7 +13,7 @@
 #include "runtime/native/server/processes/registration.h"
 #include "runtime/native/server/processes/watched_process.h"
 
-enum { LISTENER_FD = 3, COMMAND_FD = 4, MAX_PROCESSES = 1024, SECOND_LOOK_MS = 100 };
+enum { MAX_PROCESSES = 1024, SECOND_LOOK_MS = 100 };
 
 struct process_tree {
     struct launch launch;
@@ -37,7 +37,7 @@ static void receive(void *context, struct ucred sender, int region_fd)
     for (size_t i = tree->count; i-- > 0;)
         if (tree->processes[i].pid == sender.pid)
             remove_process(tree, i, false);
-    /* Any other process that speaks up shows the command to be a wrapper, if it has no locks. */
+    /* Any other process that registers shows the command to be a wrapper, if it has no locks. */
     for (size_t i = 0; i < tree->count; i++)
         tree->processes[i].has_had_children = true;
     if (region_fd >= 0 && tree->count < MAX_PROCESSES)
@@ -46,7 +46,7 @@ static void receive(void *context, struct ucred sender, int region_fd)
     tree->found_none = false;
 }
 
-/* Returns the milliseconds until one of them needs tending again, or -1. */
+/* Returns the milliseconds until one of them needs another check, or -1. */
 static int check_processes(struct process_tree *tree)
 {
     int soonest_ms = -1;
@@ -64,11 +64,11 @@ static int check_processes(struct process_tree *tree)
 /* False once we are told to end. */
 static bool await_events(struct process_tree *tree, int timeout_ms)
 {
-    struct pollfd fds[2 + MAX_PROCESSES + MAX_PENDING + 1] = {{tree->signals, POLLIN},
-                                                              {tree->descendant, POLLIN}};
+    struct pollfd fds[2 + MAX_PROCESSES + MAX_PENDING + 1] = {
+        {.fd = tree->signals, .events = POLLIN}, {.fd = tree->descendant, .events = POLLIN}};
     struct pollfd *exits = fds + 2;
     for (size_t i = 0; i < tree->count; i++)
-        exits[i] = (struct pollfd){tree->processes[i].pidfd, POLLIN};
+        exits[i] = (struct pollfd){.fd = tree->processes[i].pidfd, .events = POLLIN};
     size_t count = 2 + tree->count + registration_watch(&tree->registration, exits + tree->count);
     poll(fds, count, timeout_ms);
     for (size_t i = 0; i < tree->count; i++)
@@ -86,7 +86,7 @@ static bool may_have_more_to_serve(struct process_tree *tree)
     if (tree->count || tree->descendant >= 0)
         return true;
     bool last_look = tree->found_none;
-    tree->descendant = descendants_find();
+    tree->descendant = descendants_find(&tree->launch);
     tree->found_none = tree->descendant < 0;
     return tree->descendant >= 0 || !last_look;
 }
@@ -114,7 +114,8 @@ static void prepare_process(void)
     }
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+        setrlimit(RLIMIT_NOFILE,
+                  &(struct rlimit){.rlim_cur = files.rlim_max, .rlim_max = files.rlim_max});
     /* So as not to keep a filesystem busy; but a relative GCTOP_DIR starts from where we are. */
     const char *folder = getenv("GCTOP_DIR");
     if (!folder || !*folder || *folder == '/')
@@ -123,17 +124,20 @@ static void prepare_process(void)
 
 int main(void)
 {
-    static struct process_tree tree = {.descendant = COMMAND_FD};
+    static struct process_tree tree = {.descendant = LAUNCH_COMMAND_FD};
     if (!launch_read(&tree.launch)) {
         fputs("native-server: this is a part of `gctop run`, which starts it\n", stderr);
         return 2;
     }
     prepare_process();
     tree.signals = catch_signals();
-    tree.registration = (struct registration){LISTENER_FD, tree.launch.secret, receive, &tree};
+    tree.registration = (struct registration){.listener = LAUNCH_LISTENER_FD,
+                                              .secret = tree.launch.secret,
+                                              .receive = receive,
+                                              .context = &tree};
     int timeout_ms;
     do {
-        /* What a process said comes before its exit, though we may learn of both at once. */
+        /* A process's message comes before its exit, though we may learn of both at once. */
         registration_drain(&tree.registration);
         timeout_ms = check_processes(&tree);
         if (!may_have_more_to_serve(&tree))

@@ -1,18 +1,16 @@
-/* runtime/native/launch.h describes what passes between this, the agent and the server. */
+/* runtime/common/native_launch.h describes what passes between this, the agent and the server. */
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
-#include <sys/socket.h>
 #include <sys/syscall.h>
-#include <sys/un.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "runtime/common/native_launch.h"
 #include "src/base/environment.h"
 #include "src/base/prefix.h"
 #include "src/base/problem.h"
@@ -20,14 +18,10 @@
 #include "src/runtimes/native/obstacle.h"
 #include "src/runtimes/runtime.h"
 
-enum { LISTENER_FD = 3, COMMAND_FD = 4 };
-
-static int listen_for_agents(uint64_t name)
+static int listen_for_agents(const struct launch *launch)
 {
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    int length =
-        snprintf(address.sun_path + 1, sizeof address.sun_path - 1, "gctop-native-%" PRIx64, name);
-    socklen_t size = offsetof(struct sockaddr_un, sun_path) + 1 + length;
+    struct sockaddr_un address;
+    socklen_t size = launch_address(launch, &address);
     int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     if (fd < 0 || (bind(fd, (struct sockaddr *)&address, size) == 0 && listen(fd, SOMAXCONN) == 0))
         return fd;
@@ -38,14 +32,14 @@ static int listen_for_agents(uint64_t name)
 /* With no stream or other descriptor of the command's, so that nobody waits for it to close one. */
 static void become_server(const char *server, int listener, int command)
 {
-    listener = fcntl(listener, F_DUPFD, COMMAND_FD + 1);
-    command = fcntl(command, F_DUPFD, COMMAND_FD + 1);
+    listener = fcntl(listener, F_DUPFD, LAUNCH_COMMAND_FD + 1);
+    command = fcntl(command, F_DUPFD, LAUNCH_COMMAND_FD + 1);
     int nothing = open("/dev/null", O_RDWR);
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
         dup2(nothing, stream);
-    dup2(listener, LISTENER_FD);
-    dup2(command, COMMAND_FD);
-    closefrom(COMMAND_FD + 1);
+    dup2(listener, LAUNCH_LISTENER_FD);
+    dup2(command, LAUNCH_COMMAND_FD);
+    closefrom(LAUNCH_COMMAND_FD + 1);
     unsetenv("LD_PRELOAD");
     execl(server, server, NULL);
 }
@@ -81,28 +75,19 @@ static bool start_server(const char *server, int listener)
 /* Whether this very process has been through here, with the same choice of agents. */
 static bool has_server(bool alone)
 {
-    const char *value = getenv("GCTOP_NATIVE");
-    char *ours = must_format(",%x,%x,%d,", getpid(), geteuid(), alone);
-    bool found = value && strstr(value, ours);
-    free(ours);
-    return found;
+    struct launch earlier;
+    return launch_read(&earlier) && earlier.command == getpid() && earlier.uid == geteuid() &&
+           earlier.alone == alone;
 }
 
-static void add_pattern(char **value, const char *pattern)
+static void publish_launch(struct launch launch, const char *const *covered)
 {
-    char *shorter = *value;
-    *value = must_format("%s%s,", shorter, pattern);
-    free(shorter);
-}
-
-static void describe_launch(const uint64_t name_and_secret[2], const struct launch_request *request)
-{
-    char *value = must_format("%" PRIx64 ",%" PRIx64 ",%x,%x,%d,", name_and_secret[0],
-                              name_and_secret[1], getpid(), geteuid(), request->alone);
-    for (const char *const *pattern = request->covered; *pattern; pattern++)
-        add_pattern(&value, *pattern);
-    setenv("GCTOP_NATIVE", value, 1);
-    free(value);
+    char patterns[LAUNCH_VALUE_BYTES] = "", value[LAUNCH_VALUE_BYTES];
+    for (; *covered; covered++)
+        snprintf(strchr(patterns, '\0'), sizeof patterns - strlen(patterns), "%s,", *covered);
+    launch.patterns = patterns;
+    launch_format(&launch, value);
+    setenv(LAUNCH_VARIABLE, value, 1);
 }
 
 /* Ours goes first: a lock function of the user's that did not pass the call on would hide it. */
@@ -117,14 +102,14 @@ static void preload(const char *agent)
         free(folder);
     }
     environment_prepend("LD_PRELOAD", has_space ? name : agent, ':');
-    /* A program built with ASan refuses to start behind any preload; ours replaces no allocator. */
+    /* A program built with ASan refuses to start behind any preload; ours passes every call on. */
     environment_prepend("ASAN_OPTIONS", "verify_asan_link_order=0", ':');
 }
 
 static const char *set_up(const struct launch_request *request, const char *server)
 {
     const char *agent = request->agent;
-    uint64_t name_and_secret[2];
+    struct launch launch = {.command = getpid(), .uid = geteuid(), .alone = request->alone};
     if (strpbrk(agent, strchr(agent, ' ') ? ":;$" : ":$"))
         return "the dynamic linker cannot load from gctop's folder; install it under a plainer "
                "name";
@@ -132,12 +117,13 @@ static const char *set_up(const struct launch_request *request, const char *serv
         return NULL;
     if (access(server, X_OK) != 0)
         return "libexec/gctop/native-server is missing; install gctop again";
-    int listener = getentropy(name_and_secret, sizeof name_and_secret) == 0
-                       ? listen_for_agents(name_and_secret[0])
+    int listener = getentropy(&launch.name, sizeof launch.name) == 0 &&
+                           getentropy(&launch.secret, sizeof launch.secret) == 0
+                       ? listen_for_agents(&launch)
                        : -1;
     if (listener < 0)
         return strerror(errno);
-    describe_launch(name_and_secret, request);
+    publish_launch(launch, request->covered);
     const char *why = start_server(server, listener) ? NULL : strerror(errno);
     close(listener);
     return why;
@@ -157,7 +143,7 @@ static void instrument(const struct launch_request *request)
 /* A process that descends from a `gctop run` gets its agent once it has something to show. */
 static bool awaits_agent(pid_t pid)
 {
-    char *value = process_variable(pid, "GCTOP_NATIVE");
+    char *value = process_variable(pid, LAUNCH_VARIABLE);
     bool found = value;
     free(value);
     return found;

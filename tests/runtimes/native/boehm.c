@@ -64,6 +64,15 @@ static void the_collector_works_where_the_agent_has_stood_down(void **state UNUS
     assert_int_equal(result.status, 0);
 }
 
+static void without_threads_a_whole_collection_is_a_pause(void **state UNUSED)
+{
+    json_t *snapshot = snapshot_when_ready(WATCHED(WORKLOAD("collect-unthreaded"), "collect"));
+    assert_int_equal(number_at(snapshot, "gc/count"), 3);
+    assert_true(number_at(snapshot, "gc/pause_ns") > 0);
+    assert_int_equal(number_at(snapshot, "gc/pause_ns"), number_at(snapshot, "gc/time_ns"));
+    assert_null(at(snapshot, "pause"));
+}
+
 static void settings_and_glossary_are_in_the_hello(void **state UNUSED)
 {
     setenv("GC_FREE_SPACE_DIVISOR", "5", 1);
@@ -111,6 +120,7 @@ int main(void)
         TEST(incremental_collections_are_all_counted),
         TEST(the_collector_of_a_plug_in_is_found),
         TEST(the_collector_works_where_the_agent_has_stood_down),
+        TEST(without_threads_a_whole_collection_is_a_pause),
         TEST(settings_and_glossary_are_in_the_hello),
         TEST(guile_collects_as_often_as_it_says),
         TEST(guile_collects_as_often_as_without_us),

@@ -31,6 +31,10 @@ static void check_named(const char *program)
     assert_counts(buckets, 10000, 0);
     assert_int_equal(number_at(buckets, "instances"), 10000);
 
+    assert_counts(class_from(snapshot, "db::Journal::append"), 5, 0);
+    assert_counts(class_from(snapshot, "db::Cursor::advance"), 1, 0);
+    assert_int_equal(number_at(snapshot, "about/locks/population"), 3 + 10000 + 2);
+
     double in_histogram = 0;
     for (size_t i = 0; i < json_array_size(at(hot, "hist")); i++)
         in_histogram += number_at(hot, textf("hist/%zu", i));
@@ -182,7 +186,7 @@ static void a_deadlock_shows_after_many_threads_have_come_and_gone(void **state 
 
 static void cycles_of_one_and_of_many_are_found(void **state UNUSED)
 {
-    for (size_t diners = 1; diners <= 50; diners += 49) {
+    for (size_t diners = 1; diners <= 1100; diners += 1099) {
         struct client *client =
             connect_when_ready(WATCHED(WORKLOAD("locks"), "philosophers", textf("%zu", diners)));
         json_t *snapshot;
@@ -256,6 +260,20 @@ static void locks_past_the_limit_are_counted_as_dropped(void **state UNUSED)
     assert_contains(string_at(snapshot, "about/locks/note"), "GCTOP_MAX_LOCKS");
 }
 
+static void a_limit_on_file_size_shrinks_the_table_and_is_named(void **state UNUSED)
+{
+    const char *script = "exec prlimit --fsize=$1 \"$0\" many 200000";
+    json_t *snapshot =
+        snapshot_when_ready(WATCHED("sh", "-c", script, WORKLOAD("locks"), "20000000"));
+    assert_true(number_at(snapshot, "about/locks/population") > 1000);
+    assert_true(number_at(snapshot, "about/locks/dropped") > 1000);
+    assert_contains(string_at(snapshot, "about/locks/note"), "ulimit -f");
+
+    struct child *child = WATCHED("sh", "-c", script, WORKLOAD("locks"), "100000");
+    child_expect(child, "ready");
+    assert_contains(explanation(child), "ulimit -f");
+}
+
 static void a_passive_poll_gets_the_sums(void **state UNUSED)
 {
     struct client *client = connect_when_ready(WATCHED(WORKLOAD("locks"), "forms"));
@@ -309,6 +327,7 @@ int main(void)
         TEST(destroyed_locks_stay_in_their_class),
         TEST(a_million_locks_are_all_counted),
         TEST(locks_past_the_limit_are_counted_as_dropped),
+        TEST(a_limit_on_file_size_shrinks_the_table_and_is_named),
         TEST(a_passive_poll_gets_the_sums),
         TEST(memcached_under_load_shows_its_lock_classes),
     };

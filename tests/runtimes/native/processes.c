@@ -79,9 +79,9 @@ static void a_forked_child_is_a_target_of_its_own(void **state UNUSED)
     }
 }
 
-static void a_daemon_is_served_long_after_the_command_has_ended(void **state UNUSED)
+static void check_daemon(const char *scene)
 {
-    struct child *command = WATCHED(WORKLOAD("locks"), "daemon");
+    struct child *command = WATCHED(WORKLOAD("locks"), scene);
     UNTIL(strchr(file_text(command->out_path), '\n'));
     pid_t pid = expect_pid(command, "daemon ");
     /* Longer than a server with nothing to serve would stay. */
@@ -92,6 +92,12 @@ static void a_daemon_is_served_long_after_the_command_has_ended(void **state UNU
     pid_t server = server_pid(client);
     child_finish(command);
     UNTIL(!is_running(server));
+}
+
+static void a_daemon_is_served_long_after_the_command_has_ended(void **state UNUSED)
+{
+    check_daemon("daemon");
+    check_daemon("retitled-daemon");
 }
 
 static struct client *become(const char *command, struct child **child)

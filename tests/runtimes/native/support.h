@@ -71,6 +71,13 @@ static inline bool has_socket(pid_t pid)
     return access(client_path(pid), F_OK) == 0;
 }
 
+/* All that `gctop PID` prints, which says why there is no agent whether or not it finds a view. */
+static inline const char *explanation(const struct child *child)
+{
+    struct result result = RUN(GCTOP, "-b", "-n1", child_pid(child));
+    return textf("%s%s", result.out, result.err);
+}
+
 /* The final snapshots of a batch run in JSON. */
 static inline json_t *finals(struct result result)
 {

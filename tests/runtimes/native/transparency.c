@@ -45,6 +45,22 @@ static void both_versions_of_cond_wait_work(void **state UNUSED)
     assert_contains(assert_same_as_bare("old-condition", NULL), "intact 1");
 }
 
+static void a_library_that_is_absent_is_not_found(void **state UNUSED)
+{
+    assert_contains(assert_same_as_bare("probe", NULL), "GC_init 0");
+}
+
+static void thread_sanitizer_keeps_its_report_and_is_named(void **state UNUSED)
+{
+    /* It cannot start with the widest address randomisation of recent kernels. */
+    struct child *child = WATCHED("setarch", "-R", WORKLOAD("lock_order-tsan"), "invert");
+    child_expect(child, "ready");
+    assert_contains(explanation(child), "ThreadSanitizer");
+    struct result result = child_finish(child);
+    assert_contains(result.err, "lock-order-inversion");
+    assert_lacks(result.err, "libgctop");
+}
+
 static void exhausted_resources_only_leave_it_unwatched(void **state UNUSED)
 {
     static const int limits[] = {RLIMIT_NOFILE, RLIMIT_FSIZE, RLIMIT_AS};
@@ -151,10 +167,10 @@ static void a_program_built_with_asan_runs_and_is_counted(void **state UNUSED)
 static void the_agent_links_libc_alone_and_exports_only_its_entry_points(void **state UNUSED)
 {
     const char *agent = built("lib/gctop/libgctop-native.so");
-    const char *script =
-        "nm -D --defined-only \"$0\" | grep -Ev ' (pthread_|mtx_|GC_|gctop_|bind$)'; "
-        "readelf -d \"$0\" | grep NEEDED | grep -Ev 'libc.so|ld-linux'; "
-        "nm -D \"$0\" | grep -c ' T pthread_mutex_lock$'";
+    const char *script = "nm -Dg --defined-only \"$0\" | grep -Ev ' "
+                         "(pthread_|mtx_|gctop_native_|bind$)|GCTOP_HIDDEN'; "
+                         "readelf -d \"$0\" | grep NEEDED | grep -Ev 'libc.so|ld-linux'; "
+                         "nm -D \"$0\" | grep -c ' T pthread_mutex_lock$'";
     assert_string_equal(RUN("sh", "-c", script, agent).out, "1\n");
 }
 
@@ -166,6 +182,8 @@ int main(void)
         TEST(sigwait_gets_its_signal),
         TEST(a_first_lock_is_no_cancellation_point),
         TEST(both_versions_of_cond_wait_work),
+        TEST(a_library_that_is_absent_is_not_found),
+        TEST(thread_sanitizer_keeps_its_report_and_is_named),
         TEST(exhausted_resources_only_leave_it_unwatched),
         TEST(a_main_that_ends_in_pthread_exit_is_served_and_exits),
         TEST(closing_every_descriptor_disturbs_neither_side),

@@ -116,7 +116,7 @@ static void condition(void)
     pthread_barrier_wait(&barrier);
 }
 
-static pthread_mutex_t forks[64];
+static pthread_mutex_t forks[1100];
 
 static void *dine(void *place)
 {
@@ -319,6 +319,17 @@ static void daemonise(void)
     cycle(&first, 5);
 }
 
+/* The same, but it first writes over its environment, as a daemon does to set its title. */
+static void retitled_daemon(void)
+{
+    for (char **variable = environ; *variable; variable++) {
+        char *original = *variable;
+        *variable = strdup(original);
+        memset(original, 0, strlen(original));
+    }
+    daemonise();
+}
+
 /* A job that is over in a moment, and leaves without running any handler. */
 static void job(void)
 {
@@ -367,6 +378,7 @@ int main(int argc, char **argv)
         {"churn", churn},
         {"family", family},
         {"daemon", daemonise},
+        {"retitled-daemon", retitled_daemon},
         {"job", job},
         {"spawner", spawner},
         {"become", become},

@@ -31,6 +31,28 @@ template <typename Value> struct Bucket {
         value = given;
     }
 };
+// Neither is destroyed in a way that pthreads can see, and the second takes the first's place.
+struct Cursor {
+    std::mutex mu;
+    std::shared_mutex rows_mu;
+
+    void advance()
+    {
+        std::lock_guard guard(mu);
+        std::unique_lock writing(rows_mu);
+    }
+};
+
+struct Journal {
+    std::mutex mu;
+    std::shared_mutex rows_mu;
+
+    void append()
+    {
+        std::lock_guard guard(mu);
+        std::shared_lock reading(rows_mu);
+    }
+};
 } // namespace db
 
 static void update_rows(int count)
@@ -53,6 +75,16 @@ static void collide(int rounds)
     }
 }
 
+static void reuse_address()
+{
+    void *place = ::operator new(sizeof(db::Cursor));
+    (new (place) db::Cursor)->advance();
+    auto *journal = new (place) db::Journal;
+    for (int i = 0; i < 5; i++)
+        journal->append();
+    ::operator delete(place);
+}
+
 int main()
 {
     collide(10);
@@ -67,6 +99,7 @@ int main()
     std::vector<db::Bucket<int>> buckets(10000);
     for (auto &bucket : buckets)
         bucket.put(1);
+    reuse_address();
     std::printf("lines %d %d\nready\n", db::hot_line, db::bucket_line);
     std::fflush(stdout);
     while (std::getchar() != EOF) {

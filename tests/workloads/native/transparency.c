@@ -1,5 +1,4 @@
-/* Scenes that print what a program can observe, which must be the same with the agent as without.
- */
+/* Scenes that print what a program can observe, which the agent must not change. */
 #include <dirent.h>
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -229,6 +228,14 @@ static void old_condition(void)
     SAY("intact %d", condition[1] == condition);
 }
 
+static void probe_for_libraries(void)
+{
+    static const char *const names[] = {"GC_init", "GC_gcollect", "GC_set_on_collection_event",
+                                        "_Znwm", "mallocx"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        SAY("%s %d", names[i], dlsym(RTLD_DEFAULT, names[i]) != NULL);
+}
+
 /* A stray pointer, as it were: overwrites all of the agent's shared memory that is writable. */
 static void scribble(void)
 {
@@ -258,6 +265,7 @@ int main(int argc, char **argv)
         {"cancelled", cancelled},
         {"limited", limited},
         {"old-condition", old_condition},
+        {"probe", probe_for_libraries},
         {"scribble", scribble},
         {NULL},
     };

@@ -1,5 +1,5 @@
-/* Boehm GC, through its hook for collection events. It is declared here, so none is needed to
- * build. */
+/* Boehm GC, through its hook for collection events. It is declared here, and not needed to build.
+ */
 #include <dlfcn.h>
 #include <link.h>
 #include <stdlib.h>
@@ -21,13 +21,12 @@ struct stats {
 
 typedef void listener(enum event event);
 
-EXPORT void GC_init(void);
-EXPORT void GC_gcollect(void);
-EXPORT void GC_gcollect_and_unmap(void);
-EXPORT int GC_try_to_collect(int (*stop)(void));
-EXPORT int GC_collect_a_little(void);
-EXPORT void GC_set_on_collection_event(listener *new_listener);
-EXPORT listener *GC_get_on_collection_event(void);
+/* The hook for GC_name. A program that asks dlsym whether it has a collector does not find it. */
+#define HOOK(type, name, ...)                                                                      \
+    EXPORT type gctop_hook_##name(__VA_ARGS__);                                                    \
+    __asm__(".symver gctop_hook_" #name ", GC_" #name "@GCTOP_HIDDEN");                            \
+    type gctop_hook_##name(__VA_ARGS__)
+
 /* Not NULL if the program was linked with the collector. */
 EXPORT __attribute__((weak)) uintptr_t GC_get_gc_no(void);
 
@@ -37,12 +36,12 @@ static const struct phase {
     enum gctop_group group;
     bool stw;
 } phases[EVENT_COUNT] = {
-    [START] = {"prepare", GCTOP_OTHER, false},
-    [PRE_STOP_WORLD] = {"stop the world", GCTOP_OTHER, true},
-    [MARK_START] = {"mark", GCTOP_MARK, true},
-    [PRE_START_WORLD] = {"start the world", GCTOP_OTHER, true},
+    [START] = {.name = "prepare", .group = GCTOP_OTHER, .stw = false},
+    [PRE_STOP_WORLD] = {.name = "stop the world", .group = GCTOP_OTHER, .stw = true},
+    [MARK_START] = {.name = "mark", .group = GCTOP_MARK, .stw = true},
+    [PRE_START_WORLD] = {.name = "start the world", .group = GCTOP_OTHER, .stw = true},
     /* Most sweeping is lazy: it happens inside later allocations, and has no event. */
-    [RECLAIM_START] = {"eager reclaim", GCTOP_SWEEP, false},
+    [RECLAIM_START] = {.name = "eager reclaim", .group = GCTOP_SWEEP, .stw = false},
 };
 
 static void *_Atomic library;
@@ -51,6 +50,8 @@ static struct {
     uintptr_t (*divisor)(void), (*number)(void);
     int (*incremental)(void);
 } query;
+/* A collector built without threads stops no world: the program waits for all of a collection. */
+static bool has_threads;
 static listener *_Atomic program_listener;
 static THREAD_LOCAL int explicit_calls;
 
@@ -63,6 +64,11 @@ static struct {
     pid_t pid;
     uint64_t allocated_bytes, reclaimed_bytes;
 } before;
+
+static bool is_incremental(void)
+{
+    return query.incremental && query.incremental();
+}
 
 static void copy_setting(char copy[static 32], const char *name)
 {
@@ -86,12 +92,14 @@ static void read_heap(struct region *region)
     count_set(&heap->used_bytes, stats.heap_bytes - stats.free_bytes);
     count_set(&heap->unmapped_bytes, stats.unmapped_bytes);
     count_set(&heap->free_space_divisor, query.divisor ? query.divisor() : 0);
-    count_set(&heap->incremental, query.incremental && query.incremental());
+    count_set(&heap->incremental, is_incremental());
     count_set(&heap->markers, stats.other_markers + 1);
 
     static uint64_t allocated_bytes, reclaimed_bytes;
     if (before.pid != region->pid)
-        before = (__typeof__(before)){region->pid, allocated_bytes, reclaimed_bytes};
+        before = (__typeof__(before)){.pid = region->pid,
+                                      .allocated_bytes = allocated_bytes,
+                                      .reclaimed_bytes = reclaimed_bytes};
     allocated_bytes = stats.allocated_before + stats.allocated_since;
     if (stats.reclaimed_before + stats.reclaimed_since > reclaimed_bytes)
         reclaimed_bytes = stats.reclaimed_before + stats.reclaimed_since;
@@ -104,9 +112,8 @@ static void read_heap(struct region *region)
 static int find_reason(struct collector *collector, bool finished)
 {
     bool first = query.number && query.number() == finished;
-    bool incremental = query.incremental && query.incremental();
     const char *reason = explicit_calls ? "explicit" : first ? "startup" : "allocation";
-    return collector_reason(collector, incremental ? "incremental" : "full", reason);
+    return collector_reason(collector, is_incremental() ? "incremental" : "full", reason);
 }
 
 static void finish_collection(struct region *region, uint64_t now_ns)
@@ -120,30 +127,45 @@ static void finish_collection(struct region *region, uint64_t now_ns)
     collection = (struct collection){0};
 }
 
+static void begin_pause(struct collector *collector, uint64_t now_ns)
+{
+    pause_began_ns = now_ns;
+    /* Without threads, an incremental step that gives up sends no event to end the pause. */
+    if (has_threads || !is_incremental())
+        collector_pausing(collector, find_reason(collector, false), now_ns);
+}
+
+static void end_pause(struct collector *collector, uint64_t now_ns)
+{
+    if (!pause_began_ns)
+        return;
+    collector_pausing(collector, -1, 0);
+    collector_paused(collector, now_ns - pause_began_ns);
+    collection.pause_ns += now_ns - pause_began_ns;
+    pause_began_ns = 0;
+}
+
 static void count_event(struct region *region, enum event event)
 {
     struct collector *collector = &region->collector;
     uint64_t now_ns = clock_now_ns();
     /* A collection that its caller abandoned sends no event to say so. */
-    if (phase && event != START) {
-        int row = collector_phase(collector, phase->name, phase->group, phase->stw);
+    bool starts_anew = event == START || (event == MARK_START && phase == &phases[MARK_START]);
+    if (phase && !starts_anew) {
+        int row = collector_phase(collector, phase->name, phase->group, phase->stw || !has_threads);
         collector_phase_ran(collector, row, 1, now_ns - phase_began_ns);
         collection.time_ns += now_ns - phase_began_ns;
     }
     phase = phases[event].name ? &phases[event] : NULL;
     phase_began_ns = now_ns;
 
-    if (event == PRE_STOP_WORLD) {
-        pause_began_ns = now_ns;
-        collector_pausing(collector, find_reason(collector, false), now_ns);
-    } else if (event == POST_START_WORLD && pause_began_ns) {
-        collector_pausing(collector, -1, 0);
-        collector_paused(collector, now_ns - pause_began_ns);
-        collection.pause_ns += now_ns - pause_began_ns;
-    } else if (event == RECLAIM_END) {
-        /* In incremental mode most collections have no START and no END. */
+    if (has_threads ? event == PRE_STOP_WORLD : phase && (starts_anew || !pause_began_ns))
+        begin_pause(collector, now_ns);
+    else if (event == (has_threads ? POST_START_WORLD : RECLAIM_END))
+        end_pause(collector, now_ns);
+    /* In incremental mode most collections have no START and no END. */
+    if (event == RECLAIM_END)
         finish_collection(region, now_ns);
-    }
 }
 
 /* The events that close a stopped phase are passed over, so that the phases add up to the pause. */
@@ -166,7 +188,7 @@ static void *find_library(void)
     for (const struct link_map *module = _r_debug.r_map; module; module = module->l_next) {
         void *handle = dlopen(module->l_name, RTLD_LAZY | RTLD_NOLOAD);
         void *init = handle ? dlsym(handle, "GC_init") : NULL;
-        if (init && init != (void *)GC_init)
+        if (init)
             return handle;
         if (handle)
             dlclose(handle);
@@ -180,6 +202,7 @@ static void hook_collector(void)
     if (found) {
         /* The locking variant would deadlock in the hook. A build without threads has no other. */
         query.stats = dlsym(found, "GC_get_prof_stats_unsafe");
+        has_threads = dlsym(found, "GC_allow_register_threads");
         if (!query.stats)
             query.stats = dlsym(found, "GC_get_prof_stats");
         query.divisor = dlsym(found, "GC_get_free_space_divisor");
@@ -209,11 +232,11 @@ static void *real_function(void *_Atomic *function, const char *name)
  */
 __attribute__((constructor)) static void load(void)
 {
-    if (GC_get_gc_no && !library && dlsym(RTLD_DEFAULT, "GC_init") == (void *)GC_init)
+    if (GC_get_gc_no && !library && dlsym(RTLD_DEFAULT, "GC_init") == dlsym(RTLD_NEXT, "GC_init"))
         hook_collector();
 }
 
-void GC_init(void)
+HOOK(void, init, void)
 {
     static void *_Atomic function;
     void (*init)(void) = real_function(&function, "GC_init");
@@ -229,19 +252,19 @@ static void collect_explicitly(void (*collect)(void))
     explicit_calls--;
 }
 
-void GC_gcollect(void)
+HOOK(void, gcollect, void)
 {
     static void *_Atomic function;
     collect_explicitly(real_function(&function, "GC_gcollect"));
 }
 
-void GC_gcollect_and_unmap(void)
+HOOK(void, gcollect_and_unmap, void)
 {
     static void *_Atomic function;
     collect_explicitly(real_function(&function, "GC_gcollect_and_unmap"));
 }
 
-int GC_try_to_collect(int (*stop)(void))
+HOOK(int, try_to_collect, int (*stop)(void))
 {
     static void *_Atomic function;
     int (*collect)(int (*)(void)) = real_function(&function, "GC_try_to_collect");
@@ -251,7 +274,7 @@ int GC_try_to_collect(int (*stop)(void))
     return result;
 }
 
-int GC_collect_a_little(void)
+HOOK(int, collect_a_little, void)
 {
     static void *_Atomic function;
     int (*collect)(void) = real_function(&function, "GC_collect_a_little");
@@ -262,14 +285,14 @@ int GC_collect_a_little(void)
 }
 
 /* The collector has one hook, so the program's own goes behind ours. */
-void GC_set_on_collection_event(listener *new_listener)
+HOOK(void, set_on_collection_event, listener *new_listener)
 {
     if (!library)
         hook_collector();
     program_listener = new_listener;
 }
 
-listener *GC_get_on_collection_event(void)
+HOOK(listener *, get_on_collection_event, void)
 {
     return program_listener;
 }

@@ -8,7 +8,7 @@
 /* Bits of glibc's __kind. */
 enum { KIND_ROBUST = 0x10, KIND_PRIORITY_PROTECT = 0x40 };
 
-/* This thread's id if it may take the shortcut; 0 if it may not, or has not asked yet. */
+/* This thread's id if it may take the fast path; 0 if it may not, or has not asked yet. */
 static THREAD_LOCAL pid_t fast_path_tid;
 static bool has_fast_path;
 
@@ -57,10 +57,9 @@ static bool looks_taken(const pthread_mutex_t *mutex)
     return owner && owner != gettid();
 }
 
-__attribute__((noinline)) static int take(pthread_mutex_t *mutex, const struct deadline *deadline,
-                                          uintptr_t caller)
+__attribute__((noinline)) static int take(pthread_mutex_t *mutex, const struct deadline *deadline)
 {
-    struct region_lock *slot = slots_get(mutex, caller);
+    struct region_lock *slot = slots_get(mutex, slots_mutex_mark(mutex));
     if (!slot)
         return block(mutex, deadline);
     if (!fast_path_tid && has_fast_path)
@@ -70,7 +69,7 @@ __attribute__((noinline)) static int take(pthread_mutex_t *mutex, const struct d
     if (result != EBUSY)
         return waits_count_try(slot, result ? block(mutex, deadline) : 0, false);
 
-    struct wait wait = waits_begin(slot, &mutex->__data.__owner, deadline, caller);
+    struct wait wait = waits_begin(slot, &mutex->__data.__owner, deadline);
     result = block(mutex, deadline);
     waits_end(&wait);
     return result;
@@ -80,7 +79,8 @@ static inline bool take_quickly(struct tracker *tracker, pthread_mutex_t *mutex)
 {
     struct region_lock *slot = slots_peek(tracker, mutex);
     pid_t tid = fast_path_tid;
-    if (!slot || !tid || !mutex_fast_lock(mutex, tid))
+    if (!slot || !tid || !slots_is_current(slot, slots_mutex_mark(mutex)) ||
+        !mutex_fast_lock(mutex, tid))
         return false;
     count_add_alone(&slot->counts.taken, 1);
     return true;
@@ -91,45 +91,50 @@ EXPORT int pthread_mutex_lock(pthread_mutex_t *mutex)
     struct tracker *tracker = tracker_current;
     if (__builtin_expect(tracker && take_quickly(tracker, mutex), true))
         return 0;
-    return tracker_stood_down ? real.pthread_mutex_lock(mutex) : take(mutex, NULL, CALLER);
+    return tracker_stood_down ? real.pthread_mutex_lock(mutex) : take(mutex, NULL);
 }
 
-static inline int try(pthread_mutex_t *mutex, uintptr_t caller)
+static inline int try(pthread_mutex_t *mutex)
 {
-    struct region_lock *slot = slots_get(mutex, caller);
+    struct region_lock *slot = slots_get(mutex, slots_mutex_mark(mutex));
     return waits_count_try(slot, real.pthread_mutex_trylock(mutex), false);
 }
 
 EXPORT int pthread_mutex_trylock(pthread_mutex_t *mutex)
 {
-    return try(mutex, CALLER);
+    PASS_ON_IF_STOOD_DOWN(pthread_mutex_trylock, mutex);
+    return try(mutex);
 }
 
 EXPORT int pthread_mutex_timedlock(pthread_mutex_t *mutex, const struct timespec *time)
 {
-    return take(mutex, &(struct deadline){time, CLOCK_REALTIME}, CALLER);
+    PASS_ON_IF_STOOD_DOWN(pthread_mutex_timedlock, mutex, time);
+    return take(mutex, &(struct deadline){.time = time, .clock = CLOCK_REALTIME});
 }
 
 EXPORT int pthread_mutex_clocklock(pthread_mutex_t *mutex, clockid_t clock,
                                    const struct timespec *time)
 {
-    return take(mutex, &(struct deadline){time, clock, true}, CALLER);
+    PASS_ON_IF_STOOD_DOWN(pthread_mutex_clocklock, mutex, clock, time);
+    return take(mutex, &(struct deadline){.time = time, .clock = clock, .names_clock = true});
 }
 
 EXPORT int pthread_mutex_init(pthread_mutex_t *mutex, const pthread_mutexattr_t *attributes)
 {
+    PASS_ON_IF_STOOD_DOWN(pthread_mutex_init, mutex, attributes);
     struct tracker *tracker = tracker_get();
     int result = real.pthread_mutex_init(mutex, attributes);
-    if (result == 0)
-        slots_initialised(tracker, mutex, CALLER);
+    if (tracker && result == 0)
+        slots_initialised(tracker, mutex, slots_mutex_mark(mutex));
     return result;
 }
 
 EXPORT int pthread_mutex_destroy(pthread_mutex_t *mutex)
 {
+    PASS_ON_IF_STOOD_DOWN(pthread_mutex_destroy, mutex);
     struct tracker *tracker = tracker_get();
     int result = real.pthread_mutex_destroy(mutex);
-    if (result == 0)
+    if (tracker && result == 0)
         slots_destroyed(tracker, mutex);
     return result;
 }
@@ -154,34 +159,40 @@ static int c11_result(int result)
 
 EXPORT int mtx_lock(mtx_t *mutex)
 {
+    PASS_ON_IF_STOOD_DOWN(mtx_lock, mutex);
     struct tracker *tracker = tracker_current;
     if (tracker && take_quickly(tracker, (pthread_mutex_t *)mutex))
         return thrd_success;
-    return c11_result(take((pthread_mutex_t *)mutex, NULL, CALLER));
+    return c11_result(take((pthread_mutex_t *)mutex, NULL));
 }
 
 EXPORT int mtx_trylock(mtx_t *mutex)
 {
-    return c11_result(try((pthread_mutex_t *)mutex, CALLER));
+    PASS_ON_IF_STOOD_DOWN(mtx_trylock, mutex);
+    return c11_result(try((pthread_mutex_t *)mutex));
 }
 
 EXPORT int mtx_timedlock(mtx_t *mutex, const struct timespec *time)
 {
+    PASS_ON_IF_STOOD_DOWN(mtx_timedlock, mutex, time);
     return c11_result(
-        take((pthread_mutex_t *)mutex, &(struct deadline){time, CLOCK_REALTIME}, CALLER));
+        take((pthread_mutex_t *)mutex, &(struct deadline){.time = time, .clock = CLOCK_REALTIME}));
 }
 
 EXPORT int mtx_init(mtx_t *mutex, int type)
 {
+    PASS_ON_IF_STOOD_DOWN(mtx_init, mutex, type);
     struct tracker *tracker = tracker_get();
     int result = real.mtx_init(mutex, type);
-    if (result == thrd_success)
-        slots_initialised(tracker, mutex, CALLER);
+    if (tracker && result == thrd_success)
+        slots_initialised(tracker, mutex, slots_mutex_mark((pthread_mutex_t *)mutex));
     return result;
 }
 
 EXPORT void mtx_destroy(mtx_t *mutex)
 {
-    slots_destroyed(tracker_get(), mutex);
+    struct tracker *tracker = tracker_get();
+    if (tracker)
+        slots_destroyed(tracker, mutex);
     real.mtx_destroy(mutex);
 }

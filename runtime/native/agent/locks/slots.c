@@ -12,7 +12,7 @@ static struct region_lock *next_slot(struct region *region, const struct region_
     return slot->next ? &region->locks[slot->next] : NULL;
 }
 
-static struct region_lock *find(struct tracker *tracker, const void *lock)
+struct region_lock *slots_find(struct tracker *tracker, const void *lock)
 {
     struct region_lock *slot = tracker->buckets[slots_bucket(lock)];
     while (slot && count_get(&slot->address) != (uintptr_t)lock)
@@ -58,7 +58,7 @@ static bool take_over(struct region *region, struct region_lock *slot, uint64_t 
     uint64_t seen = slot->address;
     atomic_fetch_add(&region->recycling, 1);
     /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a slot always lies in a region. */
-    if (!region->reading && seen & DESTROYED &&
+    if (!region->reading && seen & DESTROYED && !count_get(&slot->counts.pending) &&
         atomic_compare_exchange_strong(&slot->address, &seen, address)) {
         fold_into_origin(region, slot);
         slot->origin = origin;
@@ -107,12 +107,12 @@ static bool was_dropped(struct tracker *tracker, const void *lock)
            count_get(dropped_word(tracker, lock, &bit)) & bit;
 }
 
-static struct region_lock *insert(struct tracker *tracker, const void *lock, uint16_t origin)
+static struct region_lock *insert(struct tracker *tracker, const void *lock, uint16_t origin,
+                                  bool is_static)
 {
     struct region *region = tracker->region;
     struct region_lock *_Atomic *bucket = &tracker->buckets[slots_bucket(lock)];
     struct region_lock *chain = *bucket, *fresh = NULL;
-    bool is_static = modules_record(region, (uintptr_t)lock);
     tracker_note_thread(region);
     do {
         struct region_lock *slot = reuse(region, chain, (uintptr_t)lock, origin, is_static);
@@ -133,27 +133,66 @@ static struct region_lock *insert(struct tracker *tracker, const void *lock, uin
     return fresh;
 }
 
-struct region_lock *slots_search(const void *lock, uintptr_t caller)
+static void set_mark(uintptr_t *mark)
 {
-    struct tracker *tracker = tracker_get();
-    struct region_lock *slot = tracker ? find(tracker, lock) : NULL;
-    if (slot || !tracker || was_dropped(tracker, lock))
-        return slot;
-    return insert(tracker, lock, sites_unwound(tracker, caller));
+    if (mark)
+        __atomic_store_n(mark, MARKED, __ATOMIC_RELEASE);
 }
 
-void slots_initialised(struct tracker *tracker, const void *lock, uintptr_t caller)
+static void retire(struct region_lock *slot, const void *lock)
 {
+    atomic_store_explicit(&slot->address, (uintptr_t)lock | DESTROYED, memory_order_release);
+}
+
+/* The mark comes first, so that a thread that finds the new slot does not take it for an old one.
+ */
+static struct region_lock *add(struct tracker *tracker, const void *lock, uintptr_t *mark,
+                               uint16_t origin)
+{
+    bool is_static = modules_record(tracker->region, (uintptr_t)lock);
+    if (!is_static)
+        set_mark(mark);
+    return insert(tracker, lock, origin, is_static);
+}
+
+/* Of the threads that find a slot left by an earlier lock, one retires it. */
+static struct region_lock *replace(struct tracker *tracker, struct region_lock *slot,
+                                   const void *lock, uintptr_t *mark)
+{
+    uint16_t origin = sites_origin(tracker);
+    uintptr_t seen = __atomic_load_n(mark, __ATOMIC_ACQUIRE);
+    if (seen == BEING_MARKED)
+        return NULL;
+    if (seen != MARKED && slot->origin != origin) {
+        if (!__atomic_compare_exchange_n(mark, &seen, BEING_MARKED, false, __ATOMIC_ACQ_REL,
+                                         __ATOMIC_ACQUIRE))
+            return seen == MARKED ? add(tracker, lock, mark, origin) : NULL;
+        retire(slot, lock);
+    }
+    return add(tracker, lock, mark, origin);
+}
+
+struct region_lock *slots_search(const void *lock, uintptr_t *mark)
+{
+    struct tracker *tracker = tracker_get();
     if (!tracker)
-        return;
+        return NULL;
+    struct region_lock *slot = slots_find(tracker, lock);
+    if (slot)
+        return slots_is_current(slot, mark) ? slot : replace(tracker, slot, lock, mark);
+    return was_dropped(tracker, lock) ? NULL : add(tracker, lock, mark, sites_origin(tracker));
+}
+
+void slots_initialised(struct tracker *tracker, const void *lock, uintptr_t *mark)
+{
     /* The lock that was here before may have been freed without being destroyed. */
     slots_destroyed(tracker, lock);
-    insert(tracker, lock, sites_direct(tracker, caller));
+    add(tracker, lock, mark, sites_origin(tracker));
 }
 
 void slots_destroyed(struct tracker *tracker, const void *lock)
 {
-    struct region_lock *slot = tracker ? find(tracker, lock) : NULL;
+    struct region_lock *slot = slots_find(tracker, lock);
     if (slot)
-        atomic_store_explicit(&slot->address, (uintptr_t)lock | DESTROYED, memory_order_release);
+        retire(slot, lock);
 }

@@ -2,12 +2,12 @@
 
 #include <signal.h>
 #include <string.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
+#include "runtime/native/agent/process/own_memory.h"
 #include "runtime/native/agent/stacks/sites.h"
 
-enum { RECORDS_BEFORE_REUSE = 256, REUSE_TRIES = 4, MAX_CYCLE = 1024 };
+enum { RECORDS_BEFORE_REUSE = 256, REUSE_TRIES = 4 };
 
 static THREAD_LOCAL struct {
     pid_t pid; /* of the region that has the record, which a fork leaves behind */
@@ -62,18 +62,19 @@ static struct region_thread *own_record(struct tracker *tracker)
         record->began_ns = 0;
         record->tid = tid;
         tracker->thread_hints[tid % THREAD_HINTS] = number;
+    } else {
+        count_add(&region->dropped_threads, 1);
     }
     tracker_note_thread(region);
     self.pid = region->pid;
     return self.record = record;
 }
 
-/* A wait can end, and its lock be unmapped, as we look; this fails where a load would fault. */
+/* A wait can end, and its lock be unmapped, as we look. */
 static pid_t read_owner(const struct region_thread *waiter)
 {
     pid_t owner = 0;
-    struct iovec field = {(void *)(uintptr_t)waiter->owner_address, sizeof owner};
-    process_vm_readv(gettid(), &(struct iovec){&owner, sizeof owner}, 1, &field, 1, 0);
+    own_memory_read(&owner, waiter->owner_address, sizeof owner);
     return owner;
 }
 
@@ -98,7 +99,7 @@ static bool follow_holders(struct tracker *tracker, struct region_thread *first,
     struct region_thread *waiter = first;
     uint64_t began_ns = first->began_ns, blocker_began_ns;
     pid_t holder = first->holder;
-    for (int step = 0; step < MAX_CYCLE; step++) {
+    for (size_t left = region_end(&tracker->region->threads_used, REGION_THREADS); left; left--) {
         struct region_thread *blocker = find_blocker(tracker, waiter, holder, &blocker_began_ns);
         if (!blocker || waiter->began_ns != began_ns)
             return false;
@@ -133,15 +134,18 @@ static void show_wait(struct tracker *tracker, const struct wait *wait, const in
         follow_holders(tracker, thread, true);
 }
 
-struct wait waits_begin(struct region_lock *slot, const int *owner, bool timed, uintptr_t caller)
+struct wait waits_begin(struct region_lock *slot, const int *owner, bool timed)
 {
     struct tracker *tracker = tracker_get();
     if (!tracker)
         return (struct wait){0};
     int saved_errno = errno;
-    struct wait wait = {slot, slots_history(tracker->region, slot), own_record(tracker),
-                        sites_unwound(tracker, caller)};
-    wait.began_ns = lockstat_wait_begin(&slot->counts, wait.history, wait.site);
+    struct wait wait = {.slot = slot,
+                        .history = slots_history(tracker->region, slot),
+                        .thread = own_record(tracker),
+                        .site = sites_here(tracker)};
+    wait.top_site = region_top_site(tracker->region, wait.site);
+    wait.began_ns = lockstat_wait_begin(&slot->counts, wait.history, wait.top_site);
     /* A signal handler can wait within a wait. */
     if (wait.thread && count_get(&wait.thread->began_ns))
         wait.thread = NULL;
@@ -158,5 +162,5 @@ void waits_end(const struct wait *wait)
         lockstat_wait_end(&wait->thread->counts, NULL, 0, wait->began_ns);
     }
     if (wait->slot)
-        lockstat_wait_end(&wait->slot->counts, wait->history, wait->site, wait->began_ns);
+        lockstat_wait_end(&wait->slot->counts, wait->history, wait->top_site, wait->began_ns);
 }

@@ -17,7 +17,7 @@ struct wait {
     struct region_lock *slot;
     struct lock_history *history;
     struct region_thread *thread;
-    uint16_t site;
+    uint16_t site, top_site; /* the whole stack, and its top */
     uint64_t began_ns;
 };
 
@@ -41,7 +41,7 @@ static inline int waits_count_try(struct region_lock *slot, int result, bool sha
 }
 
 /* `owner` is the lock's own field for its holder's tid. */
-struct wait waits_begin(struct region_lock *slot, const int *owner, bool timed, uintptr_t caller);
+struct wait waits_begin(struct region_lock *slot, const int *owner, bool timed);
 void waits_end(const struct wait *wait);
 
 #endif

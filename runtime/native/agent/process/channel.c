@@ -1,13 +1,12 @@
 #include "runtime/native/agent/process/channel.h"
 
-#include <inttypes.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/socket.h>
-#include <sys/un.h>
 #include <unistd.h>
+
+#include "runtime/native/region.h"
 
 /* Once the server is gone anyone can take its name, and a region shows where our code lies. */
 static bool is_our_server(int fd, const struct launch *launch)
@@ -21,12 +20,12 @@ static bool is_our_server(int fd, const struct launch *launch)
 /* Returns the connection, or -1. */
 static int send_message(const struct launch *launch, int region_fd)
 {
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    int length = snprintf(address.sun_path + 1, sizeof address.sun_path - 1,
-                          "gctop-native-%" PRIx64, launch->name);
-    struct launch_message body = {LAUNCH_LAYOUT, launch->secret};
+    struct sockaddr_un address;
+    socklen_t size = launch_address(launch, &address);
+    struct launch_message body = {.layout = REGION_LAYOUT, .secret = launch->secret};
     _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof region_fd)] = {0};
-    struct msghdr message = {.msg_iov = &(struct iovec){&body, sizeof body}, .msg_iovlen = 1};
+    struct msghdr message = {.msg_iov = &(struct iovec){.iov_base = &body, .iov_len = sizeof body},
+                             .msg_iovlen = 1};
     if (region_fd >= 0) {
         message.msg_control = control;
         message.msg_controllen = sizeof control;
@@ -38,7 +37,6 @@ static int send_message(const struct launch *launch, int region_fd)
     }
 
     int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    socklen_t size = offsetof(struct sockaddr_un, sun_path) + 1 + length;
     if (fd < 0 || (connect(fd, (struct sockaddr *)&address, size) == 0 &&
                    is_our_server(fd, launch) && sendmsg(fd, &message, MSG_NOSIGNAL) > 0))
         return fd;
@@ -71,6 +69,6 @@ void channel_withdraw(const struct launch *launch, bool may_know)
     if (fd < 0)
         return;
     if (has_socket(launch))
-        poll(&(struct pollfd){fd, POLLIN}, 1, 1000);
+        poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, 1000);
     close(fd);
 }

@@ -2,7 +2,7 @@
 #ifndef NATIVE_CHANNEL_H
 #define NATIVE_CHANNEL_H
 
-#include "runtime/native/launch.h"
+#include "runtime/common/native_launch.h"
 
 /* Hands over a region without waiting. False if no server takes it. */
 bool channel_announce(const struct launch *launch, int region_fd);

@@ -6,12 +6,16 @@
 #include <threads.h>
 
 #define EXPORT __attribute__((visibility("default")))
-#define CALLER ((uintptr_t)__builtin_return_address(0))
+/* With nothing to count, a hook ends in a jump to the real function and leaves no frame behind. */
+#define PASS_ON_IF_STOOD_DOWN(function, ...)                                                       \
+    if (tracker_stood_down)                                                                        \
+    return real.function(__VA_ARGS__)
 
 // clang-format off
 #define REAL_FUNCTIONS(X) \
     X(pthread_mutex_init) X(pthread_mutex_destroy) X(pthread_mutex_lock) X(pthread_mutex_trylock) \
-    X(pthread_mutex_timedlock) X(pthread_mutex_clocklock) X(mtx_init) X(mtx_destroy) \
+    X(pthread_mutex_timedlock) X(pthread_mutex_clocklock) \
+    X(mtx_init) X(mtx_destroy) X(mtx_lock) X(mtx_trylock) X(mtx_timedlock) \
     X(pthread_rwlock_init) X(pthread_rwlock_destroy) \
     X(pthread_rwlock_rdlock) X(pthread_rwlock_tryrdlock) \
     X(pthread_rwlock_timedrdlock) X(pthread_rwlock_clockrdlock) \

@@ -10,53 +10,82 @@
 #include <unistd.h>
 
 #include "runtime/common/procfs.h"
+#include "runtime/common/stand_down.h"
 #include "runtime/native/agent/process/channel.h"
 #include "runtime/native/agent/process/exclusions.h"
 #include "runtime/native/agent/process/real.h"
 
 enum { GROWTH_SLOTS = 1024, SLOTS_UNDER_A_LIMIT = 1 << 16 };
 
+#define NO_MEMORY "there was no memory for its counters; check ulimit -v"
+
+struct capacity {
+    size_t slots;
+    enum slot_limit limited_by;
+};
+
 struct tracker *_Atomic tracker_current;
 atomic_bool tracker_stood_down;
 
 static atomic_bool configured;
 static struct launch launch;
-static size_t lock_slots;
+static size_t max_locks; /* GCTOP_MAX_LOCKS, or 0 */
 static bool must_populate;
 /* Still set in the child of a fork, which has to let go of its parent's. */
 static struct region *_Atomic latest_region;
+static size_t latest_bytes;
 /* What we call may itself be interposed, by something that takes a lock. */
 static THREAD_LOCAL bool starting;
 
-static size_t choose_lock_slots(void)
+static uint64_t resource_limit(int resource)
 {
-    const char *chosen = getenv("GCTOP_MAX_LOCKS");
-    size_t locks = chosen ? strtoul(chosen, NULL, 10) : 0;
-    if (locks && locks < REGION_LOCKS)
-        return locks + 1;
-    /* Even unused slots take address space, which the program may need. */
-    struct rlimit space;
-    bool limited = getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY;
-    return 1 + (limited && !locks ? SLOTS_UNDER_A_LIMIT : REGION_LOCKS);
+    struct rlimit limit;
+    return getrlimit(resource, &limit) == 0 ? limit.rlim_cur : 0;
 }
 
-static void stand_down(void)
+/* The region's own count of slots includes the unused first. It is 0 if no region can be made. */
+static struct capacity choose_capacity(void)
+{
+    struct capacity capacity = {.slots = 1 + (max_locks ? max_locks : REGION_LOCKS)};
+    /* Even unused slots take address space, which the program may need. */
+    if (!max_locks && resource_limit(RLIMIT_AS) != RLIM_INFINITY)
+        capacity = (struct capacity){.slots = 1 + SLOTS_UNDER_A_LIMIT,
+                                     .limited_by = LIMITED_BY_ADDRESS_SPACE};
+    /* A memfd counts as a file, and to pass the limit raises SIGXFSZ. */
+    uint64_t file_bytes = resource_limit(RLIMIT_FSIZE);
+    if (file_bytes < region_bytes(capacity.slots))
+        capacity =
+            (struct capacity){.slots = file_bytes < region_bytes(2) ? 0 : region_slots(file_bytes),
+                              .limited_by = LIMITED_BY_FILE_SIZE};
+    return capacity;
+}
+
+/* `reason` is what `gctop PID` will say, or NULL if nobody needs to be told. */
+static void stand_down(const char *reason)
 {
     tracker_stood_down = true;
     tracker_current = NULL;
+    if (reason)
+        stand_down_note("native", reason);
 }
 
 static void configure(void)
 {
     real_resolve();
-    lock_slots = choose_lock_slots();
-    if (!launch_read(&launch)) {
-        stand_down();
-    } else if (exclusions_apply(&launch)) {
-        stand_down();
-        /* The program that this one replaced may have been served. */
+    const char *chosen = getenv("GCTOP_MAX_LOCKS");
+    size_t locks = chosen ? strtoul(chosen, NULL, 10) : 0;
+    max_locks = locks < REGION_LOCKS ? locks : 0;
+    bool is_launched = launch_read(&launch);
+    if (!is_launched)
+        stand_down(getenv(LAUNCH_VARIABLE) ? LAUNCH_VARIABLE " was changed"
+                                           : LAUNCH_VARIABLE " was removed from its environment");
+    else if (exclusions_apply(&launch))
+        stand_down(NULL);
+    else if (exclusions_checker())
+        stand_down(exclusions_checker());
+    /* The program that this one replaced may have been served. */
+    if (is_launched && tracker_stood_down)
         channel_withdraw(&launch, getpid() == launch.command);
-    }
     configured = true;
 }
 
@@ -77,13 +106,12 @@ static struct tracker *map_tracker(void)
 }
 
 /* A memfd lies on no filesystem that could fill up or write it back, and leaves no file behind. */
-static int open_region(void)
+static int open_region(size_t slots)
 {
-    struct rlimit file_size; /* to pass it raises SIGXFSZ */
-    if (getrlimit(RLIMIT_FSIZE, &file_size) != 0 || file_size.rlim_cur < region_bytes(lock_slots))
-        return -1;
-    int fd = memfd_create("gctop", MFD_CLOEXEC | MFD_ALLOW_SEALING);
-    if (fd >= 0 && (ftruncate(fd, (off_t)region_bytes(lock_slots)) != 0 ||
+    char name[64];
+    snprintf(name, sizeof name, LAUNCH_NAME_FORMAT, launch.name);
+    int fd = memfd_create(name, MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    if (fd >= 0 && (ftruncate(fd, (off_t)region_bytes(slots)) != 0 ||
                     fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW) != 0)) {
         close(fd);
         return -1;
@@ -107,18 +135,20 @@ static bool make_writable(struct region *region, size_t from_bytes, size_t to_by
 }
 
 /* The slots stay inaccessible until they are needed, or mlockall would fill them all. */
-static struct region *map_region(int fd)
+static struct region *map_region(int fd, struct capacity capacity)
 {
-    struct region *region = mmap(NULL, region_bytes(lock_slots), PROT_NONE, MAP_SHARED, fd, 0);
+    struct region *region = mmap(NULL, region_bytes(capacity.slots), PROT_NONE, MAP_SHARED, fd, 0);
     if (region == MAP_FAILED)
         return NULL;
-    madvise(region, region_bytes(lock_slots), MADV_DONTDUMP);
+    madvise(region, region_bytes(capacity.slots), MADV_DONTDUMP);
     must_populate = overcommit_is_strict();
     if (!make_writable(region, 0, region_bytes(0))) {
-        munmap(region, region_bytes(lock_slots));
+        munmap(region, region_bytes(capacity.slots));
         return NULL;
     }
     region->started_ns = clock_now_ns();
+    region->limited_by = capacity.limited_by;
+    region->lock_slots = capacity.slots;
     region->pid = getpid();
     region->sites_used = OTHER_SITES;
     procfs_title(region->pid, region->title, sizeof region->title);
@@ -126,21 +156,40 @@ static struct region *map_region(int fd)
     return region;
 }
 
-/* Threads that get here together each make a region and all but one drop theirs, so none waits. */
-static bool give_region(struct tracker *tracker)
+static void let_go_of_parent_region(struct region *region, size_t slots)
 {
-    int fd = open_region();
-    struct region *winner = NULL, *region = fd >= 0 ? map_region(fd) : NULL;
-    bool served = true;
+    struct region *inherited = atomic_exchange(&latest_region, region);
+    if (inherited)
+        munmap(inherited, latest_bytes);
+    latest_bytes = region_bytes(slots);
+}
+
+/*
+ * Threads that get here together each make a region and all but one drop theirs, so none waits.
+ * Returns why there is none, or NULL.
+ */
+static const char *give_region(struct tracker *tracker)
+{
+    struct capacity capacity = choose_capacity();
+    if (!capacity.slots)
+        return "its limit on file size (ulimit -f) is below the 16 MB that the counters need";
+    int fd = open_region(capacity.slots);
+    struct region *winner = NULL, *region = fd >= 0 ? map_region(fd, capacity) : NULL;
+    const char *why = NULL;
     if (region && atomic_compare_exchange_strong(&tracker->region, &winner, region)) {
-        served = channel_announce(&launch, fd);
-        region = atomic_exchange(&latest_region, region);
+        let_go_of_parent_region(region, capacity.slots);
+        if (!channel_announce(&launch, fd))
+            why = "it could not reach native-server, which was killed or is in another network "
+                  "namespace, or it had no descriptor left (ulimit -n)";
+    } else if (region) {
+        munmap(region, region_bytes(capacity.slots));
+    } else if (!tracker->region) {
+        why = fd < 0 ? "it could not make a memfd; check ulimit -n and the seccomp filter"
+                     : NO_MEMORY;
     }
-    if (region)
-        munmap(region, region_bytes(lock_slots));
     if (fd >= 0)
         close(fd);
-    return served && tracker->region;
+    return why;
 }
 
 /* To take a lock is no cancellation point, though some of our system calls are. */
@@ -160,8 +209,9 @@ static void start_counting(void)
     struct tracker *tracker = tracker_current;
     if (!tracker)
         tracker = map_tracker();
-    if (!tracker || !give_region(tracker))
-        stand_down();
+    const char *why = tracker ? give_region(tracker) : NO_MEMORY;
+    if (why)
+        stand_down(why);
 }
 
 struct tracker *tracker_start(void)
@@ -192,7 +242,7 @@ void tracker_note_thread(struct region *region)
 struct region_lock *tracker_claim_lock(struct tracker *tracker)
 {
     struct region *region = tracker->region;
-    size_t slot = tracker_claim(&region->locks_used, lock_slots);
+    size_t lock_slots = region->lock_slots, slot = tracker_claim(&region->locks_used, lock_slots);
     size_t writable = count_get(&tracker->writable_slots);
     if (slot && slot >= writable) {
         size_t slots = slot + GROWTH_SLOTS < lock_slots ? slot + GROWTH_SLOTS : lock_slots;
@@ -217,7 +267,7 @@ __attribute__((constructor)) static void load(void)
 
 static void give_way(void)
 {
-    stand_down();
+    stand_down(NULL);
     channel_withdraw(&launch, true);
 }
 

@@ -13,7 +13,7 @@
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 #define HIDDEN __attribute__((visibility("hidden")))
 
-enum { BUCKETS = 1 << 20, THREAD_HINTS = 1 << 15, DROPPED_BITS = 1 << 23 };
+enum { BUCKETS = 1 << 20, THREAD_HINTS = 1 << 15, DROPPED_BITS = 1 << 23, UNWIND_RULES = 1 << 14 };
 
 /* The indexes into the region. The kernel zeroes them in the child of any kind of fork. */
 struct tracker {
@@ -21,6 +21,7 @@ struct tracker {
     _Atomic uint16_t site_index[2 * REGION_SITES];
     _Atomic uint16_t thread_hints[THREAD_HINTS]; /* by tid */
     count_t dropped[DROPPED_BITS / 64];          /* so that a lock is dropped only once */
+    count_t unwind_rules[UNWIND_RULES];
     struct region *_Atomic region;
     count_t writable_slots, thread_cursor;
 };

@@ -6,35 +6,10 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
+#include "runtime/native/agent/process/elf_note.h"
 #include "runtime/native/agent/process/tracker.h"
 
-static size_t round_up(size_t size, size_t unit)
-{
-    return (size + unit - 1) / unit * unit;
-}
-
-const void *modules_note(const struct dl_phdr_info *module, const char *owner, uint32_t type,
-                         size_t *size)
-{
-    for (size_t i = 0; i < module->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
-        const char *notes = (const char *)(module->dlpi_addr + segment->p_vaddr);
-        size_t unit = segment->p_align == 8 ? 8 : 4;
-        for (size_t at = 0;
-             segment->p_type == PT_NOTE && at + sizeof(ElfW(Nhdr)) <= segment->p_memsz;) {
-            const ElfW(Nhdr) *note = (const void *)(notes + at);
-            size_t contents = round_up(at + sizeof *note + note->n_namesz, unit);
-            *size = note->n_descsz;
-            if (contents + *size <= segment->p_memsz && note->n_type == type &&
-                note->n_namesz == strlen(owner) + 1 && memcmp(note + 1, owner, note->n_namesz) == 0)
-                return notes + contents;
-            at = round_up(contents + *size, unit);
-        }
-    }
-    return NULL;
-}
-
-/* By it the server tells the file that was loaded from one that a deploy has put in its place. */
+/* It lets the server tell the loaded file from one that a deploy has put in its place. */
 static void copy_build_id(struct region_module *module, bool is_program)
 {
     struct dl_phdr_info loaded = {.dlpi_addr = module->bias};
@@ -49,7 +24,7 @@ static void copy_build_id(struct region_module *module, bool is_program)
         loaded.dlpi_phnum = header->e_phnum;
     }
     size_t size;
-    const void *id = modules_note(&loaded, "GNU", NT_GNU_BUILD_ID, &size);
+    const void *id = elf_note(&loaded, "GNU", NT_GNU_BUILD_ID, &size);
     if (id)
         memcpy(module->build_id, id, size < BUILD_ID_BYTES ? size : BUILD_ID_BYTES);
 }
@@ -59,7 +34,7 @@ static void copy_path(struct region_module *module, const char *name)
     char *path = module->path;
     size_t room = sizeof module->path - 2;
     /* With no AT_BASE, the dynamic linker was run as the command, and is the executable. */
-    if (!*name && getauxval(AT_BASE) && readlink("/proc/self/exe", path, room) > 0)
+    if (!*name && getauxval(AT_BASE) && readlink("/proc/thread-self/exe", path, room) > 0)
         return;
     if (!*name)
         name = program_invocation_name;

@@ -1,88 +1,83 @@
 #include "runtime/native/agent/stacks/sites.h"
 
 #include <string.h>
-#include <unwind.h>
 
 #include "runtime/native/agent/stacks/modules.h"
 
-/*
- * Without optimisation, four of the standard library's frames can lie between a std::mutex and
- * the line that locks it. Only the server can tell them by name, but all are short functions. So
- * the walk ends at the first call that lies further than this into its function.
- */
-enum { WRAPPER_BYTES = 256, OWN_FRAMES = 8 };
+static uint16_t find_site(struct tracker *tracker, const uint64_t *returns, size_t depth,
+                          size_t wrapper_depth, size_t max_sites);
 
-/* Follows a lone return address that is known to need no walk, in a site's last frame. */
-#define NO_WRAPPER UINT64_C(1)
-
-struct walk {
-    uintptr_t caller;
-    uint64_t returns[SITE_FRAMES];
-    size_t depth, skipped;
-};
-
-static uint16_t add_site(struct region *region, const uint64_t returns[SITE_FRAMES])
+static uint16_t add_site(struct tracker *tracker, const uint64_t *returns, size_t depth,
+                         size_t wrapper_depth, size_t max_sites)
 {
-    uint16_t number = tracker_claim(&region->sites_used, REGION_SITES);
-    for (size_t i = 0; number && i < SITE_FRAMES && returns[i]; i++)
+    struct region *region = tracker->region;
+    uint16_t number = tracker_claim(&region->sites_used, max_sites);
+    if (!number)
+        return 0;
+    struct region_site *site = &region->sites[number];
+    for (size_t i = 0; i < depth; i++)
         modules_record(region, returns[i] - 1);
-    if (number)
-        memcpy(region->sites[number].returns, returns, sizeof region->sites[number].returns);
+    memcpy(site->returns, returns, depth * sizeof *returns);
+    if (wrapper_depth && wrapper_depth < depth)
+        site->top = find_site(tracker, returns, wrapper_depth, 0, REGION_SITES);
     return number;
 }
 
-/* The index has twice as many places as there are sites, so the search ends. */
-static uint16_t find_site(struct tracker *tracker, const uint64_t returns[SITE_FRAMES], bool add)
+static bool is_same(const struct region_site *site, const uint64_t *returns, size_t depth)
 {
-    struct region *region = tracker->region;
+    for (size_t i = 0; i < depth; i++)
+        if (site->returns[i] != returns[i])
+            return false;
+    return depth == SITE_FRAMES || !site->returns[depth];
+}
+
+/* 0 if it is new and `max_sites` are in use. The index has room to spare, so the search ends. */
+static uint16_t find_site(struct tracker *tracker, const uint64_t *returns, size_t depth,
+                          size_t wrapper_depth, size_t max_sites)
+{
     uint64_t hash = 0;
-    for (size_t i = 0; i < SITE_FRAMES && returns[i]; i++)
+    for (size_t i = 0; i < depth; i++)
         hash = (hash + returns[i]) * UINT64_C(0x9e3779b97f4a7c15);
     uint16_t added = 0;
     for (size_t at = hash >> 40;; at++) {
         _Atomic uint16_t *place = &tracker->site_index[at % LENGTH(tracker->site_index)];
         uint16_t number = *place;
-        if (!number && !add)
+        if (!number && !added &&
+            !(added = add_site(tracker, returns, depth, wrapper_depth, max_sites)))
             return 0;
-        if (!number && !added && !(added = add_site(region, returns)))
-            return OTHER_SITES;
         if (!number && atomic_compare_exchange_strong(place, &number, added))
             return added;
-        if (memcmp(region->sites[number].returns, returns, SITE_FRAMES * sizeof *returns) == 0)
+        if (is_same(&tracker->region->sites[number], returns, depth))
             return number;
     }
 }
 
-uint16_t sites_direct(struct tracker *tracker, uintptr_t caller)
+/* There are many more stacks than lines, so as room runs out the new ones are cut shorter. */
+uint16_t sites_number(struct tracker *tracker, const struct unwound *stack)
 {
-    return find_site(tracker, (const uint64_t[SITE_FRAMES]){caller}, true);
+    const uint64_t *returns = stack->returns;
+    if (!stack->depth)
+        return OTHER_SITES;
+    uint16_t number =
+        find_site(tracker, returns, stack->depth, stack->wrapper_depth, REGION_SITES / 2);
+    if (!number)
+        number = find_site(tracker, returns, stack->wrapper_depth, 0, REGION_SITES * 7 / 8);
+    if (!number)
+        number = find_site(tracker, returns, 1, 0, REGION_SITES);
+    return number ? number : OTHER_SITES;
 }
 
-static _Unwind_Reason_Code visit(struct _Unwind_Context *frame, void *context)
+uint16_t sites_here(struct tracker *tracker)
 {
-    struct walk *walk = context;
-    uintptr_t address = _Unwind_GetIP(frame);
-    if (!walk->depth && address != walk->caller)
-        return ++walk->skipped < OWN_FRAMES ? _URC_NO_REASON : _URC_END_OF_STACK;
-    walk->returns[walk->depth++] = address;
-    bool goes_on =
-        walk->depth < SITE_FRAMES && address - _Unwind_GetRegionStart(frame) <= WRAPPER_BYTES;
-    return goes_on ? _URC_NO_REASON : _URC_END_OF_STACK;
+    struct unwound stack;
+    unwind_here(tracker, 0, &stack);
+    return sites_number(tracker, &stack);
 }
 
-/* The unwinder is linked in: backtrace() would load libgcc_s on first use, and that allocates. */
-uint16_t sites_unwound(struct tracker *tracker, uintptr_t caller)
+uint16_t sites_origin(struct tracker *tracker)
 {
-    const uint64_t lone[SITE_FRAMES] = {caller, [SITE_FRAMES - 1] = NO_WRAPPER};
-    uint16_t known = find_site(tracker, lone, false);
-    if (known)
-        return known;
-    struct walk walk = {caller};
-    _Unwind_Backtrace(visit, &walk);
-    if (walk.depth <= 1)
-        return find_site(tracker, lone, true);
-    /* There are many more stacks than callers, and they must leave room for those. */
-    bool has_room = count_get(&tracker->region->sites_used) < REGION_SITES * 3 / 4;
-    known = find_site(tracker, walk.returns, has_room);
-    return known ? known : sites_direct(tracker, caller);
+    struct unwound stack;
+    unwind_here(tracker, 2, &stack);
+    stack.wrapper_depth = stack.depth;
+    return sites_number(tracker, &stack);
 }

@@ -1,12 +1,13 @@
-/* Gives each place that calls a lock function a number among the region's sites. */
+/* Gives each stack a number among the region's sites. */
 #ifndef NATIVE_SITES_H
 #define NATIVE_SITES_H
 
-#include "runtime/native/agent/process/tracker.h"
+#include "runtime/native/agent/stacks/unwind.h"
 
-/* The site of this return address alone. */
-uint16_t sites_direct(struct tracker *tracker, uintptr_t caller);
-/* The same, with the frames above it for as long as they might be the standard library's. */
-uint16_t sites_unwound(struct tracker *tracker, uintptr_t caller);
+uint16_t sites_number(struct tracker *tracker, const struct unwound *stack);
+/* The whole stack of the calling thread. */
+uint16_t sites_here(struct tracker *tracker);
+/* Only as much of it as tells where a lock comes from: the wrappers, and their caller. */
+uint16_t sites_origin(struct tracker *tracker);
 
 #endif

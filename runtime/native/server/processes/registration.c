@@ -4,25 +4,28 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "runtime/native/region.h"
+
 /* Anyone can connect, so a flood must not keep us from the rest of our work. */
 enum { MAX_ACCEPTS = 8192 };
 
 size_t registration_watch(const struct registration *registration, struct pollfd *fds)
 {
     for (size_t i = 0; i < registration->pending_count; i++)
-        fds[i] = (struct pollfd){registration->pending[i], POLLIN};
-    fds[registration->pending_count] = (struct pollfd){registration->listener, POLLIN};
+        fds[i] = (struct pollfd){.fd = registration->pending[i], .events = POLLIN};
+    fds[registration->pending_count] =
+        (struct pollfd){.fd = registration->listener, .events = POLLIN};
     return registration->pending_count + 1;
 }
 
-/* False if the caller has not spoken yet. Otherwise the connection is closed. */
+/* False if the agent has not sent its message yet. Otherwise the connection is closed. */
 static bool read_message(struct registration *registration, int fd)
 {
     struct launch_message body;
     int region_fd = -1;
     /* Room for exactly one descriptor; the kernel closes any more. */
     _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof region_fd)];
-    struct msghdr message = {.msg_iov = &(struct iovec){&body, sizeof body},
+    struct msghdr message = {.msg_iov = &(struct iovec){.iov_base = &body, .iov_len = sizeof body},
                              .msg_iovlen = 1,
                              .msg_control = control,
                              .msg_controllen = CMSG_LEN(sizeof region_fd)};
@@ -34,7 +37,7 @@ static bool read_message(struct registration *registration, int fd)
         memcpy(&region_fd, CMSG_DATA(rights), sizeof region_fd);
 
     struct ucred sender;
-    if (got == sizeof body && body.layout == LAUNCH_LAYOUT && body.secret == registration->secret &&
+    if (got == sizeof body && body.layout == REGION_LAYOUT && body.secret == registration->secret &&
         getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &sender, &(socklen_t){sizeof sender}) == 0)
         registration->receive(registration->context, sender, region_fd);
     if (region_fd >= 0)

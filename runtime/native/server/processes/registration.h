@@ -5,7 +5,7 @@
 #include <poll.h>
 #include <sys/socket.h>
 
-#include "runtime/native/launch.h"
+#include "runtime/common/native_launch.h"
 
 enum { MAX_PENDING = 64 };
 
@@ -15,7 +15,7 @@ struct registration {
     /* `region_fd` is -1 for a withdrawal. It is closed afterwards, and so is the connection. */
     void (*receive)(void *context, struct ucred sender, int region_fd);
     void *context;
-    int pending[MAX_PENDING]; /* connected, but yet to speak */
+    int pending[MAX_PENDING]; /* connected, but with no message yet */
     size_t pending_count;
 };
 

@@ -24,7 +24,7 @@ static bool map_region(struct watched_process *process, int fd, ino_t *inode)
         (size_t)info.st_size > region_bytes(REGION_LOCKS + 1))
         return false;
     *inode = info.st_ino;
-    process->lock_slots = (info.st_size - region_bytes(0)) / sizeof(struct region_lock);
+    process->lock_slots = region_slots(info.st_size);
     process->region =
         mmap(NULL, region_bytes(process->lock_slots), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     return process->region != MAP_FAILED;
@@ -48,7 +48,7 @@ static void watch_for_exec(struct watched_process *process, ino_t inode)
 {
     char path[32];
     struct region_search search = {.inode = inode};
-    snprintf(path, sizeof path, "/proc/%d/maps", process->pid);
+    snprintf(path, sizeof path, "/proc/%d/maps", procfs_live_thread(process->pid));
     int maps = open(path, O_RDONLY | O_CLOEXEC);
     maps_each_in(maps, look_for_region, &search);
     process->replaced = search.readable && !search.found;
@@ -61,7 +61,8 @@ bool watched_process_open(struct watched_process *process, struct ucred sender, 
                           int region_fd)
 {
     ino_t inode;
-    *process = (struct watched_process){sender.pid, sender.uid, is_command};
+    *process =
+        (struct watched_process){.pid = sender.pid, .uid = sender.uid, .is_command = is_command};
     if (!map_region(process, region_fd, &inode))
         return false;
     process->known_since_ns = clock_now_ns();
@@ -71,8 +72,7 @@ bool watched_process_open(struct watched_process *process, struct ucred sender, 
     return true;
 }
 
-/* A process gives up its memory a moment before it counts as having exited; it then has no `exe`.
- */
+/* An exiting process has no memory either, a moment before its pidfd says so; but no `exe`. */
 static bool is_replaced(struct watched_process *process)
 {
     char byte, path[32];

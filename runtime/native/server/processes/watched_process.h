@@ -1,4 +1,4 @@
-/* One process that has handed over a region: when it is worth serving, and when that ends. */
+/* A watched process and its shared-memory counters, from registration to exit. */
 #ifndef NATIVE_WATCHED_PROCESS_H
 #define NATIVE_WATCHED_PROCESS_H
 

@@ -20,6 +20,18 @@ static size_t begin(void *context, bool wanted)
     return view->slot_count + region_end(&region->sites_used, REGION_SITES);
 }
 
+static const char *explain_dropped(const struct region *region)
+{
+    switch (count_get(&region->limited_by)) {
+    case LIMITED_BY_ADDRESS_SPACE:
+        return "under ulimit -v only 65,536 locks are counted; GCTOP_MAX_LOCKS raises that";
+    case LIMITED_BY_FILE_SIZE:
+        return "the limit on file size (ulimit -f) leaves no room to count the other locks";
+    default:
+        return "there are more locks than GCTOP_MAX_LOCKS, and the rest are not counted";
+    }
+}
+
 static void end(void *context)
 {
     struct view *view = context;
@@ -29,14 +41,14 @@ static void end(void *context)
     about->dropped = count_get(&region->dropped_locks);
     about->lower_bound = about->dropped;
     if (about->dropped)
-        about->note = "there are more locks than GCTOP_MAX_LOCKS, and the rest are not counted";
+        about->note = explain_dropped(region);
     else if (!count_get(&region->locks_used))
         about->note =
             "no pthread or C11 lock has been used; spin locks and bare futexes are unseen";
     else if (view->names.lacks_lines)
         about->note = "some sites have no line: install the debug symbols, or build with -g";
     else
-        about->note = NULL;
+        about->note = "waits on spin locks, semaphores and bare futexes are not counted";
 }
 
 static void add_site(struct view *view, uint64_t site, uint64_t count, uint64_t wait_ns)
@@ -115,7 +127,7 @@ static void name_holder(void *context, size_t slot, struct row *row)
     pid_t holder = newest->holder;
     struct iovec field = {(void *)(uintptr_t)newest->owner_address, sizeof holder};
     if (!view->ended)
-        process_vm_readv(view->agent.pid, &(struct iovec){&holder, sizeof holder}, 1, &field, 1, 0);
+        process_vm_readv(newest->tid, &(struct iovec){&holder, sizeof holder}, 1, &field, 1, 0);
     char text[64];
     if (holder > 0)
         row_format(row, LOCK_HOLDER, "%s", threads_describe(view, holder, text));

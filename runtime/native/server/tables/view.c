@@ -17,6 +17,7 @@ static void prepare(void *context, const struct request *request)
         memcpy(view->title, title, sizeof title);
     view->agent.tables[TABLE_THREADS] = ended ? NULL : &view->tasks.table;
     view->agent.about[TABLE_THREADS].note = ended ? "the program has ended" : NULL;
+    view->agent.about[TABLE_THREADS].dropped = count_get(&view->region->dropped_threads);
     threads_gather(view);
     boehm_heap_refresh(view);
 }

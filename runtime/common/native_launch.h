@@ -1,5 +1,5 @@
 /*
- * How the agents in a tree of processes reach their server.
+ * How the native agents in a tree of processes reach their server.
  *
  * `gctop run` listens on the abstract socket gctop-native-NAME, and starts the server with that on
  * descriptor 3 and a pidfd of the command on 4. It gives the server and the command
@@ -10,18 +10,19 @@
  * An agent connects, sends one message and hangs up. With the descriptor of a region the message
  * asks to be served; without, to be served no longer. The server hangs up once that is done.
  */
-#ifndef NATIVE_LAUNCH_H
-#define NATIVE_LAUNCH_H
+#ifndef COMMON_NATIVE_LAUNCH_H
+#define COMMON_NATIVE_LAUNCH_H
 
+#include <inttypes.h>
 #include <stdbool.h>
-#include <stdint.h>
-#include <sys/types.h>
-
-#include "runtime/native/region.h"
+#include <sys/socket.h>
+#include <sys/un.h>
 
 #define LAUNCH_VARIABLE "GCTOP_NATIVE"
-/* An upgrade can put a new agent under an old server. Raise the 1 when the region changes. */
-#define LAUNCH_LAYOUT (UINT64_C(1) << 32 | sizeof(struct region))
+/* Of the socket, and of each region's memfd. */
+#define LAUNCH_NAME_FORMAT "gctop-native-%" PRIx64
+
+enum { LAUNCH_LISTENER_FD = 3, LAUNCH_COMMAND_FD = 4, LAUNCH_VALUE_BYTES = 1024 };
 
 struct launch {
     uint64_t name;   /* anyone can list it */
@@ -38,5 +39,9 @@ struct launch_message {
 
 /* False if the variable is absent or malformed. */
 bool launch_read(struct launch *launch);
+/* The value that launch_read reads. */
+void launch_format(const struct launch *launch, char value[static LAUNCH_VALUE_BYTES]);
+/* Fills in the server's address, and returns its size. */
+socklen_t launch_address(const struct launch *launch, struct sockaddr_un *address);
 
 #endif
