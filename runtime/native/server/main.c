@@ -2,16 +2,14 @@
  * native-server: answers monitors for every process of one `gctop run` that the native agent
  * counts, so that none of them needs a thread or a descriptor. It ends when they all have.
  */
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/resource.h>
-#include <sys/signalfd.h>
 #include <unistd.h>
 
 #include "runtime/native/server/processes/descendants.h"
 #include "runtime/native/server/processes/registration.h"
 #include "runtime/native/server/processes/watched_process.h"
+#include "runtime/outside/process/helper.h"
 
 enum { MAX_PROCESSES = 1024, SECOND_LOOK_MS = 100 };
 
@@ -91,37 +89,6 @@ static bool may_have_more_to_serve(struct process_tree *tree)
     return tree->descendant >= 0 || !last_look;
 }
 
-static int catch_signals(void)
-{
-    sigset_t ending;
-    sigemptyset(&ending);
-    sigaddset(&ending, SIGTERM);
-    sigaddset(&ending, SIGINT);
-    sigaddset(&ending, SIGHUP);
-    sigprocmask(SIG_SETMASK, &ending, NULL);
-    return signalfd(-1, &ending, SFD_CLOEXEC);
-}
-
-static void prepare_process(void)
-{
-    /* libdw would fetch missing debug files from the network, in the middle of a poll. */
-    unsetenv("DEBUGINFOD_URLS");
-    /* We share the program's memory limit, and debug information can be large: kill us first. */
-    FILE *score = fopen("/proc/self/oom_score_adj", "we");
-    if (score) {
-        fputs("1000", score);
-        fclose(score);
-    }
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
-        setrlimit(RLIMIT_NOFILE,
-                  &(struct rlimit){.rlim_cur = files.rlim_max, .rlim_max = files.rlim_max});
-    /* So as not to keep a filesystem busy; but a relative GCTOP_DIR starts from where we are. */
-    const char *folder = getenv("GCTOP_DIR");
-    if (!folder || !*folder || *folder == '/')
-        (void)!chdir("/");
-}
-
 int main(void)
 {
     static struct process_tree tree = {.descendant = LAUNCH_COMMAND_FD};
@@ -129,8 +96,7 @@ int main(void)
         fputs("native-server: this is a part of `gctop run`, which starts it\n", stderr);
         return 2;
     }
-    prepare_process();
-    tree.signals = catch_signals();
+    tree.signals = helper_settle();
     tree.registration = (struct registration){.listener = LAUNCH_LISTENER_FD,
                                               .secret = tree.launch.secret,
                                               .receive = receive,

@@ -126,7 +126,7 @@ size_t unwind(struct address_space *space, struct unwind_start start,
     walk.sp = walk.start = start.sp;
     walk.bp = start.bp;
     walk.may_read = !start.copy;
-    walk.bytes = start.copy;
+    walk.bytes = start.copy ? start.copy : walk.window;
     walk.size = start.copy ? start.copy_bytes : 0;
 
     size_t count = 0;

@@ -46,7 +46,7 @@ static size_t begin(void *context, bool wanted)
     return procfs_each_thread(pid_of(tasks), load_task, tasks) ? tasks->slots.count : 0;
 }
 
-static const char *state_name(char state)
+const char *tasks_state_name(char state)
 {
     switch (state) {
     case 'R':
@@ -73,7 +73,7 @@ static bool read_task(void *context, size_t slot, struct row *row)
     if (row->wants_text)
         row_format(row, THREAD_ID, "%d", (pid_t)task->tid);
     row_text(row, THREAD_NAME, task->stat.name);
-    row_text(row, THREAD_STATE, state_name(task->stat.state));
+    row_text(row, THREAD_STATE, tasks_state_name(task->stat.state));
     if (task->timed)
         row_number(row, THREAD_CPU, task->cpu_ns);
     return !tasks->annotate || tasks->annotate(tasks->context, (pid_t)task->tid, row);

@@ -19,5 +19,7 @@ struct tasks {
 /* Sets up `table`, with THREAD_COLUMNS. The caller may then give it more columns. */
 void tasks_init(struct tasks *tasks);
 void tasks_free(struct tasks *tasks);
+/* The kernel's letter for a state, as a word. */
+const char *tasks_state_name(char state);
 
 #endif

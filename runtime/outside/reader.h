@@ -1,0 +1,50 @@
+/*
+ * How the outside agent reads one runtime. A runtime is a folder beside this file that defines one
+ * of these, and a line in readers.c. All its functions run on one thread, so they need no lock.
+ */
+#ifndef OUTSIDE_READER_H
+#define OUTSIDE_READER_H
+
+#include "runtime/outside/waits/sampler.h"
+
+enum { READER_REASON_BYTES = 256 };
+
+/* What a reader works with. All of it outlasts the reader. */
+struct reader_host {
+    struct remote *remote;
+    struct address_space *space;
+    struct stack_store *stacks;
+    /*
+     * It starts as the view of any process: the sampler's locks, threads, waits and holders. A
+     * reader adds its version, tables, gauges and notes, and may replace or remove those four.
+     * The sampler stops if none of them is left. The agent's callbacks are not the reader's to set.
+     */
+    struct agent *agent;
+    struct collector *collector; /* the agent's, once a reader has opened */
+    struct wait_sampler *sampler;
+};
+
+struct runtime_reader {
+    const char *name; /* the hello's runtime */
+    /* Whether the process runs this runtime, of any version. It looks at the modules alone. */
+    bool (*recognise)(struct address_space *space);
+    /*
+     * Returns its state. For a build that it does not know, it leaves the agent as it was, writes
+     * one sentence into `why`, and returns NULL: the process then gets the plain view. That is
+     * tried again for a moment if the process is young, since its runtime may still be starting.
+     */
+    void *(*open)(const struct reader_host *host, char why[static READER_REASON_BYTES]);
+    void (*close)(void *state);
+
+    /* The rest may be NULL. */
+    /* Called while a monitor watches. Returns the milliseconds until its next call. */
+    int (*sample)(void *state);
+    /* As in struct agent. `prepare` is also called once more when the process has ended. */
+    void (*prepare)(void *state, const struct request *request);
+    void (*extend)(void *state, struct json_writer *out);
+    /* As in struct wait_hooks. */
+    void (*explain_wait)(void *state, struct thread_wait *wait);
+    uint32_t (*running_stack)(void *state, pid_t tid);
+};
+
+#endif
