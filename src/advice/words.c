@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "src/base/number.h"
 #include "src/base/problem.h"
 
 static struct words measure(double value, const char *unit)
@@ -18,9 +19,7 @@ static struct words measure(double value, const char *unit)
 struct words words_bytes(double bytes)
 {
     static const char *const units[] = {" bytes", " KiB", " MiB", " GiB", " TiB"};
-    size_t unit = 0;
-    for (; bytes >= 1000 && unit + 1 < LENGTH(units); unit++)
-        bytes /= 1024;
+    size_t unit = number_scale(&bytes, 1024, LENGTH(units) - 1);
     return measure(bytes, units[unit]);
 }
 
@@ -38,9 +37,7 @@ struct words words_count(double count)
     struct words words;
     if (!(count >= 999.5 && count < 1e19))
         return measure(count < 10 ? count : round(count), "");
-    count = round(count);
-    snprintf(words.text, sizeof words.text, "%s,%03.0f", COUNT(floor(count / 1000)),
-             fmod(count, 1000));
+    snprintf(words.text, sizeof words.text, "%s", number_with_commas(round(count)).text);
     return words;
 }
 

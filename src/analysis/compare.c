@@ -3,82 +3,99 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/model/derive.h"
+#include "src/base/problem.h"
 
+/* A row's name follows the title. */
 static const struct compared {
     enum table_id table;
-    const char *key;
+    enum column_id column;
+    const char *title;
 } compared[] = {
-    {TABLE_GC, "count"},
-    {TABLE_GC, "time_ns"},
-    {TABLE_GC, "pause_ns"},
-    {TABLE_GC, "concurrent_ns"},
-    {TABLE_GC, "pause_p50_ns"},
-    {TABLE_GC, "pause_p99_ns"},
-    {TABLE_GC, "max_ns"},
-    {TABLE_GC, "allocated_bytes"},
-    {TABLE_GC, "live_bytes"},
-    {TABLE_HOST, "cpu_ns"},
-    {TABLE_HOST, "rss_bytes"},
-    {TABLE_HOST, "throttled_ns"},
-    {TABLE_REASONS, "count"},
-    {TABLE_REASONS, "time_ns"},
-    {TABLE_PHASES, "time_ns"},
-    {TABLE_LOCK_CLASSES, "wait_ns"},
-    {TABLE_LOCK_CLASSES, "collisions"},
-    {TABLE_HEAPS, "heap_bytes"},
-    {TABLE_STORES, "size_bytes"},
-    {TABLE_GAUGES, "value"},
+    {.table = TABLE_GC, .column = COL_COUNT, .title = "collections"},
+    {.table = TABLE_GC, .column = COL_TIME_NS, .title = "GC time"},
+    {.table = TABLE_GC, .column = COL_PAUSE_NS, .title = "time in pauses"},
+    {.table = TABLE_GC, .column = COL_STOPPED_NS, .title = "time stopped"},
+    {.table = TABLE_GC, .column = COL_CONCURRENT_NS, .title = "concurrent GC time"},
+    {.table = TABLE_GC, .column = COL_PAUSE_P50_NS, .title = "pause p50"},
+    {.table = TABLE_GC, .column = COL_PAUSE_P99_NS, .title = "pause p99"},
+    {.table = TABLE_GC, .column = COL_MAX_NS, .title = "longest pause"},
+    {.table = TABLE_GC, .column = COL_ALLOCATED_BYTES, .title = "allocated"},
+    {.table = TABLE_GC, .column = COL_LIVE_BYTES, .title = "live data"},
+    {.table = TABLE_HOST, .column = COL_CPU_NS, .title = "CPU time"},
+    {.table = TABLE_HOST, .column = COL_RSS_BYTES, .title = "resident memory, last seen"},
+    {.table = TABLE_HOST, .column = COL_THROTTLED_NS, .title = "time throttled"},
+    {.table = TABLE_REASONS, .column = COL_COUNT, .title = "GCs: "},
+    {.table = TABLE_REASONS, .column = COL_TIME_NS, .title = "GC time: "},
+    {.table = TABLE_PHASES, .column = COL_TIME_NS, .title = "phase: "},
+    {.table = TABLE_LOCK_CLASSES, .column = COL_WAIT_NS, .title = "lock wait: "},
+    {.table = TABLE_LOCK_CLASSES, .column = COL_COLLISIONS, .title = "collisions: "},
+    {.table = TABLE_HEAPS, .column = COL_HEAP_BYTES, .title = "heap: "},
+    {.table = TABLE_STORES, .column = COL_SIZE_BYTES, .title = "store: "},
+    {.table = TABLE_GAUGES, .column = COL_VALUE, .title = ""},
 };
 
-static const char *const sides[] = {"before", "after"};
-static const char *const rate_sides[] = {"before_per_s", "after_per_s"};
+/* Rows past this many in one table are too small to matter, and slow to pair up. */
+enum { MAX_COMPARED_ROWS = 2000 };
+
+/* The changes of one figure of one table, while they are put together. */
+struct comparison {
+    const struct compared *what;
+    struct changes *changes;
+    size_t first; /* in `changes` */
+    bool jobs;    /* both periods are whole runs of a job */
+};
 
 /* By name where there is one: the ids of heaps differ from run to run. */
-static json_t *row_label(enum table_id table, const json_t *row)
+static const char *row_name(const struct row *row, struct arena *texts)
 {
-    if (table == TABLE_REASONS)
-        return json_sprintf("%s %s", field_text(row, "kind"), field_text(row, "reason"));
-    if (!tables[table].identity[0])
-        return json_null();
-    const char *name = table == TABLE_LOCK_CLASSES ? NULL : field_text(row, "name");
-    return json_string(name && *name ? name : field_text(row, tables[table].identity[0]));
+    const char *name = row_text(row, COL_NAME);
+    if (row->table->id == TABLE_REASONS)
+        return arena_join(texts, arena_join(texts, row_text(row, COL_KIND), " "),
+                          row_text(row, COL_REASON));
+    return arena_text(texts, name && *name ? name : row_text(row, row->table->identity[0]));
 }
 
-static const char *unit_name(const struct column *column, enum table_id table, const json_t *row)
+static struct change *change_of(struct comparison *comparison, const struct row *row)
 {
-    enum unit unit = table == TABLE_GAUGES ? schema_unit(field_text(row, "unit")) : column->unit;
-    return schema_unit_name(unit);
+    struct changes *changes = comparison->changes;
+    const struct compared *what = comparison->what;
+    const char *name = row_name(row, &changes->texts);
+    for (size_t i = comparison->first; i < changes->count; i++)
+        if (!name || strcmp(changes->at[i].row, name) == 0)
+            return &changes->at[i];
+    changes->at = must(reallocarray(changes->at, changes->count + 1, sizeof *changes->at));
+    changes->at[changes->count] = (struct change){
+        .table = what->table,
+        .column = what->column,
+        .row = name,
+        .title = arena_join(&changes->texts, what->title, name ? name : ""),
+        .unit = what->table == TABLE_GAUGES ? unit_named(row_text(row, COL_UNIT))
+                                            : table_column(row->table, what->column)->unit,
+        .values = {NAN, NAN},
+        .rates = {NAN, NAN},
+        .position = changes->count};
+    return &changes->at[changes->count++];
 }
 
-static void add_to(json_t *change, const char *key, double value)
+static void add_to(double *sum, double value)
 {
-    double so_far = field_number(change, key);
-    field_set(change, key, isnan(so_far) ? value : so_far + value);
+    *sum = isnan(*sum) ? value : *sum + value;
 }
 
-/* `changes` has them by label. Rows with the same label add up. */
-static void take_side(json_t *changes, const struct compared *what, const struct sample *sample,
-                      int side)
+/* Rows of the same name add up. `present` gets a flag for each change that this side has. */
+static void take_side(struct comparison *comparison, const struct sample *sample, enum side side,
+                      bool *present)
 {
-    const struct column *column = schema_column(sample->schema, what->table, what->key);
-    json_t *table = sample_table(sample, what->table), *row;
-    json_t *rows = json_is_array(table) ? json_incref(table) : json_pack("[O*]", table);
-    char rate_key[64];
-    size_t i;
-    snprintf(rate_key, sizeof rate_key, "%s_per_s", what->key);
-    json_array_foreach (rows, i, row) {
-        json_t *label = row_label(what->table, row);
-        json_t *change =
-            field_object(changes, json_is_string(label) ? json_string_value(label) : "");
-        json_object_update_new(change, json_pack("{ss so ss ss}", "table", tables[what->table].name,
-                                                 "row", label, "field", what->key, "unit",
-                                                 unit_name(column, what->table, row)));
-        add_to(change, sides[side], field_number(row, what->key));
-        if (column->kind == COUNTER && derive_is_counter(what->table, row, what->key))
-            add_to(change, rate_sides[side], field_number(row, rate_key));
+    enum column_id column = comparison->what->column;
+    const struct rows *rows = sample_rows(sample, comparison->what->table);
+    for (size_t i = 0; i < rows->count && i < MAX_COMPARED_ROWS; i++) {
+        const struct row *row = rows->at[i];
+        struct change *change = change_of(comparison, row);
+        present[change - comparison->changes->at - comparison->first] = true;
+        add_to(&change->values[side], row_number(row, column));
+        if (row_is_counting(row, column))
+            add_to(&change->rates[side], row_number(row, table_rate_of(row->table, column)));
     }
-    json_decref(rows);
 }
 
 /* A reason, a phase or a lock class that a complete table lacks did not occur. */
@@ -87,147 +104,136 @@ static bool absent_is_zero(const struct compared *what, const struct sample *sam
     return (what->table == TABLE_REASONS || what->table == TABLE_PHASES ||
             what->table == TABLE_LOCK_CLASSES) &&
            sample_is_whole(sample, what->table) &&
-           sample_counted_ns(sample, what->table, what->key) > 0;
+           sample_counted_ns(sample, what->table, what->column) > 0;
 }
 
-static void complete(json_t *change, const struct compared *what, const struct sample *both[2])
+/* Two runs of a job do the same work. Other periods differ in length, so their rates count. */
+static double level(const struct change *change, enum side side, bool jobs)
 {
-    bool counter = json_object_get(change, rate_sides[0]) || json_object_get(change, rate_sides[1]);
-    for (int side = 0; side < 2; side++) {
-        double missing = absent_is_zero(what, both[side]) ? 0 : NAN;
-        if (!json_object_get(change, sides[side])) {
-            field_set(change, sides[side], missing);
-            field_set(change, rate_sides[side], counter ? missing : NAN);
-        }
-        field_set(change, rate_sides[side], field_number(change, rate_sides[side]));
-    }
-    field_set(change, "change_percent",
-              100 * (field_number(change, sides[1]) / field_number(change, sides[0]) - 1));
-    field_set(change, "rate_change_percent",
-              100 *
-                  (field_number(change, rate_sides[1]) / field_number(change, rate_sides[0]) - 1));
-}
-
-static bool is_whole_job(const struct sample *totals)
-{
-    return sample_is_final(totals) &&
-           field_true(json_object_get(totals->data, "period"), "from_start");
-}
-
-/* Two runs of a job do the same work. Other periods differ in length, so a counter's rate counts.
- */
-static double level(const json_t *change, int side, bool jobs)
-{
-    bool rated = !isnan(field_number(change, rate_sides[0]) + field_number(change, rate_sides[1]));
-    return field_number(change, rated && !jobs ? rate_sides[side] : sides[side]);
+    bool rated = !isnan(change->rates[BEFORE] + change->rates[AFTER]);
+    return rated && !jobs ? change->rates[side] : change->values[side];
 }
 
 /*
  * A change weighs its share of all that its table has of that figure, so that a rare reason which
  * doubles comes after a common one that halves. Amounts too small to matter weigh less.
  */
-static double weight(const json_t *change, double table_total, bool jobs)
+static double weight(const struct change *change, double table_total, bool jobs)
 {
-    double before = level(change, 0, jobs), after = level(change, 1, jobs);
-    bool counter = !isnan(field_number(change, rate_sides[0])) && !jobs;
-    double least = field_is(change, "unit", "ns")        ? 1e7
-                   : field_is(change, "unit", "bytes")   ? 16 << 20
-                   : field_is(change, "unit", "percent") ? 100
-                   : counter                             ? 0.1
-                                                         : 100;
+    double before = level(change, BEFORE, jobs), after = level(change, AFTER, jobs);
+    bool counter = !isnan(change->rates[BEFORE]) && !jobs;
+    double least = change->unit == UNIT_NS        ? 1e7
+                   : change->unit == UNIT_BYTES   ? 16 << 20
+                   : change->unit == UNIT_PERCENT ? 100
+                   : counter                      ? 0.1
+                                                  : 100;
     double scale = fmax(fmax(before, after), least);
     /* A runtime's own gauges say more about why than about how much. */
-    scale = field_is(change, "table", "gauges") ? 4 * scale : fmax(scale, table_total);
+    scale = change->table == TABLE_GAUGES ? 4 * scale : fmax(scale, table_total);
     return isnan(after - before) ? -1 : fabs(after - before) / scale;
 }
 
-struct ranked {
-    json_t *change;
-    double weight;
-    size_t position;
-};
-
-static int compare_ranked(const void *left, const void *right)
+/* Weighs the comparison's changes, and drops those that have no figure on either side. */
+static void weigh(struct comparison *comparison)
 {
-    const struct ranked *a = left, *b = right;
-    return a->weight > b->weight       ? -1
-           : a->weight < b->weight     ? 1
-           : a->position < b->position ? -1
-                                       : 1;
-}
-
-json_t *compare_figures(const struct sample *before, const struct sample *after)
-{
-    const struct sample *both[2] = {before, after};
-    bool jobs = is_whole_job(before) && is_whole_job(after);
-    struct ranked *ranked = NULL;
-    size_t count = 0;
-    for (const struct compared *what = compared; what < compared + LENGTH(compared); what++) {
-        json_t *changes = json_object(), *change;
-        const char *label;
-        double totals[2] = {0};
-        take_side(changes, what, before, 0);
-        take_side(changes, what, after, 1);
-        json_object_foreach (changes, label, change) {
-            complete(change, what, both);
-            for (int side = 0; side < 2; side++)
-                totals[side] += fmax(level(change, side, jobs), 0);
-        }
-        ranked = must(reallocarray(ranked, count + json_object_size(changes) + 1, sizeof *ranked));
-        json_object_foreach (changes, label, change) {
-            bool has_figure = fmax(level(change, 0, jobs), level(change, 1, jobs)) > 0;
-            if (has_figure || (what->table == TABLE_GC && !isnan(level(change, 0, jobs)))) {
-                ranked[count] = (struct ranked){
-                    json_incref(change), weight(change, fmax(totals[0], totals[1]), jobs), count};
-                count++;
-            }
-        }
-        json_decref(changes);
+    struct changes *changes = comparison->changes;
+    bool jobs = comparison->jobs;
+    double totals[2] = {0};
+    size_t kept = comparison->first;
+    for (size_t i = comparison->first; i < changes->count; i++)
+        for (enum side side = BEFORE; side <= AFTER; side++)
+            totals[side] += fmax(level(&changes->at[i], side, jobs), 0);
+    for (size_t i = comparison->first; i < changes->count; i++) {
+        struct change change = changes->at[i];
+        change.weight = weight(&change, fmax(totals[BEFORE], totals[AFTER]), jobs);
+        change.position = kept;
+        if (fmax(level(&change, BEFORE, jobs), level(&change, AFTER, jobs)) > 0 ||
+            (change.table == TABLE_GC && !isnan(level(&change, BEFORE, jobs))))
+            changes->at[kept++] = change;
     }
-    qsort(ranked, count, sizeof *ranked, compare_ranked);
-    json_t *sorted = json_array();
-    for (size_t i = 0; i < count; i++)
-        json_array_append_new(sorted, ranked[i].change);
-    free(ranked);
-    return sorted;
+    changes->count = kept;
 }
 
-json_t *compare_settings(const struct sample *before, const struct sample *after)
+static void compare_figure(struct comparison *comparison, const struct sample *const both[2])
 {
-    json_t *old = json_object_get(before->schema->hello, "settings");
-    json_t *new = json_object_get(after->schema->hello, "settings");
-    json_t *names = json_object(), *changed = json_array(), *ignored;
-    const char *name;
-    json_object_update(names, old);
-    json_object_update(names, new);
-    json_object_foreach (names, name, ignored)
-        if (!json_equal(json_object_get(old, name), json_object_get(new, name)))
-            json_array_append_new(changed,
-                                  json_pack("{ss ss? ss?}", "name", name, "before",
-                                            field_text(old, name), "after", field_text(new, name)));
-    json_decref(names);
-    return changed;
+    struct changes *changes = comparison->changes;
+    bool present[2][2 * MAX_COMPARED_ROWS] = {0};
+    for (enum side side = BEFORE; side <= AFTER; side++)
+        take_side(comparison, both[side], side, present[side]);
+    for (enum side side = BEFORE; side <= AFTER; side++) {
+        for (size_t i = comparison->first; i < changes->count; i++) {
+            struct change *change = &changes->at[i];
+            if (present[side][i - comparison->first] ||
+                !absent_is_zero(comparison->what, both[side]))
+                continue;
+            change->values[side] = 0;
+            change->rates[side] = isnan(change->values[!side]) ? NAN : 0;
+        }
+    }
+    weigh(comparison);
 }
 
-static bool has_rule(const struct sample *sample, const json_t *wanted)
+static int by_weight(const void *left, const void *right)
 {
-    json_t *piece;
-    size_t i;
-    json_array_foreach (json_object_get(sample->data, "advice"), i, piece)
-        if (field_is(piece, "rule", field_text(wanted, "rule")))
-            return true;
-    return false;
+    const struct change *a = left, *b = right;
+    if (a->weight != b->weight)
+        return a->weight > b->weight ? -1 : 1;
+    return a->position < b->position ? -1 : 1;
 }
 
-json_t *compare_advice(const struct sample *before, const struct sample *after)
+static bool is_whole_job(const struct sample *totals)
 {
-    json_t *advice = must(json_pack("{s[] s[] s[]}", "gone", "remains", "new")), *piece;
-    size_t i;
-    json_array_foreach (json_object_get(before->data, "advice"), i, piece)
-        if (!has_rule(after, piece))
-            json_array_append(json_object_get(advice, "gone"), piece);
-    json_array_foreach (json_object_get(after->data, "advice"), i, piece)
-        json_array_append(json_object_get(advice, has_rule(before, piece) ? "remains" : "new"),
-                          piece);
-    return advice;
+    return totals->final && totals->period && totals->period->from_start;
+}
+
+struct changes compare_figures(const struct sample *before, const struct sample *after)
+{
+    const struct sample *const both[2] = {before, after};
+    struct changes changes = {0};
+    for (const struct compared *what = compared; what < compared + LENGTH(compared); what++)
+        compare_figure(&(struct comparison){.what = what,
+                                            .changes = &changes,
+                                            .first = changes.count,
+                                            .jobs = is_whole_job(before) && is_whole_job(after)},
+                       both);
+    if (changes.count)
+        qsort(changes.at, changes.count, sizeof *changes.at, by_weight);
+    return changes;
+}
+
+void changes_clear(struct changes *changes)
+{
+    free(changes->at);
+    arena_free(&changes->texts);
+    *changes = (struct changes){0};
+}
+
+struct setting_change *compare_settings(const struct sample *before, const struct sample *after)
+{
+    const struct pairs *old = &before->schema->settings, *new = &after->schema->settings;
+    struct setting_change *changes = must(calloc(old->count + new->count + 1, sizeof *changes));
+    size_t count = 0;
+    for (size_t i = 0; i < old->count; i++) {
+        const char *value = pairs_find(new, old->at[i].name);
+        if (!value || strcmp(value, old->at[i].value) != 0)
+            changes[count++] = (struct setting_change){
+                .name = old->at[i].name, .before = old->at[i].value, .after = value};
+    }
+    for (size_t i = 0; i < new->count; i++)
+        if (!pairs_find(old, new->at[i].name))
+            changes[count++] =
+                (struct setting_change){.name = new->at[i].name, .after = new->at[i].value};
+    return changes;
+}
+
+struct advice_list compare_advice(const struct sample *before, const struct sample *after,
+                                  enum advice_fate fate)
+{
+    const struct sample *own = fate == ADVICE_GONE ? before : after;
+    const struct sample *other = fate == ADVICE_GONE ? after : before;
+    struct advice_list list = {0};
+    FOR_ADVICE (piece, &own->advice)
+        if ((advice_find(&other->advice, piece->rule) != NULL) == (fate == ADVICE_REMAINS))
+            advice_append(&list, piece);
+    return list;
 }

@@ -1,20 +1,23 @@
 /* What one process did over a stretch of samples, as a single sample: for reports and diffs. */
-#ifndef SRC_ANALYSIS_PERIOD_H
-#define SRC_ANALYSIS_PERIOD_H
+#ifndef ANALYSIS_PERIOD_H
+#define ANALYSIS_PERIOD_H
 
 #include "src/model/sample.h"
 
 struct period;
 
-/* With `from_start`, and while there is only this sample, it covers all that the agent counted. */
-struct period *period_new(struct sample *first, bool from_start);
-/* False, and nothing is added, if the sample's counters have started again. */
-bool period_add(struct period *period, struct sample *sample);
+/* With `from_start`, and while there is only one sample, it covers all that the agent counted. */
+struct period *period_new(bool from_start, bool pauses_one_heap);
+/* Whether the sample's counters go on from the period's, so that it can be added. */
+bool period_takes(const struct period *period, const struct sample *sample);
+/* The sample that was added last, or NULL. */
+const struct sample *period_last(const struct period *period);
+/* Takes over `advice`, which is for the whole of the period so far. */
+void period_add(struct period *period, const struct sample *sample, struct advice_list advice);
 /*
- * Frees the period and returns its totals, with mean rates, and the advice for the whole of it.
- * Advice that held only for a part has its "last_seen" time. "period" has "from", "to",
- * "duration_ns", "samples", "from_start" and "stopped_percent".
+ * Frees the period, which has a sample, and returns its totals, with mean rates and `period`.
+ * Advice that held only for a part of it has its `last_seen_ms`.
  */
-struct sample *period_close(struct period *period);
+const struct sample *period_close(struct period *period);
 
 #endif

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "src/base/problem.h"
 #include "src/base/process.h"
@@ -93,54 +92,27 @@ void host_open(struct host *host, pid_t pid)
         host_find_limits(host, "/sys/fs/cgroup", membership);
 }
 
-static void set_known(json_t *figures, const char *key, double value)
+struct cgroup_figures host_read_cgroup(const struct host *host)
 {
-    if (value >= 0)
-        json_object_set_new(figures, key,
-                            value == floor(value) ? json_integer((json_int_t)value)
-                                                  : json_real(value));
-}
-
-static void read_limits(const struct host *host, json_t *figures)
-{
+    struct cgroup_figures figures = {.memory_bytes = NAN,
+                                     .memory_limit_bytes = NAN,
+                                     .cpu_limit_percent = NAN,
+                                     .throttled_ns = NAN};
     const char *group = host->memory_group;
     if (group) {
         /* The kernel drops inactive file cache before it kills anything. */
         double used = read_figure(group, "memory.current", "");
-        used = isnan(used) ? read_figure(group, "memory.usage_in_bytes", "") -
-                                 read_figure(group, "memory.stat", "total_inactive_file ")
-                           : used - read_figure(group, "memory.stat", "inactive_file ");
-        set_known(figures, "memory_bytes", used);
-        set_known(figures, "memory_limit_bytes", memory_limit(group));
+        figures.memory_bytes = isnan(used)
+                                   ? read_figure(group, "memory.usage_in_bytes", "") -
+                                         read_figure(group, "memory.stat", "total_inactive_file ")
+                                   : used - read_figure(group, "memory.stat", "inactive_file ");
+        figures.memory_limit_bytes = memory_limit(group);
     }
     if ((group = host->cpu_group)) {
-        set_known(figures, "cpu_limit_percent", cpu_limit(group));
-        set_known(figures, "throttled_ns",
-                  fmin(1000 * read_figure(group, "cpu.stat", "throttled_usec "),
-                       read_figure(group, "cpu.stat", "throttled_time ")));
+        figures.cpu_limit_percent = cpu_limit(group);
+        figures.throttled_ns = fmin(1000 * read_figure(group, "cpu.stat", "throttled_usec "),
+                                    read_figure(group, "cpu.stat", "throttled_time "));
     }
-}
-
-json_t *host_read(const struct host *host)
-{
-    struct process process;
-    struct timespec now;
-    if (!process_read(host->pid, &process))
-        return NULL;
-    json_t *figures = json_object();
-    if (process.state == 'T' || process.state == 't')
-        json_object_set_new(figures, "state", json_string("stopped"));
-    if (process.inner_pid != process.pid)
-        set_known(figures, "pid", process.pid);
-    set_known(figures, "cpu_ns", (double)process_cpu_ns(host->pid));
-    /* Rates go by this, as the wall clock can be set. Whole milliseconds keep a recording small. */
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    set_known(figures, "monotonic_ns",
-              (double)now.tv_sec * 1e9 + floor((double)now.tv_nsec / 1e6) * 1e6);
-    set_known(figures, "rss_bytes", (double)process.rss_bytes);
-    set_known(figures, "swap_bytes", (double)process.swap_bytes);
-    set_known(figures, "age_ns", floor((double)process_age_ns(host->pid) / 1e9) * 1e9);
-    read_limits(host, figures);
     return figures;
 }
 

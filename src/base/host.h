@@ -1,8 +1,7 @@
-/* A process's CPU and memory, and the limits of its cgroup. */
+/* The limits that a process's cgroups put on it. */
 #ifndef SRC_BASE_HOST_H
 #define SRC_BASE_HOST_H
 
-#include <jansson.h>
 #include <sys/types.h>
 
 struct host {
@@ -11,11 +10,15 @@ struct host {
     char *memory_group, *cpu_group;
 };
 
+/* NAN where there is no limit. */
+struct cgroup_figures {
+    double memory_bytes, memory_limit_bytes, cpu_limit_percent, throttled_ns;
+};
+
 /* `cgroup_root` is normally /sys/fs/cgroup, and `membership` the text of /proc/PID/cgroup. */
 void host_find_limits(struct host *host, const char *cgroup_root, const char *membership);
 void host_open(struct host *host, pid_t pid);
-/* A new `host` object for a sample, or NULL if the process is gone or not on this machine. */
-json_t *host_read(const struct host *host);
+struct cgroup_figures host_read_cgroup(const struct host *host);
 void host_close(struct host *host);
 
 #endif

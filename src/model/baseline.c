@@ -2,15 +2,17 @@
 
 #include <stdlib.h>
 
-#include "src/model/decode.h"
+#include "src/base/problem.h"
 #include "src/model/derive.h"
 
-struct baseline *baseline_new(struct sample *start)
+enum { MAX_REMEMBERED_ROWS = 5000 };
+
+struct baseline *baseline_new(const struct sample *start)
 {
     struct baseline *baseline = must(calloc(1, sizeof *baseline));
     baseline->start = sample_retain(start);
-    for (enum table_id table = 0; table < TABLE_COUNT; table++)
-        baseline->rows[table] = rows_index(table, sample_table(start, table));
+    FOR_TABLES (table, start->schema)
+        row_index_put_all(&baseline->rows[table->id], sample_rows(start, table->id));
     return baseline;
 }
 
@@ -18,97 +20,77 @@ void baseline_free(struct baseline *baseline)
 {
     if (!baseline)
         return;
-    for (enum table_id table = 0; table < TABLE_COUNT; table++)
-        json_decref(baseline->rows[table]);
+    for (size_t i = 0; i < MAX_TABLES; i++)
+        row_index_clear(&baseline->rows[i]);
     sample_release(baseline->start);
     free(baseline);
 }
 
-bool baseline_applies(const struct baseline *baseline, const struct sample *sample)
-{
-    return schema_continues(baseline->start->schema, sample->schema) &&
-           !(field_number(sample->data, "uptime_ns") <
-             field_number(baseline->start->data, "uptime_ns"));
-}
-
 /* A row that a whole table lacked did not exist, so all that it has counted came later. */
-static bool starts_at_zero(const struct baseline *baseline, enum table_id table)
+static bool starts_at_zero(const struct baseline *baseline, const struct table *table)
 {
-    return table != TABLE_GAUGES &&
-           (sample_is_whole(baseline->start, table) || !tables[table].ranked);
+    return table->id != TABLE_GAUGES &&
+           (sample_is_whole(baseline->start, table->id) || !table->ranked);
 }
 
 void baseline_notice(struct baseline *baseline, const struct sample *sample)
 {
-    json_t *row;
-    size_t i;
-    char key[ROW_KEY_BYTES];
-    for (enum table_id table = 0; table < TABLE_COUNT; table++) {
-        json_t *seen = baseline->rows[table];
+    FOR_TABLES (table, sample->schema) {
+        struct row_index *seen = &baseline->rows[table->id];
         if (starts_at_zero(baseline, table))
             continue;
-        json_array_foreach (sample_table(sample, table), i, row) {
-            if (json_object_get(seen, rows_key(table, row, key)))
+        FOR_ROWS (row, sample_rows(sample, table->id)) {
+            if (row_index_find(seen, row))
                 continue;
-            /* The oldest makes room, and starts again if it comes back. */
-            if (json_object_size(seen) >= MAX_ROWS / 10)
-                json_object_del(seen, json_object_iter_key(json_object_iter(seen)));
-            json_object_set_nocheck(seen, key, row);
-            baseline->late[table] = true;
+            /* The oldest make room, and start again if they come back. */
+            if (seen->rows.count >= MAX_REMEMBERED_ROWS)
+                row_index_drop_oldest(seen, MAX_REMEMBERED_ROWS / 10);
+            row_index_put(seen, row);
+            baseline->late[table->id] = true;
         }
     }
 }
 
-static bool is_negative(const json_t *value)
+/* `row` is of the copy, which is not shared yet. */
+static void subtract_row(const struct row *copied, const struct row *before)
 {
-    bool negative = json_number_value(value) < 0;
-    for (size_t i = 0; i < json_array_size(value); i++)
-        negative |= is_negative(json_array_get(value, i));
-    return negative;
-}
-
-static void subtract_row(const struct schema *schema, enum table_id table, json_t *row,
-                         const json_t *before)
-{
-    FOR_COLUMNS (column, schema, table) {
-        json_t *then = json_object_get(before, column->key);
-        if (!then || !derive_is_counter(table, row, column->key))
+    struct row *row = (struct row *)copied;
+    if (!row || !before)
+        return;
+    FOR_COLUMNS (column, row->table) {
+        if (!row_has(before, column->id))
             continue;
-        if (column->kind == COUNTER) {
-            json_t *since = value_add(json_object_get(row, column->key), then, -1);
-            json_object_set_new(row, column->key, since);
-            if (is_negative(since))
-                json_object_del(row, column->key);
+        if (row_is_counting(row, column->id)) {
+            row_set(row, column->id,
+                    cell_add(row_cell(row, column->id), row_cell(before, column->id), -1));
+            if (cell_is_negative(row_cell(row, column->id)))
+                row_set(row, column->id, (struct cell){0});
         } else if (column->kind == PEAK &&
-                   field_number(row, column->key) <= json_number_value(then)) {
-            json_object_del(row, column->key);
+                   row_number(row, column->id) <= row_number(before, column->id)) {
+            row_set(row, column->id, (struct cell){0});
         }
     }
 }
 
 static void subtract_clocks(const struct sample *start, const struct sample *sample,
-                            enum table_id table, json_t *about)
+                            const struct table *table, struct about *about)
 {
-    /* No field has this name, so it gives the clock of the table as a whole. */
-    double ns = sample_counted_ns(sample, table, "") - sample_counted_ns(start, table, "");
-    field_set(about, "counted_ns",
-              isnan(ns) ? 1e6 * (double)(sample->time_ms - start->time_ms) : ns);
-    json_t *by_field = json_object_get(about, "counted_by_field"), *value;
-    json_t *by_field_before = json_object_get(sample_about(start, table), "counted_by_field");
-    const char *key;
-    json_object_foreach (by_field, key, value) {
-        /* A field with no clock and no value at the start was not being counted yet. */
-        double then_ns = field_number(by_field_before, key);
-        field_set(by_field, key, json_number_value(value) - (isnan(then_ns) ? 0 : then_ns));
+    double ns = sample_counted_ns(sample, table->id, COL_NONE) -
+                sample_counted_ns(start, table->id, COL_NONE);
+    about->counted_ns = isnan(ns) ? 1e6 * (double)(sample->time_ms - start->time_ms) : ns;
+    for (struct figure_note *note = about->figures;
+         note && note < about->figures + about->figure_count; note++) {
+        const struct figure_note *then = about_figure(sample_about(start, table->id), note->key);
+        /* A field with no clock at the start was not being counted yet. */
+        note->counted_ns -= then && !isnan(then->counted_ns) ? then->counted_ns : 0;
     }
 }
 
 static void drop_earlier_collections(const struct sample *start, struct sample *sample)
 {
-    json_t *recent = sample_table(sample, TABLE_RECENT);
-    while (field_number(json_array_get(recent, 0), "at_ns") <=
-           field_number(start->data, "uptime_ns"))
-        json_array_remove(recent, 0);
+    struct rows *recent = &sample->tables[TABLE_RECENT].rows;
+    while (row_number(rows_at(recent, 0), COL_AT_NS) <= start->uptime_ns)
+        rows_remove(recent, 0);
 }
 
 struct sample *baseline_subtract(struct baseline *baseline, const struct sample *sample)
@@ -116,22 +98,14 @@ struct sample *baseline_subtract(struct baseline *baseline, const struct sample 
     const struct sample *start = baseline->start;
     struct sample *since = sample_copy(sample);
     baseline_notice(baseline, sample);
-    for (enum table_id table = 0; table < TABLE_TARGETS; table++) {
-        json_t *rows = sample_table(since, table), *row;
-        json_t *about = field_object(field_object(since->data, "about"), tables[table].name);
-        size_t i;
-        char key[ROW_KEY_BYTES];
-        if (json_is_object(rows))
-            subtract_row(since->schema, table, rows, sample_table(start, table));
-        json_array_foreach (rows, i, row)
-            subtract_row(since->schema, table, row,
-                         json_object_get(baseline->rows[table], rows_key(table, row, key)));
-        subtract_row(since->schema, table, json_object_get(about, "sums"),
-                     json_object_get(sample_about(start, table), "sums"));
-        if (tables[table].family == table)
+    FOR_TABLES (table, since->schema) {
+        struct about *about = &since->tables[table->id].about;
+        FOR_ROWS (row, sample_rows(since, table->id))
+            subtract_row(row, row_index_find(&baseline->rows[table->id], row));
+        subtract_row(about->sums, sample_about(start, table->id)->sums);
+        if (table->family == table->id)
             subtract_clocks(start, sample, table, about);
-        if (baseline->late[table])
-            json_object_set_new(about, "from_first_seen", json_true());
+        about->from_first_seen = baseline->late[table->id];
     }
     drop_earlier_collections(start, since);
     derive_totals(since);

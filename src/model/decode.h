@@ -1,14 +1,15 @@
-/* From a line that an agent sent to JSON whose shape the rest of the monitor can rely on. */
+/* The way in for JSON: an agent's lines become a schema and samples. */
 #ifndef MODEL_DECODE_H
 #define MODEL_DECODE_H
 
-#include "src/model/schema.h"
+#include "src/base/problem.h"
+#include "src/model/limits.h"
+#include "src/model/sample.h"
 
-enum { MAX_LINE_BYTES = 16 << 20, MAX_ROWS = 50000 };
-
-/* The JSON object on a line, or NULL. Problems read on from the agent's name: "sent ...". */
-json_t *decode_line(const char *line, size_t size, struct problem *problem);
-/* Checks the type of each field that the schema knows, and drops those that are null. */
-bool decode_snapshot(const struct schema *schema, json_t *snapshot, struct problem *problem);
+/* These return NULL on a problem, which reads on from the agent's name: "sent ...". */
+struct schema *decode_hello(const char *line, size_t size, struct problem *problem);
+/* Takes a stamped line. The rates are since `previous`, which may be NULL. */
+struct sample *decode_sample(const struct schema *schema, const char *line, size_t size,
+                             const struct sample *previous, struct problem *problem);
 
 #endif

@@ -4,21 +4,9 @@
 #include <string.h>
 #include <zstd.h>
 
-#include "src/model/derive.h"
+#include "src/model/decode.h"
 
 enum { KEEP_MS = 3600 * 1000, GUARANTEED_MS = 600 * 1000, TRENDED_ROWS = 100 };
-
-const char *const history_trends[TABLE_COUNT][TRENDS_A_ROW] = {
-    [TABLE_HEAPS] = {"heap_bytes", "used_bytes", "gc_count_per_s"},
-    [TABLE_STORES] = {"size_bytes", "entries"},
-    [TABLE_REASONS] = {"count_per_s", "time_ns_per_s"},
-    [TABLE_PHASES] = {"time_ns_per_s"},
-    [TABLE_LOCKS] = {"wait_ns_per_s", "collisions_per_s"},
-    [TABLE_LOCK_CLASSES] = {"wait_ns_per_s", "collisions_per_s"},
-    [TABLE_LOCK_OWNERS] = {"wait_ns_per_s", "collisions_per_s"},
-    [TABLE_THREADS] = {"cpu_ns_per_s", "wait_ns_per_s"},
-    [TABLE_WAITS] = {"threads"},
-};
 
 struct point {
     uint32_t row; /* a hash of its table and identity */
@@ -28,9 +16,10 @@ struct point {
 struct entry {
     uint64_t number;
     int64_t time_ms;
-    struct schema *schema;
+    const struct schema *schema;
     void *packed; /* the sample's line */
     size_t packed_size, size;
+    float overall[TREND_COUNT];
     struct point *points;
     size_t point_count;
 };
@@ -75,56 +64,54 @@ void history_free(struct history *history)
     free(history);
 }
 
-static uint32_t row_hash(enum table_id table, const json_t *row)
+static uint32_t short_hash(const struct row *row)
 {
-    char key[ROW_KEY_BYTES];
-    uint32_t hash = 2166136261u + table;
-    for (const char *at = rows_key(table, row, key); *at; at++)
-        hash = (hash ^ (unsigned char)*at) * 16777619u;
-    return hash;
+    return (uint32_t)(row_hash(row) >> 24);
 }
 
 /* Exact where a record was set or the collection is listed, else the lower edge of its bucket. */
 static double longest_pause_ns(const struct sample *sample, const struct sample *previous)
 {
-    const json_t *gc = sample_table(sample, TABLE_GC), *hist = json_object_get(gc, "pause_hist");
-    const json_t *gc_before = previous ? sample_table(previous, TABLE_GC) : NULL;
-    if (!hist || !previous || !schema_continues(sample->schema, previous->schema))
+    const struct row *gc = sample_row(sample, TABLE_GC), *before = sample_row(previous, TABLE_GC);
+    if (!row_has(gc, COL_PAUSE_HIST) || !sample_continues(previous, sample))
         return NAN;
-    if (field_number(gc, "max_ns") > field_number(gc_before, "max_ns"))
-        return field_number(gc, "max_ns");
-    json_t *added = value_add(hist, json_object_get(gc_before, "pause_hist"), -1), *collection;
-    double below_ns = hist_percentile_ns(added, 1), longest_ns = isnan(below_ns) ? 0 : below_ns / 2;
-    size_t i;
-    json_decref(added);
-    json_array_foreach (sample_table(sample, TABLE_RECENT), i, collection)
-        if (field_number(collection, "pause_ns") < below_ns)
-            longest_ns = fmax(longest_ns, field_number(collection, "pause_ns"));
+    if (row_number(gc, COL_MAX_NS) > row_number(before, COL_MAX_NS))
+        return row_number(gc, COL_MAX_NS);
+    struct cell added =
+        cell_add(row_cell(gc, COL_PAUSE_HIST), row_cell(before, COL_PAUSE_HIST), -1);
+    double below_ns = hist_percentile_ns(added.hist, 1);
+    double longest_ns = isnan(below_ns) ? 0 : below_ns / 2;
+    cell_free(added);
+    FOR_ROWS (collection, sample_rows(sample, TABLE_RECENT))
+        if (row_number(collection, COL_PAUSE_NS) < below_ns)
+            longest_ns = fmax(longest_ns, row_number(collection, COL_PAUSE_NS));
     return longest_ns;
 }
 
-static void note_points(struct entry *entry, const struct sample *sample,
-                        const struct sample *previous)
+static void note_overall(float *overall, const struct sample *sample, const struct sample *previous)
 {
-    struct point points[2 + TABLE_COUNT * TRENDED_ROWS] = {
-        {row_hash(TRENDS_OF_GC, NULL),
-         {(float)sample_gc_share(sample), (float)longest_pause_ns(sample, previous),
-          (float)field_number(sample_table(sample, TABLE_GC), "count_per_s")}},
-        {row_hash(TRENDS_OF_SUMS, NULL),
-         {(float)sample_sum(sample, TABLE_HEAPS, "heap_bytes"),
-          (float)sample_sum(sample, TABLE_LOCKS, "wait_ns_per_s")}}};
-    size_t count = 2;
-    for (enum table_id table = 0; table < TABLE_COUNT; table++) {
-        const json_t *rows = history_trends[table][0] ? sample_table(sample, table) : NULL;
-        for (size_t i = 0; i < json_array_size(rows) && i < TRENDED_ROWS; i++, count++) {
-            const json_t *row = json_array_get(rows, i);
-            points[count].row = row_hash(table, row);
+    overall[TREND_GC_SHARE] = (float)sample_gc_share(sample);
+    overall[TREND_LONGEST_PAUSE] = (float)longest_pause_ns(sample, previous);
+    overall[TREND_GC_RATE] = (float)row_number(sample_row(sample, TABLE_GC), COL_COUNT_PER_S);
+    overall[TREND_HEAP_BYTES] = (float)sample_sum(sample, TABLE_HEAPS, COL_HEAP_BYTES);
+    overall[TREND_LOCK_SHARE] = (float)sample_sum(sample, TABLE_LOCKS, COL_WAIT_NS_PER_S);
+    overall[TREND_RSS_BYTES] = (float)row_number(sample_row(sample, TABLE_HOST), COL_RSS_BYTES);
+}
+
+static void note_points(struct entry *entry, const struct sample *sample)
+{
+    struct point points[MAX_TABLES * TRENDED_ROWS];
+    size_t count = 0;
+    FOR_TABLES (table, sample->schema) {
+        const struct rows *rows = sample_rows(sample, table->id);
+        for (size_t i = 0; table->trends[0] && i < rows->count && i < TRENDED_ROWS; i++, count++) {
+            points[count].row = short_hash(rows->at[i]);
             for (size_t trend = 0; trend < TRENDS_A_ROW; trend++)
-                points[count].values[trend] =
-                    (float)field_number(row, history_trends[table][trend]);
+                points[count].values[trend] = (float)row_number(rows->at[i], table->trends[trend]);
         }
     }
-    entry->points = memcpy(must(malloc(count * sizeof *points)), points, count * sizeof *points);
+    entry->points = must(malloc(count * sizeof *points + 1));
+    memcpy(entry->points, points, count * sizeof *points);
     entry->point_count = count;
 }
 
@@ -140,8 +127,8 @@ static void pack(struct history *history, struct entry *entry, const struct samp
     free(packed);
 }
 
-/* The entry whose going leaves the shortest gap. */
-static size_t least_missed(const struct history *history)
+/* The entry whose removal leaves the shortest gap. */
+static size_t best_to_thin_out(const struct history *history)
 {
     const struct entry *entries = history->entries;
     size_t best = 1;
@@ -161,16 +148,19 @@ void history_add(struct history *history, const struct sample *sample,
             must(reallocarray(history->entries, history->capacity, sizeof *history->entries));
     }
     struct entry *entry = &history->entries[history->count++];
-    *entry = (struct entry){history->next_number++, sample->time_ms, schema_retain(sample->schema)};
+    *entry = (struct entry){.number = history->next_number++,
+                            .time_ms = sample->time_ms,
+                            .schema = schema_retain(sample->schema)};
     pack(history, entry, sample);
-    note_points(entry, sample, previous);
+    note_overall(entry->overall, sample, previous);
+    note_points(entry, sample);
     history->bytes += entry_bytes(entry);
 
     while (history->count > 2) {
         int64_t second_age_ms = sample->time_ms - history->entries[1].time_ms;
         if (second_age_ms < KEEP_MS && history->bytes <= history->budget_bytes)
             break;
-        remove_entry(history, second_age_ms >= GUARANTEED_MS ? 0 : least_missed(history));
+        remove_entry(history, second_age_ms >= GUARANTEED_MS ? 0 : best_to_thin_out(history));
     }
 }
 
@@ -208,39 +198,54 @@ size_t history_bytes(const struct history *history)
     return history->bytes;
 }
 
-struct sample *history_unpack(const struct history *history, size_t index)
+static const struct sample *unpack(const struct entry *entry, const struct sample *previous)
 {
-    const struct entry *entry = &history->entries[index];
     struct problem problem;
     char *text = must(malloc(entry->size));
     must(ZSTD_decompress(text, entry->size, entry->packed, entry->packed_size) == entry->size
              ? text
              : NULL);
-    /* It has been parsed once, so only memory can fail. */
-    struct sample *sample = must(sample_parse(entry->schema, text, entry->size, &problem));
+    /* It has been decoded once, so only memory can fail. */
+    struct sample *sample =
+        must(decode_sample(entry->schema, text, entry->size, previous, &problem));
     free(text);
     return sample;
 }
 
-struct sample *history_sample(const struct history *history, size_t index)
+const struct sample *history_unpack(const struct history *history, size_t index)
 {
-    struct sample *sample = history_unpack(history, index);
-    struct sample *previous = index ? history_unpack(history, index - 1) : NULL;
-    derive_rates(sample, previous);
+    return unpack(&history->entries[index], NULL);
+}
+
+const struct sample *history_sample(const struct history *history, size_t index)
+{
+    const struct sample *previous = index ? history_unpack(history, index - 1) : NULL;
+    const struct sample *sample = unpack(&history->entries[index], previous);
     sample_release(previous);
     return sample;
 }
 
-void history_trend(const struct history *history, size_t last, enum table_id table,
-                   const json_t *row, size_t trend, double *values, size_t count)
+void history_overall_trend(const struct history *history, size_t last, enum overall_trend trend,
+                           double *values, size_t count)
 {
-    uint32_t hash = row_hash(table, row);
-    for (size_t back = 0; back < count; back++) {
-        const struct entry *entry = back <= last ? &history->entries[last - back] : NULL;
-        size_t i = 0;
-        while (entry && i < entry->point_count && entry->points[i].row != hash)
-            i++;
+    for (size_t back = 0; back < count; back++)
         values[count - 1 - back] =
-            entry && i < entry->point_count ? entry->points[i].values[trend] : NAN;
-    }
+            back <= last ? history->entries[last - back].overall[trend] : NAN;
+}
+
+static double point_value(const struct entry *entry, uint32_t hash, size_t trend)
+{
+    for (size_t i = 0; i < entry->point_count; i++)
+        if (entry->points[i].row == hash)
+            return entry->points[i].values[trend];
+    return NAN;
+}
+
+void history_row_trend(const struct history *history, size_t last, const struct row *row,
+                       size_t trend, double *values, size_t count)
+{
+    uint32_t hash = short_hash(row);
+    for (size_t back = 0; back < count; back++)
+        values[count - 1 - back] =
+            back <= last ? point_value(&history->entries[last - back], hash, trend) : NAN;
 }

@@ -1,324 +1,245 @@
 #include "src/model/query.h"
 
-#include <stdlib.h>
+#include <stdio.h>
 #include <string.h>
 
 /* Beside a grouping, a few instances name the very lock that is hot. */
-enum { HOTTEST_INSTANCES = 5, MAX_SELECTIONS = 16 };
+enum { HOTTEST_INSTANCES = 5, DETAILED_INSTANCES = 50 };
 
 void query_init(struct query *query, size_t limit)
 {
-    *query = (struct query){.lock_table = TABLE_LOCK_CLASSES};
+    *query = (struct query){.groupings[TABLE_LOCKS] = TABLE_LOCK_CLASSES};
     query_limit(query, limit);
 }
 
 void query_limit(struct query *query, size_t limit)
 {
-    for (size_t i = 0; i < TABLE_COUNT; i++)
+    for (size_t i = 0; i < MAX_TABLES; i++)
         query->limits[i] = limit;
 }
 
-void query_sort_by(struct query *query, const char *text)
+/* The built-in table that "TABLE.REST" names, or TABLE_NONE. `rest` is then all of the text. */
+static enum table_id split_table(const char *text, const char **rest)
 {
     char prefix[32];
     size_t length = strcspn(text, ".");
     snprintf(prefix, sizeof prefix, "%.*s", (int)length, text);
-    enum table_id table = text[length] ? tables_find(prefix) : TABLE_COUNT;
+    enum table_id table = text[length] ? table_builtin_named(prefix) : TABLE_NONE;
+    *rest = table ? text + length + 1 : text;
+    return table ? table_builtin(table)->family : TABLE_NONE;
+}
+
+void query_sort_by(struct query *query, const char *text)
+{
+    const char *field;
+    enum table_id table = split_table(text, &field);
     /* The pane that is called GC lists reasons. */
     if (table == TABLE_GC)
         table = TABLE_REASONS;
-    struct order *order =
-        table == TABLE_COUNT ? &query->any_order : &query->orders[tables[table].family];
+    struct order *order = table ? &query->orders[table] : &query->any_order;
     *order = (struct order){0};
-    snprintf(order->name, sizeof order->name, "%s",
-             table == TABLE_COUNT ? text : text + length + 1);
+    snprintf(order->name, sizeof order->name, "%s", field);
 }
 
-static bool name_fields(const struct schema *schema, enum table_id table, struct problem *problem)
+bool query_group_by(struct query *query, const char *text)
 {
-    problem_set(problem, "%s; %s has", problem->text, tables[table].name);
-    FOR_COLUMNS (column, schema, table)
+    const char *by;
+    enum table_id family = split_table(text, &by);
+    family = family ? family : TABLE_LOCKS;
+    enum table_id grouping = table_grouping(family, by);
+    if (grouping)
+        query->groupings[family] = grouping;
+    return grouping;
+}
+
+static bool name_fields(const struct table *table, struct problem *problem)
+{
+    problem_set(problem, "%s; %s has", problem->text, table->name);
+    FOR_COLUMNS (column, table)
         problem_set(problem, "%s %s", problem->text, column->key);
     return false;
 }
 
-bool query_check_sort(const struct query *query, const struct schema *schema,
-                      struct problem *problem)
+static bool check_own_order(const struct query *query, const struct table *table,
+                            struct problem *problem)
 {
-    bool found = !*query->any_order.name;
-    for (enum table_id table = 0; table < TABLE_COUNT; table++) {
-        const char *name = query->orders[table].name;
-        found |= tables[table].default_sort && schema_column(schema, table, query->any_order.name);
-        if (*name && !schema_column(schema, table, name)) {
-            problem_set(problem, "cannot sort by \"%s\"", name);
-            return name_fields(schema, table, problem);
-        }
+    const char *name = query->orders[table->id].name;
+    if (!*name || table_column_named(table, name))
+        return true;
+    problem_set(problem, "cannot sort by \"%s\"", name);
+    return name_fields(table, problem);
+}
+
+bool query_check_order(const struct query *query, const struct table *table,
+                       struct problem *problem)
+{
+    const char *name = query->any_order.name;
+    if (!*name || table_column_named(table, name))
+        return check_own_order(query, table, problem);
+    problem_set(problem, "cannot sort by \"%s\"", name);
+    return name_fields(table, problem);
+}
+
+static bool check_orders(const struct query *query, const struct schema *schema,
+                         struct problem *problem)
+{
+    const char *name = query->any_order.name;
+    bool found = !*name || table_column_named(table_builtin(TABLE_TARGETS), name);
+    FOR_TABLES (table, schema) {
+        found |= table->default_sort && table_column_named(table, name);
+        if (!check_own_order(query, table, problem))
+            return false;
     }
     if (found)
         return true;
-    problem_set(problem, "cannot sort by \"%s\": no table has that field", query->any_order.name);
-    name_fields(schema, TABLE_HEAPS, problem);
-    return name_fields(schema, TABLE_LOCKS, problem);
+    problem_set(problem, "cannot sort by \"%s\": no table has that field", name);
+    FOR_TABLES (table, schema)
+        if (table->id == TABLE_HEAPS || table->id == TABLE_LOCKS || table->id >= TABLE_AGENT)
+            name_fields(table, problem);
+    return false;
 }
 
-bool query_sorts_by_extra(const struct query *query)
+/* The names that --pane takes besides those of tables. */
+static bool is_pane_of_its_own(const char *name)
 {
-    bool extra = strchr(query->any_order.name, '.');
-    for (size_t i = 0; i < TABLE_COUNT; i++)
-        extra |= strchr(query->orders[i].name, '.') != NULL;
-    return extra;
+    return !*name || strcasecmp(name, "summary") == 0 || strcasecmp(name, "advice") == 0;
 }
 
-enum table_id query_table(const struct query *query, enum table_id table)
+static bool check_pane(const struct query *query, const struct schema *schema,
+                       struct problem *problem)
 {
-    return table == TABLE_LOCKS ? query->lock_table : table;
+    const struct table *named = schema_table_named(schema, query->pane);
+    if (is_pane_of_its_own(query->pane) || (named && named->family == named->id))
+        return true;
+    problem_set(problem, "--pane %s: there is no such pane; there are overview, summary",
+                query->pane);
+    FOR_TABLES (table, schema)
+        if (table->family == table->id)
+            problem_set(problem, "%s, %s", problem->text, table->name);
+    return problem_set(problem, "%s and advice", problem->text);
 }
 
-static const struct column *chosen_order(const struct query *query, const struct schema *schema,
-                                         enum table_id table)
+bool query_check(const struct query *query, const struct schema *schema, struct problem *problem)
 {
-    const struct order *order = &query->orders[tables[table].family];
-    const struct column *column = *order->name ? schema_column(schema, table, order->name) : NULL;
-    if (!column && *query->any_order.name && tables[table].default_sort)
-        column = schema_column(schema, table, query->any_order.name);
+    FOR_TABLES (table, schema) {
+        enum table_id grouping = query->groupings[table->id];
+        if (grouping && !schema->offered[grouping])
+            return problem_set(problem, "this runtime's agent cannot add up %s by %s", table->name,
+                               table_builtin(grouping)->grouping);
+    }
+    return check_orders(query, schema, problem) && check_pane(query, schema, problem);
+}
+
+bool query_is_runtime_specific(const struct query *query)
+{
+    bool specific = strchr(query->any_order.name, '.') ||
+                    !(is_pane_of_its_own(query->pane) || table_builtin_named(query->pane));
+    for (size_t i = 0; i < MAX_TABLES; i++)
+        specific |= strchr(query->orders[i].name, '.') ||
+                    (query->groupings[i] && table_builtin(query->groupings[i])->optional);
+    return specific;
+}
+
+const struct table *query_table(const struct query *query, const struct schema *schema,
+                                enum table_id family)
+{
+    enum table_id grouping = query->groupings[family];
+    return schema->tables[grouping && schema->offered[grouping] ? grouping : family];
+}
+
+static const struct column *chosen_order(const struct query *query, const struct table *table)
+{
+    const char *name = query->orders[table->family].name;
+    const struct column *column = *name ? table_column_named(table, name) : NULL;
+    if (!column && *query->any_order.name && table->default_sort)
+        column = table_column_named(table, query->any_order.name);
     return column;
 }
 
-const struct column *query_order(const struct query *query, const struct schema *schema,
-                                 enum table_id table, bool *ascending)
+const struct column *query_order(const struct query *query, const struct table *table,
+                                 bool *ascending)
 {
-    const struct column *column = chosen_order(query, schema, table);
-    if (!column && tables[table].default_sort)
-        column = schema_column(schema, table, tables[table].default_sort);
-    bool from_smallest = column && (column->unit == UNIT_TEXT || !strcmp(column->key, "ago_ns") ||
-                                    (column->unit == UNIT_ID && table == TABLE_TARGETS));
-    *ascending = from_smallest != query->orders[tables[table].family].reversed;
+    const struct column *column = chosen_order(query, table);
+    if (!column)
+        column = table_column(table, table->default_sort);
+    bool from_smallest = column && (column->unit == UNIT_TEXT || column->id == COL_AGO_NS ||
+                                    column->id == COL_PID || column->id == COL_PPID);
+    *ascending = from_smallest != query->orders[table->family].reversed;
     return column;
 }
 
-static bool is_filled(const json_t *rows, const struct column *column)
+static bool is_filled(const struct rows *rows, const struct column *column)
 {
-    const char *key = column->kind == RATE ? column->of : column->key;
-    for (size_t i = 0; i < json_array_size(rows); i++)
-        if (json_object_get(json_array_get(rows, i), key))
+    FOR_ROWS (row, rows)
+        if (row_has(row, column_basis(column)))
             return true;
     return false;
 }
 
 const struct column *query_order_in(const struct query *query, const struct sample *sample,
-                                    enum table_id table, bool *ascending)
+                                    enum table_id id, bool *ascending)
 {
-    const json_t *rows = sample_table(sample, table);
-    const struct column *sort = query_order(query, sample->schema, table, ascending);
-    if (!sort || chosen_order(query, sample->schema, table))
+    const struct table *table = sample->schema->tables[id];
+    const struct rows *rows = sample_rows(sample, id);
+    const struct column *sort = query_order(query, table, ascending), *best = NULL;
+    if (!sort || chosen_order(query, table))
         return sort;
     /* The last moment of a program says little about it. */
-    if (sort->kind == RATE && sample_is_final(sample))
-        sort = schema_column(sample->schema, table, sort->of);
-    if (!json_array_size(rows) || is_filled(rows, sort))
+    if (sort->kind == RATE && sample->final)
+        sort = table_column(table, sort->of);
+    if (!rows->count || is_filled(rows, sort))
         return sort;
-    const struct column *best = NULL;
-    FOR_COLUMNS (column, sample->schema, table)
+    FOR_COLUMNS (column, table)
         if (column->unit >= UNIT_COUNT &&
             column->priority < (best ? best->priority : PRIORITY_HIDDEN) && is_filled(rows, column))
             best = column;
     return best ? best : sort;
 }
 
-static json_t *selection_by(enum table_id table, const struct column *column, size_t limit)
-{
-    const char *group = table == TABLE_LOCK_CLASSES  ? "class"
-                        : table == TABLE_LOCK_OWNERS ? "owner"
-                                                     : NULL;
-    return must(json_pack("{ss ss* ss ss* ss* sI}", "table", tables[tables[table].family].name,
-                          "group", group, "sort", column->of ? column->of : column->key, "by",
-                          column->kind == RATE ? "growth" : NULL, "per", column->per, "limit",
-                          (json_int_t)limit));
-}
-
-/* The selection that ranks the same rows in the same way, whatever its limit; or NULL. */
-static json_t *find_selection(const json_t *selections, const json_t *wanted)
-{
-    static const char *const keys[] = {"table",     "group",  "sort",  "by",   "per",
-                                       "ascending", "filter", "class", "owner"};
-    json_t *selection;
-    size_t i;
-    json_array_foreach (selections, i, selection) {
-        bool same = true;
-        for (size_t k = 0; same && k < LENGTH(keys); k++) {
-            json_t *a = json_object_get(selection, keys[k]), *b = json_object_get(wanted, keys[k]);
-            same = a == b || json_equal(a, b);
-        }
-        if (same)
-            return selection;
-    }
-    return NULL;
-}
-
-void query_select(json_t *selections, const struct schema *schema, struct selection selection,
-                  size_t limit)
-{
-    const struct column *column = schema_column(schema, selection.table, selection.sort);
-    if (!column)
-        return;
-    json_t *wanted = selection_by(selection.table, column, limit);
-    json_t *found = find_selection(selections, wanted);
-    if (found)
-        field_set(found, "limit", fmax(field_number(found, "limit"), (double)limit));
-    else if (json_array_size(selections) < MAX_SELECTIONS)
-        json_array_append(selections, wanted);
-    json_decref(wanted);
-}
-
-bool query_is_partial(const struct query *query, const struct sample *sample, enum table_id table,
+bool query_is_partial(const struct query *query, const struct sample *sample, enum table_id id,
                       size_t shown)
 {
+    const struct table *table = sample->schema->tables[id];
     bool ascending;
-    const struct column *column = query_order_in(query, sample, table, &ascending);
-    if (!sample->schema->recorded || !tables[table].ranked || !column || !shown ||
-        sample_is_whole(sample, table))
+    const struct column *column = query_order_in(query, sample, id, &ascending);
+    if (!sample->schema->recorded || !table->ranked || !column || !shown ||
+        sample_is_whole(sample, id))
         return false;
-    json_t *wanted = selection_by(table, column, shown);
-    double kept = field_number(find_selection(sample->schema->recorded, wanted), "limit");
-    json_decref(wanted);
-    return ascending || *query->filter || !(kept >= (double)shown);
+    struct selection wanted = selection_by(table, column, shown);
+    const struct selection *kept = selections_find(sample->schema->recorded, &wanted);
+    return ascending || *query->filter || !kept || kept->limit < shown;
 }
 
-static json_t *add_selection(json_t *selections, const struct query *query,
-                             const struct schema *schema, enum table_id table, size_t limit)
+static struct selection select_in_order(const struct query *query, const struct table *table,
+                                        size_t limit)
 {
     bool ascending;
-    json_t *selection = selection_by(table, query_order(query, schema, table, &ascending), limit);
-    if (ascending)
-        json_object_set_new(selection, "ascending", json_true());
-    if (*query->filter)
-        json_object_set_new(selection, "filter", json_string(query->filter));
-    if (json_array_size(query->kept[table]))
-        json_object_set(selection, "keep", query->kept[table]);
-    json_array_append_new(selections, selection);
+    struct selection selection = selection_by(table, query_order(query, table, &ascending), limit);
+    selection.ascending = ascending;
+    selection.keep = query->kept[table->id];
     return selection;
 }
 
-json_t *query_selections(const struct query *query, const struct schema *schema)
+void query_select(const struct query *query, const struct schema *schema,
+                  struct selections *selections)
 {
-    json_t *selections = json_array();
-    for (enum table_id table = 0; table < TABLE_COUNT; table++)
-        if (tables[table].ranked && tables[table].family == table && query->limits[table])
-            add_selection(selections, query, schema, query_table(query, table),
-                          query->limits[table]);
-
-    bool opens_group = query->detail && query->detail_table != TABLE_LOCKS &&
-                       tables[query->detail_table].family == TABLE_LOCKS;
-    if (opens_group) {
-        json_t *members = add_selection(selections, query, schema, TABLE_LOCKS, 50);
-        json_object_del(members, "filter");
-        json_object_update(members, query->detail);
-    } else if (query->limits[TABLE_LOCKS] && query->lock_table != TABLE_LOCKS) {
-        json_array_append_new(selections,
-                              json_pack("{ss ss ss si}", "table", "locks", "sort", "wait_ns", "by",
-                                        "growth", "limit", HOTTEST_INSTANCES));
-    }
-    return selections;
-}
-
-char *query_poll(const struct query *query, json_t *selections, json_int_t since)
-{
-    json_t *poll = must(json_pack("{so sI}", "select", selections, "since", since));
-    if (query->recent_limit)
-        field_set(poll, "recent_limit", (double)query->recent_limit);
-    if (query->passive)
-        json_object_set_new(poll, "passive", json_true());
-    if (query->deep)
-        json_object_set_new(poll, "deep", json_true());
-    if (query->detail) {
-        json_t *detail = field_object(poll, "detail");
-        json_object_set_new(detail, "table",
-                            json_string(tables[tables[query->detail_table].family].name));
-        json_object_update(detail, query->detail);
-    }
-    char *body = must(json_dumps(poll, JSON_COMPACT));
-    char *line = must_format("{\"poll\":%s}\n", body);
-    free(body);
-    json_decref(poll);
-    return line;
-}
-
-static bool passes_filter(const struct schema *schema, enum table_id table, const json_t *row,
-                          const char *filter)
-{
-    if (!*filter || table == TABLE_GAUGES)
-        return true;
-    FOR_COLUMNS (column, schema, table) {
-        char number[24] = "";
-        const char *text = field_text(row, column->key);
-        if (column->unit == UNIT_ID && table == TABLE_TARGETS)
-            snprintf(number, sizeof number, "%.0f", field_number(row, column->key));
-        if (strcasestr(text ? text : number, filter))
-            return true;
-    }
-    return false;
-}
-
-struct entry {
-    json_t *row;
-    size_t position;
-    const char *text;
-    double numbers[3];
-};
-
-static int compare_entries(const void *left, const void *right, void *ascending)
-{
-    const struct entry *a = left, *b = right;
-    int sign = *(bool *)ascending ? 1 : -1;
-    /* What is unknown comes last in either direction. */
-    if (!a->text != !b->text)
-        return a->text ? -1 : 1;
-    if (a->text && strverscmp(a->text, b->text))
-        return sign * strverscmp(a->text, b->text);
-    for (size_t i = 0; i < LENGTH(a->numbers); i++) {
-        if (!isnan(a->numbers[i]) != !isnan(b->numbers[i]))
-            return isnan(a->numbers[i]) ? 1 : -1;
-        if (islessgreater(a->numbers[i], b->numbers[i]))
-            return a->numbers[i] < b->numbers[i] ? -sign : sign;
-    }
-    return a->position < b->position ? -1 : 1;
-}
-
-json_t *query_arrange(const struct query *query, const struct schema *schema, enum table_id table,
-                      const json_t *rows, const struct column *column, bool ascending)
-{
-    struct entry *entries = must(calloc(json_array_size(rows) + 1, sizeof *entries));
-    size_t count = 0, i;
-    json_t *row, *arranged = json_array();
-    json_array_foreach (rows, i, row) {
-        if (!passes_filter(schema, table, row, query->filter))
+    const struct table *locks = schema->tables[TABLE_LOCKS];
+    FOR_TABLES (table, schema) {
+        if (!schema->offered[table->id] || table->family != table->id || !query->limits[table->id])
             continue;
-        struct entry entry = {row, i};
-        if (column) {
-            entry.text = field_text(row, column->key);
-            entry.numbers[0] = column->unit == UNIT_FLAG ? field_true(row, column->key)
-                                                         : field_number(row, column->key);
-            entry.numbers[1] = field_number(row, column->of);
-            /* Of locks that nobody has waited for, the busy ones are the next worry. */
-            entry.numbers[2] = field_number(row, "tries");
-        }
-        entries[count++] = entry;
+        struct selection selection =
+            select_in_order(query, query_table(query, schema, table->id), query->limits[table->id]);
+        selection.filter = *query->filter ? query->filter : NULL;
+        selections_add(selections, selection);
     }
-    qsort_r(entries, count, sizeof *entries, compare_entries, &ascending);
-    for (i = 0; i < count; i++)
-        json_array_append(arranged, entries[i].row);
-    free(entries);
-    return arranged;
-}
 
-json_t *query_rows(const struct query *query, const struct sample *sample, enum table_id table)
-{
-    bool ascending;
-    const struct column *column = query_order_in(query, sample, table, &ascending);
-    json_t *rows =
-        query_arrange(query, sample->schema, table, sample_table(sample, table), column, ascending);
-    enum table_id family = tables[table].family;
-    while (tables[family].ranked && json_array_size(rows) > query->limits[family])
-        json_array_remove(rows, json_array_size(rows) - 1);
-    return rows;
+    const struct table *opened = query->detail ? query->detail->table : NULL;
+    if (opened && opened->family == TABLE_LOCKS && opened->id != TABLE_LOCKS) {
+        struct selection members = select_in_order(query, locks, DETAILED_INSTANCES);
+        members.within = query->detail;
+        selections_add(selections, members);
+    } else if (query->limits[TABLE_LOCKS] && query_table(query, schema, TABLE_LOCKS) != locks) {
+        selections_add(selections, selection_by(locks, table_column(locks, COL_WAIT_NS_PER_S),
+                                                HOTTEST_INSTANCES));
+    }
 }

@@ -1,133 +1,148 @@
 #include "src/model/rows.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-double field_number(const json_t *object, const char *key)
+#include "src/base/problem.h"
+
+void rows_append(struct rows *rows, const struct row *row)
 {
-    const json_t *value = json_object_get(object, key);
-    return json_is_number(value) ? json_number_value(value) : NAN;
+    rows_take(rows, row_retain(row));
 }
 
-const char *field_text(const json_t *object, const char *key)
+void rows_take(struct rows *rows, const struct row *row)
 {
-    return json_string_value(json_object_get(object, key));
-}
-
-bool field_is(const json_t *object, const char *key, const char *text)
-{
-    const char *value = field_text(object, key);
-    return value && text && strcmp(value, text) == 0;
-}
-
-bool field_true(const json_t *object, const char *key)
-{
-    return json_is_true(json_object_get(object, key));
-}
-
-void field_set(json_t *object, const char *key, double number)
-{
-    double rounded = round(number * 1000) / 1000;
-    bool whole = rounded == floor(rounded) && fabs(rounded) < 9e18;
-    json_object_set_new_nocheck(object, key,
-                                !isfinite(rounded) ? json_null()
-                                : whole            ? json_integer((json_int_t)rounded)
-                                                   : json_real(rounded));
-}
-
-json_t *field_object(json_t *object, const char *key)
-{
-    if (!json_is_object(json_object_get(object, key)))
-        json_object_set_new(object, key, json_object());
-    return json_object_get(object, key);
-}
-
-json_t *value_add(const json_t *a, const json_t *b, int sign)
-{
-    if (json_is_array(a) || json_is_array(b)) {
-        json_t *sum = json_array();
-        for (size_t i = 0; i < json_array_size(a) || i < json_array_size(b); i++)
-            json_array_append_new(sum, value_add(json_array_get(a, i), json_array_get(b, i), sign));
-        return sum;
+    if (!row)
+        return;
+    if (rows->count == rows->capacity) {
+        rows->capacity = 2 * rows->capacity + 1;
+        rows->at = must(reallocarray(rows->at, rows->capacity, sizeof(struct row *)));
     }
-    json_int_t x = json_integer_value(a), y = json_integer_value(b), sum;
-    if (!json_is_real(a) && !json_is_real(b) &&
-        !(sign < 0 ? __builtin_sub_overflow(x, y, &sum) : __builtin_add_overflow(x, y, &sum)))
-        return json_integer(sum);
-    double real = json_number_value(a) + sign * json_number_value(b);
-    return isfinite(real) ? json_real(real) : json_null();
+    rows->at[rows->count++] = row;
 }
 
-const char *rows_key(enum table_id table, const json_t *row, char key[ROW_KEY_BYTES])
+void rows_extend(struct rows *rows, const struct rows *more)
 {
-    char *end = key;
-    for (size_t i = 0; i < 2 && tables[table].identity[i]; i++) {
-        const json_t *value = json_object_get(row, tables[table].identity[i]);
-        const char *text = json_string_value(value);
-        if (text)
-            end = mempcpy(end, text, strnlen(text, ROW_KEY_BYTES / 2 - 2));
-        else
-            end += snprintf(end, 24, "%lld", json_integer_value(value));
-        *end++ = '\x1f';
-    }
-    *end = '\0';
-    return key;
+    FOR_ROWS (row, more)
+        rows_append(rows, row);
 }
 
-json_t *rows_identity(enum table_id table, const json_t *row)
+void rows_remove(struct rows *rows, size_t index)
 {
-    json_t *identity = json_object();
-    for (size_t i = 0; i < 2 && tables[table].identity[i]; i++)
-        json_object_set(identity, tables[table].identity[i],
-                        json_object_get(row, tables[table].identity[i]));
-    return identity;
+    row_release(rows->at[index]);
+    memmove(&rows->at[index], &rows->at[index + 1], (--rows->count - index) * sizeof(struct row *));
 }
 
-json_t *rows_index(enum table_id table, const json_t *rows)
+void rows_cut(struct rows *rows, size_t count)
 {
-    json_t *index = json_object(), *row;
-    size_t i;
-    char key[ROW_KEY_BYTES];
-    json_array_foreach (rows, i, row)
-        json_object_set_nocheck(index, rows_key(table, row, key), row);
-    return index;
+    while (rows->count > count)
+        row_release(rows->at[--rows->count]);
 }
 
-json_t *rows_find(enum table_id table, const json_t *rows, const json_t *identity)
+void rows_clear(struct rows *rows)
 {
-    json_t *row;
-    size_t i;
-    char wanted[ROW_KEY_BYTES], key[ROW_KEY_BYTES];
-    rows_key(table, identity, wanted);
-    json_array_foreach (rows, i, row)
-        if (identity && strcmp(rows_key(table, row, key), wanted) == 0)
+    rows_cut(rows, 0);
+    free(rows->at);
+    *rows = (struct rows){0};
+}
+
+const struct row *rows_at(const struct rows *rows, size_t index)
+{
+    return index < rows->count ? rows->at[index] : NULL;
+}
+
+const struct row *rows_last(const struct rows *rows)
+{
+    return rows_at(rows, rows->count - 1);
+}
+
+const struct row *rows_find(const struct rows *rows, const struct row *identity)
+{
+    FOR_ROWS (row, rows)
+        if (row_is_same(row, identity))
             return row;
     return NULL;
 }
 
-bool rows_lists(const char *list, const char *word)
+const struct row *rows_with(const struct rows *rows, enum column_id column, const char *text)
+{
+    FOR_ROWS (row, rows)
+        if (row_text_is(row, column, text))
+            return row;
+    return NULL;
+}
+
+/* The slot that has this identity, or the empty one where it belongs. */
+static uint32_t *find_slot(const struct row_index *index, const struct row *identity)
+{
+    size_t mask = index->slot_count - 1, slot = row_hash(identity) >> 24 & mask;
+    while (index->slots[slot] && !row_is_same(index->rows.at[index->slots[slot] - 1], identity))
+        slot = (slot + 1) & mask;
+    return &index->slots[slot];
+}
+
+/* Keeps the slots at most half full with this many rows. */
+static void make_room(struct row_index *index, size_t count)
+{
+    if (2 * count < index->slot_count)
+        return;
+    for (index->slot_count = 8; index->slot_count <= 2 * count;)
+        index->slot_count *= 2;
+    free(index->slots);
+    index->slots = must(calloc(index->slot_count, sizeof *index->slots));
+    for (size_t i = 0; i < index->rows.count; i++)
+        *find_slot(index, index->rows.at[i]) = (uint32_t)i + 1;
+}
+
+void row_index_put(struct row_index *index, const struct row *row)
+{
+    make_room(index, index->rows.count + 1);
+    uint32_t *slot = find_slot(index, row);
+    if (*slot) {
+        const struct row *old = index->rows.at[*slot - 1];
+        index->rows.at[*slot - 1] = row_retain(row);
+        row_release(old);
+    } else {
+        rows_append(&index->rows, row);
+        *slot = (uint32_t)index->rows.count;
+    }
+}
+
+void row_index_put_all(struct row_index *index, const struct rows *rows)
+{
+    if (rows->count)
+        make_room(index, index->rows.count + rows->count);
+    FOR_ROWS (row, rows)
+        row_index_put(index, row);
+}
+
+const struct row *row_index_find(const struct row_index *index, const struct row *identity)
+{
+    uint32_t number = index->slots && identity ? *find_slot(index, identity) : 0;
+    return number ? index->rows.at[number - 1] : NULL;
+}
+
+void row_index_drop_oldest(struct row_index *index, size_t count)
+{
+    struct row_index kept = {0};
+    for (size_t i = count; i < index->rows.count; i++)
+        row_index_put(&kept, index->rows.at[i]);
+    row_index_clear(index);
+    *index = kept;
+}
+
+void row_index_clear(struct row_index *index)
+{
+    rows_clear(&index->rows);
+    free(index->slots);
+    *index = (struct row_index){0};
+}
+
+bool reasons_include(const char *list, const char *word)
 {
     size_t length = strlen(word);
     for (const char *at = list; *word && (at = strstr(at, word)); at++)
         if ((at == list || (at >= list + 2 && at[-2] == ',')) && (!at[length] || at[length] == ','))
             return true;
     return false;
-}
-
-double hist_total(const json_t *hist)
-{
-    double total = 0;
-    for (size_t i = 0; i < json_array_size(hist); i++)
-        total += json_number_value(json_array_get(hist, i));
-    return total;
-}
-
-double hist_percentile_ns(const json_t *hist, double share)
-{
-    double total = hist_total(hist), below = 0;
-    for (size_t i = 0; total > 0 && i < json_array_size(hist); i++) {
-        below += json_number_value(json_array_get(hist, i));
-        if (below >= total * share)
-            return ldexp(2, (int)i);
-    }
-    return NAN;
 }

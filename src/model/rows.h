@@ -1,39 +1,53 @@
-/* Reading the JSON that samples are made of. An unknown number is NAN, an unknown text NULL. */
+/* Lists and indexes of rows. Both retain their rows, and zeroed memory is an empty one. */
 #ifndef MODEL_ROWS_H
 #define MODEL_ROWS_H
 
-#include <jansson.h>
-#include <math.h>
+#include "src/model/row.h"
 
-#include "src/model/tables.h"
+struct rows {
+    const struct row **at;
+    size_t count, capacity;
+};
 
-enum { ROW_KEY_BYTES = 1024 };
+void rows_append(struct rows *rows, const struct row *row);
+/* The same, but it takes over the caller's reference. */
+void rows_take(struct rows *rows, const struct row *row);
+void rows_extend(struct rows *rows, const struct rows *more);
+void rows_remove(struct rows *rows, size_t index);
+/* Keeps at most the first `count`. */
+void rows_cut(struct rows *rows, size_t count);
+void rows_clear(struct rows *rows);
 
-double field_number(const json_t *object, const char *key);
-const char *field_text(const json_t *object, const char *key);
-bool field_is(const json_t *object, const char *key, const char *text);
-bool field_true(const json_t *object, const char *key);
-/* Sets a derived number, to three decimals; NAN becomes null. */
-void field_set(json_t *object, const char *key, double number);
-/* The object under a key, made if need be. */
-json_t *field_object(json_t *object, const char *key);
-/* a + sign * b, exact for integers, and element by element for histograms. A new reference. */
-json_t *value_add(const json_t *a, const json_t *b, int sign);
+/* NULL past the end. */
+const struct row *rows_at(const struct rows *rows, size_t index);
+const struct row *rows_last(const struct rows *rows);
+/* The row with the same identity, or NULL. */
+const struct row *rows_find(const struct rows *rows, const struct row *identity);
+/* The first row with this text in a column, or NULL. */
+const struct row *rows_with(const struct rows *rows, enum column_id column, const char *text);
 
-/* The identifying fields of a row as one string, in `key`. */
-const char *rows_key(enum table_id table, const json_t *row, char key[ROW_KEY_BYTES]);
-/* Those fields as a new object. */
-json_t *rows_identity(enum table_id table, const json_t *row);
-/* A new object of the rows by their keys. */
-json_t *rows_index(enum table_id table, const json_t *rows);
-/* The row that has the same identity, or NULL. */
-json_t *rows_find(enum table_id table, const json_t *rows, const json_t *identity);
+/* NOLINTBEGIN(bugprone-macro-parentheses): `name` is declared. */
+#define FOR_ROWS(name, list)                                                                       \
+    for (const struct row *const *name##_at = (list)->at, *name;                                   \
+         name##_at && name##_at < (list)->at + (list)->count && (name = *name##_at); name##_at++)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* Rows of one table, found by identity in constant time. */
+struct row_index {
+    struct rows rows; /* in the order in which they were added */
+    uint32_t *slots;  /* open addressing: an index + 1, or 0 */
+    size_t slot_count;
+};
+
+/* A row with an identity that the index has already takes the old one's place. */
+void row_index_put(struct row_index *index, const struct row *row);
+void row_index_put_all(struct row_index *index, const struct rows *rows);
+const struct row *row_index_find(const struct row_index *index, const struct row *identity);
+/* Forgets the `count` rows that were added first. */
+void row_index_drop_oldest(struct row_index *index, size_t count);
+void row_index_clear(struct row_index *index);
 
 /* Whether a list such as "malloc, oldgen" has this word. */
-bool rows_lists(const char *list, const char *word);
-
-/* The upper edge of the bucket below which this share (0.99) of a histogram lies, or NAN. */
-double hist_percentile_ns(const json_t *hist, double share);
-double hist_total(const json_t *hist);
+bool reasons_include(const char *list, const char *word);
 
 #endif

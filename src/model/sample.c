@@ -1,171 +1,177 @@
 #include "src/model/sample.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
-#include "src/model/decode.h"
-#include "src/model/derive.h"
+#include "src/base/problem.h"
 
-#define TIME_FORMAT "%Y-%m-%dT%H:%M:%S"
-/* Advice is the monitor's word, never the target's. */
-#define NO_ADVICE "[]}"
-
-char *sample_stamp(const char *line, size_t size, int64_t time_ms, const json_t *host)
-{
-    /* Ours go last, where they override any of the same name. A broken line stays broken. */
-    while (size && isspace((unsigned char)line[size - 1]))
-        size--;
-    if (!size || line[size - 1] != '}')
-        return must(strndup(line, size));
-    do
-        size--;
-    while (size && isspace((unsigned char)line[size - 1]));
-
-    char when[32];
-    struct tm parts;
-    strftime(when, sizeof when, TIME_FORMAT, gmtime_r(&(time_t){time_ms / 1000}, &parts));
-    char *host_text = host ? must(json_dumps(host, JSON_COMPACT)) : NULL;
-    char *stamped = must_format("%.*s%s\"time\":\"%s.%03dZ\",\"host\":%s,\"advice\":" NO_ADVICE,
-                                (int)size, line, size && line[size - 1] == '{' ? "" : ",", when,
-                                (int)(time_ms % 1000), host_text ? host_text : "null");
-    free(host_text);
-    return stamped;
-}
-
-int64_t sample_parse_time_ms(const char *text)
-{
-    struct tm parts = {0};
-    const char *rest = text ? strptime(text, TIME_FORMAT ".", &parts) : NULL;
-    return rest ? timegm(&parts) * INT64_C(1000) + strtol(rest, NULL, 10) % 1000 : 0;
-}
-
-static struct sample *sample_new(struct schema *schema, json_t *data)
+struct sample *sample_new(const struct schema *schema, int64_t time_ms)
 {
     struct sample *sample = must(malloc(sizeof *sample));
-    *sample = (struct sample){1, schema_retain(schema), data,
-                              sample_parse_time_ms(field_text(data, "time"))};
+    *sample = (struct sample){.references = 1,
+                              .schema = schema_retain(schema),
+                              .time_ms = time_ms,
+                              .uptime_ns = NAN,
+                              .name = schema->name,
+                              .pause.elapsed_ns = NAN,
+                              .line = "{}",
+                              .line_size = 2};
+    for (size_t i = 0; i < MAX_TABLES; i++)
+        sample->tables[i].about = (struct about){.population = NAN,
+                                                 .matched = NAN,
+                                                 .dropped = NAN,
+                                                 .counted_ns = NAN,
+                                                 .age_ns = NAN,
+                                                 .confirmed_ns = NAN};
     return sample;
 }
 
-static bool is_advice(const json_t *advice)
+static void copy_table(struct sample *copy, struct sample_table *table)
 {
-    static const char *const keys[] = {"rule", "summary", "evidence", "meaning", "remedy"};
-    for (size_t i = 0; i < json_array_size(advice) * LENGTH(keys); i++)
-        if (!field_text(json_array_get(advice, i / LENGTH(keys)), keys[i % LENGTH(keys)]))
-            return false;
-    return json_is_array(advice);
-}
-
-struct sample *sample_parse(struct schema *schema, const char *line, size_t size,
-                            struct problem *problem)
-{
-    json_t *data = decode_line(line, size, problem);
-    if (!data || !decode_snapshot(schema, data, problem)) {
-        json_decref(data);
-        return NULL;
-    }
-    struct sample *sample = sample_new(schema, data);
-    sample->line = must(strndup(line, size));
-    sample->line_size = size;
-    if (!is_advice(json_object_get(data, "advice")))
-        json_object_set_new(data, "advice", json_array());
-    derive_groups(sample);
-    derive_totals(sample);
-    return sample;
-}
-
-void sample_advise(struct sample *sample, json_t *advice)
-{
-    json_object_set_new(sample->data, "advice", advice);
-    if (!json_array_size(advice))
-        return;
-    char *text = must(json_dumps(advice, JSON_COMPACT)), *old = sample->line;
-    sample->line = must_format("%.*s%s}", (int)(sample->line_size - strlen(NO_ADVICE)), old, text);
-    sample->line_size = strlen(sample->line);
-    free(text);
-    free(old);
+    struct rows shared = table->rows;
+    struct about *about = &table->about;
+    table->rows = (struct rows){0};
+    FOR_ROWS (row, &shared)
+        rows_take(&table->rows, row_copy(row));
+    about->sums = row_copy(about->sums);
+    if (about->figure_count)
+        about->figures =
+            memcpy(arena_array(&copy->arena, about->figure_count, sizeof *about->figures),
+                   about->figures, about->figure_count * sizeof *about->figures);
 }
 
 struct sample *sample_copy(const struct sample *sample)
 {
-    return sample_new(sample->schema, must(json_deep_copy(sample->data)));
+    struct sample *copy = must(malloc(sizeof *copy));
+    *copy = *sample;
+    copy->references = 1;
+    copy->arena = (struct arena){0};
+    copy->origin = sample_retain(sample);
+    copy->advice = advice_copy(&sample->advice);
+    schema_retain(copy->schema);
+    row_retain(copy->detail.identity);
+    for (size_t i = 0; i < MAX_TABLES; i++)
+        copy_table(copy, &copy->tables[i]);
+    return copy;
 }
 
-struct sample *sample_retain(struct sample *sample)
+const struct sample *sample_retain(const struct sample *sample)
 {
     if (sample)
-        sample->references++;
+        ((struct sample *)sample)->references++;
     return sample;
 }
 
-void sample_release(struct sample *sample)
+void sample_release(const struct sample *shared)
 {
+    struct sample *sample = (struct sample *)shared;
     if (!sample || --sample->references)
         return;
+    for (size_t i = 0; i < MAX_TABLES; i++) {
+        rows_clear(&sample->tables[i].rows);
+        row_release(sample->tables[i].about.sums);
+    }
+    row_release(sample->detail.identity);
+    advice_clear(&sample->advice);
+    arena_free(&sample->arena);
+    sample_release(sample->origin);
     schema_release(sample->schema);
-    json_decref(sample->data);
-    free(sample->line);
     free(sample);
 }
 
-json_t *sample_table(const struct sample *sample, enum table_id table)
+void sample_replace(const struct sample **held, const struct sample *sample)
 {
-    return json_object_get(sample->data, tables[table].name);
+    const struct sample *old = *held;
+    *held = sample_retain(sample);
+    sample_release(old);
 }
 
-json_t *sample_about(const struct sample *sample, enum table_id table)
+bool sample_continues(const struct sample *earlier, const struct sample *later)
 {
-    return json_object_get(json_object_get(sample->data, "about"), tables[table].name);
+    return earlier && schema_is_same_run(earlier->schema, later->schema) &&
+           !(later->uptime_ns < earlier->uptime_ns);
 }
 
-double sample_sum(const struct sample *sample, enum table_id table, const char *key)
+const struct rows *sample_rows(const struct sample *sample, enum table_id table)
 {
-    return field_number(json_object_get(sample_about(sample, table), "sums"), key);
+    static const struct rows none;
+    return sample ? &sample->tables[table].rows : &none;
+}
+
+const struct row *sample_row(const struct sample *sample, enum table_id table)
+{
+    return rows_at(sample_rows(sample, table), 0);
+}
+
+bool sample_has_table(const struct sample *sample, enum table_id table)
+{
+    return sample->tables[table].sent;
+}
+
+const struct about *sample_about(const struct sample *sample, enum table_id table)
+{
+    return &sample->tables[table].about;
+}
+
+const struct about *sample_family_about(const struct sample *sample, enum table_id table)
+{
+    const struct table *known = sample->schema->tables[table];
+    return sample_about(sample, known ? known->family : table);
+}
+
+const struct figure_note *about_figure(const struct about *about, const char *key)
+{
+    for (size_t i = 0; key && i < about->figure_count; i++)
+        if (strcmp(about->figures[i].key, key) == 0)
+            return &about->figures[i];
+    return NULL;
+}
+
+const struct figure_note *sample_figure_note(const struct sample *sample, enum table_id table,
+                                             enum column_id id)
+{
+    const struct about *about = sample_family_about(sample, table);
+    const struct column *column =
+        about->figure_count ? table_column(sample->schema->tables[table], id) : NULL;
+    return column ? about_figure(about, column->key) : NULL;
+}
+
+const struct figure_note *sample_gauge_note(const struct sample *sample, const struct row *gauge)
+{
+    return about_figure(sample_about(sample, TABLE_GAUGES), row_text(gauge, COL_NAME));
+}
+
+double sample_sum(const struct sample *sample, enum table_id table, enum column_id column)
+{
+    return row_number(sample_family_about(sample, table)->sums, column);
 }
 
 double sample_population(const struct sample *sample, enum table_id table)
 {
-    return fmax(field_number(sample_about(sample, table), "population"),
-                (double)json_array_size(sample_table(sample, table)));
+    return fmax(sample_about(sample, table)->population, (double)sample_rows(sample, table)->count);
 }
 
 bool sample_is_whole(const struct sample *sample, enum table_id table)
 {
-    json_t *rows = sample_table(sample, table);
-    return rows && !field_true(sample_about(sample, table), "partial") &&
-           sample_population(sample, table) <= (double)json_array_size(rows);
+    return sample_has_table(sample, table) && !sample_about(sample, table)->partial &&
+           sample_population(sample, table) <= (double)sample_rows(sample, table)->count;
 }
 
-double sample_counted_ns(const struct sample *sample, enum table_id table, const char *key)
+double sample_counted_ns(const struct sample *sample, enum table_id table, enum column_id column)
 {
-    json_t *about = sample_about(sample, tables[table].family);
-    double ns = field_number(json_object_get(about, "counted_by_field"), key);
-    if (isnan(ns))
-        ns = field_number(about, "counted_ns");
-    return isnan(ns) ? field_number(sample->data, "uptime_ns") : ns;
+    const struct figure_note *note = sample_figure_note(sample, table, column);
+    double ns = note && !isnan(note->counted_ns) ? note->counted_ns
+                                                 : sample_family_about(sample, table)->counted_ns;
+    return isnan(ns) ? sample->uptime_ns : ns;
 }
 
 double sample_gc_share(const struct sample *sample)
 {
-    const json_t *gc = sample_table(sample, TABLE_GC);
-    return field_number(gc, json_object_get(gc, "time_ns") ? "time_ns_per_s" : "pause_ns_per_s");
-}
-
-const char *sample_name(const struct sample *sample)
-{
-    const char *name = field_text(sample->data, "name");
-    return name ? name : schema_text(sample->schema, "name");
+    const struct row *gc = sample_row(sample, TABLE_GC);
+    return row_number(gc, row_has(gc, COL_TIME_NS) ? COL_TIME_NS_PER_S : COL_PAUSE_NS_PER_S);
 }
 
 bool sample_lacks_deep(const struct sample *sample, enum table_id table)
 {
-    return field_true(sample_about(sample, tables[table].family), "needs_deep") &&
-           !field_true(json_object_get(sample->data, "deep"), "on");
-}
-
-bool sample_is_final(const struct sample *sample)
-{
-    return field_true(sample->data, "final");
+    return sample_family_about(sample, table)->needs_deep && !sample->deep.on;
 }

@@ -1,55 +1,64 @@
-/* An agent's hello, and the columns that follow from it: ours, the agent's, and their rates. */
+/* An agent's hello, typed, with the tables that follow from it. decode.h makes one. */
 #ifndef MODEL_SCHEMA_H
 #define MODEL_SCHEMA_H
 
-#include <jansson.h>
+#include <sys/types.h>
 
-#include "src/base/problem.h"
-#include "src/model/tables.h"
+#include "src/model/selection.h"
 
-enum {
-    PROTOCOL_VERSION = 1,
-    MAX_AGENT_COLUMNS = 64,
-    MAX_TABLE_COLUMNS = 32 + 2 * MAX_AGENT_COLUMNS
+enum { PROTOCOL_VERSION = 1 };
+
+struct pairs {
+    struct pair {
+        const char *name, *value;
+    } * at;
+    size_t count;
 };
-
-/* A column that only JSON and CSV have. */
-enum { PRIORITY_HIDDEN = 100 };
 
 struct schema {
     int references;
-    json_t *hello;
-    json_t *recorded; /* the selections that a recording was made with; NULL for a live target */
-    bool from_start;  /* a recording followed it from when it started */
-    json_t *strings;  /* owns the keys and labels that were made up */
-    /* By a table's family. */
-    struct column *columns[TABLE_COUNT];
-    size_t column_count[TABLE_COUNT];
+    /* A text that the hello lacks is "", and a number NAN. */
+    const char *runtime, *version, *name, *instance;
+    double pid, ppid;
+    const char *view, *view_note;
+    const char *explicit_reason; /* of the collections that the program asks for */
+    /* Whom a pause stops: all of the program, or only the process that is being collected. */
+    enum { PAUSES_UNDECLARED, PAUSES_PROGRAM, PAUSES_ONE_HEAP } pause_scope;
+    struct pairs settings, glossary;
+
+    /* By id. TABLE_NONE, TABLE_TARGETS and the unused places of agents' tables are NULL. */
+    const struct table *tables[MAX_TABLES];
+    bool offered[MAX_TABLES]; /* a poll may select it */
+    size_t max_selections;
+
+    /* For a recording: what its polls selected, and whether it began with the process. */
+    struct selections *recorded; /* NULL for a live target */
+    size_t recorded_hello;       /* which of its hellos this is */
+    bool from_start;
+
+    const char *hello; /* the line itself, for recordings and for the JSON output */
+    struct arena arena;
 };
 
-/* NULL if the line is no hello that we can use. */
-struct schema *schema_parse(const char *line, size_t size, struct problem *problem);
-/* Our own columns alone. */
-struct schema *schema_plain(void);
-struct schema *schema_retain(struct schema *schema);
-void schema_release(struct schema *schema);
+/* That of an agent that declares nothing. */
+struct schema *schema_new(void);
+const struct schema *schema_retain(const struct schema *schema);
+void schema_release(const struct schema *schema);
 
-/* By key, or else by label in any letter case. NULL if the table has none such. */
-const struct column *schema_column(const struct schema *schema, enum table_id table,
-                                   const char *name);
-/* A string of the hello, or "". */
-const char *schema_text(const struct schema *schema, const char *key);
-/* Whether the counters under one hello go on under the other. */
-bool schema_continues(const struct schema *a, const struct schema *b);
-enum unit schema_unit(const char *name);
-const char *schema_unit_name(enum unit unit);
+/* Built in or the agent's own, in any letter case; or NULL. */
+const struct table *schema_table_named(const struct schema *schema, const char *name);
+/* The pid that the hello gives, or 0. */
+pid_t schema_pid(const struct schema *schema);
+/* Whether two hellos are from one run of one process. */
+bool schema_is_same_run(const struct schema *a, const struct schema *b);
+/* The value under a name, or NULL. */
+const char *pairs_find(const struct pairs *pairs, const char *name);
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): `column` is declared. */
-#define FOR_COLUMNS(column, schema, table)                                                         \
-    for (const struct column *column = (schema)->columns[tables[table].family];                    \
-         column <                                                                                  \
-         (schema)->columns[tables[table].family] + (schema)->column_count[tables[table].family];   \
-         column++)
+/* NOLINTBEGIN(bugprone-macro-parentheses): `name` is declared. */
+#define FOR_TABLES(name, schema)                                                                   \
+    for (const struct table *name = schema_next_table(schema, TABLE_NONE); name;                   \
+         name = schema_next_table(schema, name->id))
 /* NOLINTEND(bugprone-macro-parentheses) */
+const struct table *schema_next_table(const struct schema *schema, enum table_id after);
 
 #endif

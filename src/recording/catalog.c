@@ -5,6 +5,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "src/base/timestamp.h"
+#include "src/model/wire.h"
+
 enum { MAX_ENTRIES = 20000000, READ_BYTES = 1 << 17 };
 
 #define NONE SIZE_MAX
@@ -14,7 +17,7 @@ struct scan {
     const struct progress *progress;
     struct problem *problem;
     bool headed, failed;
-    /* Our number for a target: by its number in the file, and by its pid and instance. */
+    /* The latest hello of each number in the file; and our number for each pid and instance. */
     json_t *by_number, *by_instance;
     char *text;
     size_t held, room;
@@ -31,7 +34,7 @@ static void refuse(struct scan *scan, const char *why)
     scan->failed = !problem_set(scan->problem, "%s", why);
 }
 
-static size_t target_in(const json_t *map, const char *key)
+static size_t number_in(const json_t *map, const char *key)
 {
     const json_t *target = json_object_get(map, key);
     return target ? (size_t)json_integer_value(target) : NONE;
@@ -43,8 +46,8 @@ static void take_sample(struct scan *scan, struct line_address address, json_int
     struct catalog *catalog = scan->catalog;
     char key[24];
     snprintf(key, sizeof key, "%lld", number);
-    size_t target = target_in(scan->by_number, key);
-    if (target == NONE) {
+    size_t hello = number_in(scan->by_number, key);
+    if (hello == NONE) {
         catalog->damaged_places += !catalog->damaged_places;
         return;
     }
@@ -52,6 +55,7 @@ static void take_sample(struct scan *scan, struct line_address address, json_int
         refuse(scan, "has more than 20 million samples; record with --max-size");
         return;
     }
+    uint32_t target = catalog->hellos[hello].target;
     struct catalog_target *owner = &catalog->targets[target];
     if (!owner->facts.sample_count)
         owner->facts.first_ms = time_ms;
@@ -59,16 +63,17 @@ static void take_sample(struct scan *scan, struct line_address address, json_int
     owner->positions = grown(owner->positions, owner->facts.sample_count, sizeof(uint32_t));
     owner->positions[owner->facts.sample_count++] = (uint32_t)catalog->entry_count;
     catalog->entries = grown(catalog->entries, catalog->entry_count, sizeof(struct entry));
-    catalog->entries[catalog->entry_count++] = (struct entry){address, time_ms, target};
+    catalog->entries[catalog->entry_count++] = (struct entry){
+        .address = address, .time_ms = time_ms, .target = target, .hello = (uint32_t)hello};
 }
 
-static size_t add_target(struct catalog *catalog, struct line_address address, const json_t *hello)
+static size_t add_target(struct catalog *catalog, const json_t *hello)
 {
-    const char *name = field_text(hello, "name"), *runtime = field_text(hello, "runtime");
+    const char *name = wire_text(hello, "name"), *runtime = wire_text(hello, "runtime");
     catalog->targets = grown(catalog->targets, catalog->target_count, sizeof *catalog->targets);
     struct catalog_target *target = &catalog->targets[catalog->target_count];
-    *target = (struct catalog_target){{(pid_t)json_integer_value(json_object_get(hello, "pid"))},
-                                      address};
+    *target = (struct catalog_target){.facts.pid =
+                                          (pid_t)json_integer_value(json_object_get(hello, "pid"))};
     snprintf(target->facts.name, sizeof target->facts.name, "%s", name ? name : "");
     snprintf(target->facts.runtime, sizeof target->facts.runtime, "%s", runtime ? runtime : "");
     return catalog->target_count++;
@@ -78,16 +83,20 @@ static size_t add_target(struct catalog *catalog, struct line_address address, c
 static void take_hello(struct scan *scan, struct line_address address, json_int_t number,
                        const json_t *hello)
 {
-    const char *instance = field_text(hello, "instance");
+    struct catalog *catalog = scan->catalog;
+    const char *instance = wire_text(hello, "instance");
     char key[256];
-    snprintf(key, sizeof key, "%.0f %s", field_number(hello, "pid"), instance ? instance : "");
-    size_t target = instance ? target_in(scan->by_instance, key) : NONE;
+    snprintf(key, sizeof key, "%.0f %s", wire_number(hello, "pid"), instance ? instance : "");
+    size_t target = instance ? number_in(scan->by_instance, key) : NONE;
     if (target == NONE)
-        target = add_target(scan->catalog, address, hello);
+        target = add_target(catalog, hello);
     if (instance)
         json_object_set_new_nocheck(scan->by_instance, key, json_integer((json_int_t)target));
     snprintf(key, sizeof key, "%lld", number);
-    json_object_set_new(scan->by_number, key, json_integer((json_int_t)target));
+    json_object_set_new(scan->by_number, key, json_integer((json_int_t)catalog->hello_count));
+    catalog->hellos = grown(catalog->hellos, catalog->hello_count, sizeof *catalog->hellos);
+    catalog->hellos[catalog->hello_count++] =
+        (struct hello_line){.address = address, .target = (uint32_t)target};
 }
 
 static const char *why_no_header(const json_t *object, const char *line, size_t size)
@@ -129,7 +138,7 @@ static bool read_prefix(const char *line, size_t size, json_int_t *number, int64
         !length)
         return false;
     *number = strtol(digits, NULL, 10);
-    *time_ms = sample_parse_time_ms(time);
+    *time_ms = timestamp_parse(time);
     return true;
 }
 
@@ -150,15 +159,15 @@ static bool take_line(struct scan *scan, struct line_address address, const char
         take_sample(scan, address, number, time_ms);
         return true;
     }
-    json_t *object = decode_line(line, size, &ignored);
+    json_t *object = wire_parse(line, size, &ignored);
     const char *header = "{\"" FORMAT_KEY "\":1";
     bool parsed = object, cut_header = !terminated && !parsed &&
                                        !memcmp(line, header, (size_t)fmin(size, strlen(header)));
     number = json_integer_value(json_object_get(object, "target"));
     if (scan->headed ? json_object_get(object, FORMAT_KEY) && !number : !cut_header)
         take_header(scan, object, line, size);
-    else if (number && field_text(object, "time"))
-        take_sample(scan, address, number, sample_parse_time_ms(field_text(object, "time")));
+    else if (number && wire_text(object, "time"))
+        take_sample(scan, address, number, timestamp_parse(wire_text(object, "time")));
     else if (number && json_is_object(json_object_get(object, "hello")))
         take_hello(scan, address, number, json_object_get(object, "hello"));
     else if (!parsed && terminated)
@@ -171,7 +180,7 @@ static struct line_address add_chunk(struct catalog *catalog, struct chunk chunk
 {
     catalog->chunks = grown(catalog->chunks, catalog->chunk_count, sizeof chunk);
     catalog->chunks[catalog->chunk_count] = chunk;
-    return (struct line_address){(uint32_t)catalog->chunk_count++};
+    return (struct line_address){.chunk = (uint32_t)catalog->chunk_count++};
 }
 
 /* False if the frame has to be read after all, because it has a header or a hello. */
@@ -185,7 +194,8 @@ static bool take_index(struct scan *scan, off_t frame, const struct index *index
         usable = usable && index->lines[i].target;
     if (!usable)
         return false;
-    struct line_address address = add_chunk(scan->catalog, (struct chunk){{frame}, size, true});
+    struct line_address address = add_chunk(
+        scan->catalog, (struct chunk){.place.frame = frame, .size = size, .indexed = true});
     for (; address.line < count; address.line++)
         take_sample(scan, address, le32toh(index->lines[address.line].target),
                     (int64_t)base_ms + le32toh(index->lines[address.line].after_base_ms));
@@ -205,7 +215,7 @@ static bool take_text(struct scan *scan, struct line_address *address, struct pl
 {
     struct catalog *catalog = scan->catalog;
     if (!place.skip || catalog->chunks[address->chunk].size >= FRAME_TEXT_BYTES)
-        *address = add_chunk(catalog, (struct chunk){place});
+        *address = add_chunk(catalog, (struct chunk){.place = place});
     bool whole = take_line(scan, *address, line, size, terminated);
     address->line++;
     if (whole || terminated)
@@ -224,7 +234,7 @@ static size_t read_more(struct scan *scan)
 static off_t scan_text(struct scan *scan, off_t frame)
 {
     struct unpack *file = &scan->catalog->file;
-    struct place place = {frame};
+    struct place place = {.frame = frame};
     struct line_address address = {0};
     unpack_seek(file, place);
     scan->held = 0;
@@ -298,7 +308,7 @@ static void drop_empty_targets(struct catalog *catalog)
     for (size_t i = 0; i < catalog->target_count; i++) {
         struct catalog_target target = catalog->targets[i];
         for (size_t number = 0; number < target.facts.sample_count; number++)
-            catalog->entries[target.positions[number]].target = kept;
+            catalog->entries[target.positions[number]].target = (uint32_t)kept;
         if (target.facts.sample_count)
             catalog->targets[kept++] = target;
         else
@@ -310,7 +320,10 @@ static void drop_empty_targets(struct catalog *catalog)
 bool catalog_open(struct catalog *catalog, int fd, const struct progress *progress,
                   struct problem *problem)
 {
-    struct scan scan = {catalog, progress, problem, .by_number = json_object(),
+    struct scan scan = {.catalog = catalog,
+                        .progress = progress,
+                        .problem = problem,
+                        .by_number = json_object(),
                         .by_instance = json_object()};
     struct stat info = {0};
     fstat(fd, &info);
@@ -329,6 +342,7 @@ void catalog_close(struct catalog *catalog)
     for (size_t i = 0; i < catalog->target_count; i++)
         free(catalog->targets[i].positions);
     free(catalog->targets);
+    free(catalog->hellos);
     free(catalog->entries);
     free(catalog->chunks);
     free(catalog->text);

@@ -2,7 +2,9 @@
 #ifndef SRC_RECORDING_CATALOG_H
 #define SRC_RECORDING_CATALOG_H
 
-#include "src/recording/recording.h"
+#include "src/base/problem.h"
+#include "src/recording/progress.h"
+#include "src/recording/recorded_target.h"
 #include "src/recording/unpack.h"
 
 /* Whole lines that are read into memory together: one frame, or a stretch of a foreign one. */
@@ -19,12 +21,13 @@ struct line_address {
 struct entry {
     struct line_address address;
     int64_t time_ms;
-    size_t target;
+    uint32_t target;
+    uint32_t
+        hello; /* in `hellos`: after an append, a target has a new one, with other selections */
 };
 
 struct catalog_target {
     struct recorded_target facts;
-    struct line_address hello;
     uint32_t *positions; /* in `entries` */
 };
 
@@ -33,7 +36,11 @@ struct catalog {
     struct chunk *chunks;
     struct entry *entries;
     struct catalog_target *targets;
-    size_t chunk_count, entry_count, target_count;
+    struct hello_line {
+        struct line_address address;
+        uint32_t target; /* while the file is scanned */
+    } * hellos;
+    size_t chunk_count, entry_count, target_count, hello_count;
 
     /* The file ends in the middle of a frame or a line. That frame starts at `whole_bytes`. */
     bool torn;

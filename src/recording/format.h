@@ -2,9 +2,11 @@
 #ifndef SRC_RECORDING_FORMAT_H
 #define SRC_RECORDING_FORMAT_H
 
+#include <stddef.h>
 #include <stdint.h>
 
-#include "src/model/decode.h"
+#include "src/base/problem.h"
+#include "src/model/limits.h"
 
 #define FORMAT_KEY "gctop_recording"
 #define INDEX_TAG "gcix"

@@ -8,15 +8,17 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "src/model/wire.h"
 #include "src/recording/catalog.h"
 #include "src/recording/pack.h"
+#include "src/recording/recording.h"
 
 /* A target that has been introduced in this file. */
-struct subject {
-    struct subject *next;
-    struct schema *schema;
+struct introduced {
+    struct introduced *next;
+    const struct schema *schema;
     uint32_t number;
-    json_t *rows[TABLE_COUNT]; /* the keys of the rows that were fresh in its last sample */
+    struct row_index rows[MAX_TABLES]; /* those that were fresh in its last sample */
 };
 
 struct recorder {
@@ -25,30 +27,30 @@ struct recorder {
     struct pack pack;
     bool regular, created, started, from_start;
     struct catalog *inherited; /* what was in the file, until the first sample */
-    struct subject *subjects;
+    struct introduced *targets;
     uint32_t last_number;
     int64_t largest_step_bytes;
     struct problem failure;
 };
 
-static void forget_rows(struct subject *subject)
+static void forget_rows(struct introduced *target)
 {
-    for (size_t i = 0; i < TABLE_COUNT; i++)
-        json_decref(subject->rows[i]);
+    for (size_t i = 0; i < MAX_TABLES; i++)
+        row_index_clear(&target->rows[i]);
 }
 
 /* Once nobody else holds a schema, no more samples can come under it. */
-static void forget_subjects(struct recorder *recorder, bool all)
+static void forget_targets(struct recorder *recorder, bool all)
 {
-    for (struct subject **link = &recorder->subjects, *subject; (subject = *link);) {
-        if (!all && subject->schema->references > 1) {
-            link = &subject->next;
+    for (struct introduced **link = &recorder->targets, *target; (target = *link);) {
+        if (!all && target->schema->references > 1) {
+            link = &target->next;
             continue;
         }
-        *link = subject->next;
-        forget_rows(subject);
-        schema_release(subject->schema);
-        free(subject);
+        *link = target->next;
+        forget_rows(target);
+        schema_release(target->schema);
+        free(target);
     }
 }
 
@@ -128,12 +130,14 @@ struct recorder *recorder_open(const char *path, enum recorder_mode mode, int64_
                                struct problem *problem)
 {
     struct recorder *recorder = must(malloc(sizeof *recorder));
-    *recorder = (struct recorder){must(strdup(path)), must_format("%s.1", path), max_bytes};
+    *recorder = (struct recorder){.path = must(strdup(path)),
+                                  .older_path = must_format("%s.1", path),
+                                  .max_bytes = max_bytes};
     pack_init(&recorder->pack, -1);
     if (open_file(recorder, mode, problem) && (!max_bytes || may_rotate(recorder, mode, problem)) &&
         (mode != RECORDER_APPEND || !recorder->regular || inherit(recorder, problem)))
         return recorder;
-    recorder_close(recorder, &(struct problem){""});
+    recorder_close(recorder, &(struct problem){0});
     return NULL;
 }
 
@@ -162,7 +166,7 @@ static void put_object(struct recorder *recorder, json_t *object, uint32_t targe
 static void mend_torn_frame(struct recorder *recorder)
 {
     struct catalog *catalog = recorder->inherited;
-    struct line_address address = {(uint32_t)catalog->chunk_count - 1};
+    struct line_address address = {.chunk = (uint32_t)catalog->chunk_count - 1};
     size_t size;
     for (const char *line; torn_chunks(catalog) && (line = catalog_line(catalog, address, &size));
          address.line++)
@@ -215,7 +219,7 @@ static bool rotate(struct recorder *recorder, int64_t time_ms, struct problem *p
         return problem_set(problem, "cannot rename %s to %s: %s", recorder->path,
                            recorder->older_path, strerror(errno));
     close(recorder->pack.fd);
-    forget_subjects(recorder, true);
+    forget_targets(recorder, true);
     recorder->from_start = false;
     if (!open_file(recorder, RECORDER_CREATE, problem))
         return false;
@@ -223,64 +227,67 @@ static bool rotate(struct recorder *recorder, int64_t time_ms, struct problem *p
     return true;
 }
 
-static struct subject *introduce(struct recorder *recorder, const struct sample *sample,
-                                 const json_t *selections)
+static struct introduced *introduce(struct recorder *recorder, const struct sample *sample,
+                                    const struct selections *selections)
 {
-    struct subject *subject = recorder->subjects;
-    while (subject && subject->schema != sample->schema)
-        subject = subject->next;
-    if (subject)
-        return subject;
-    forget_subjects(recorder, false);
-    subject = must(malloc(sizeof *subject));
-    *subject = (struct subject){recorder->subjects, schema_retain(sample->schema),
-                                ++recorder->last_number};
+    const struct schema *schema = sample->schema;
+    struct introduced *target = recorder->targets;
+    while (target && target->schema != schema)
+        target = target->next;
+    if (target)
+        return target;
+    forget_targets(recorder, false);
+    target = must(malloc(sizeof *target));
+    *target = (struct introduced){.next = recorder->targets,
+                                  .schema = schema_retain(schema),
+                                  .number = ++recorder->last_number};
+    selections = schema->recorded ? schema->recorded : selections;
     put_object(recorder,
-               json_pack("{sI sO* sO sO*}", "target", (json_int_t)subject->number, "from_start",
-                         recorder->from_start ? json_true() : NULL, "hello", sample->schema->hello,
-                         "select",
-                         sample->schema->recorded ? sample->schema->recorded : selections),
+               json_pack("{sI sO* so so*}", "target", (json_int_t)target->number, "from_start",
+                         recorder->from_start ? json_true() : NULL, "hello",
+                         wire_parse(schema->hello, strlen(schema->hello), &(struct problem){0}),
+                         "select", selections ? wire_of_selections(selections) : NULL),
                0, sample->time_ms);
-    return recorder->subjects = subject;
+    return recorder->targets = target;
 }
 
 /* A row's `growth` is half of its changing digits, and is not used where it can be subtracted. */
-static void drop_needless_growth(struct subject *subject, json_t *snapshot)
+static void drop_needless_growth(struct introduced *target, const struct sample *sample,
+                                 json_t *snapshot)
 {
-    for (enum table_id table = 0; table < TABLE_COUNT; table++) {
-        json_t *fresh = tables[table].ranked ? json_object() : NULL, *row;
-        size_t i;
-        char key[ROW_KEY_BYTES];
-        json_array_foreach (json_object_get(snapshot, tables[table].name), i, row) {
-            if (!fresh || json_object_get(row, "age_ns"))
+    FOR_TABLES (table, sample->schema) {
+        json_t *stored = json_object_get(snapshot, table->name);
+        struct row_index fresh = {0};
+        FOR_ROWS (row, sample_rows(sample, table->id)) {
+            if (!table->ranked || !isnan(row->age_ns))
                 continue;
-            json_object_set_nocheck(fresh, rows_key(table, row, key), json_true());
-            if (json_object_get(subject->rows[table], key))
-                json_object_del(row, "growth");
+            row_index_put(&fresh, row);
+            if (row_index_find(&target->rows[table->id], row))
+                json_object_del(json_array_get(stored, (size_t)row->position), "growth");
         }
-        json_decref(subject->rows[table]);
-        subject->rows[table] = fresh;
+        row_index_clear(&target->rows[table->id]);
+        target->rows[table->id] = fresh;
     }
 }
 
-bool recorder_add(struct recorder *recorder, const struct sample *sample, const json_t *selections,
-                  struct problem *problem)
+bool recorder_add(struct recorder *recorder, const struct sample *sample,
+                  const struct selections *selections, struct problem *problem)
 {
     if (!recorder->started)
         start_file(recorder, sample->time_ms);
     if (is_full(recorder) && !rotate(recorder, sample->time_ms, &recorder->failure))
         return problem_set(problem, "%s", recorder->failure.text);
-    json_t *snapshot = decode_line(sample->line, sample->line_size, problem);
+    json_t *snapshot = wire_parse(sample->line, sample->line_size, problem);
     if (!snapshot)
         return false;
     int64_t before = recorder->pack.file_bytes;
-    struct subject *subject = introduce(recorder, sample, selections);
-    json_t *stored = must(json_pack("{sI sO*}", "target", (json_int_t)subject->number, "time",
+    struct introduced *target = introduce(recorder, sample, selections);
+    json_t *stored = must(json_pack("{sI sO*}", "target", (json_int_t)target->number, "time",
                                     json_object_get(snapshot, "time")));
-    drop_needless_growth(subject, snapshot);
+    drop_needless_growth(target, sample, snapshot);
     json_object_update_missing(stored, snapshot);
     json_decref(snapshot);
-    put_object(recorder, stored, subject->number, sample->time_ms);
+    put_object(recorder, stored, target->number, sample->time_ms);
     if (recorder->pack.file_bytes - before > recorder->largest_step_bytes)
         recorder->largest_step_bytes = recorder->pack.file_bytes - before;
     return is_written(recorder, problem);
@@ -296,7 +303,7 @@ bool recorder_close(struct recorder *recorder, struct problem *problem)
         pack->error = errno;
     bool written = is_written(recorder, problem);
     drop_inherited(recorder);
-    forget_subjects(recorder, true);
+    forget_targets(recorder, true);
     pack_free(pack);
     free(recorder->path);
     free(recorder->older_path);

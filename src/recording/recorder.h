@@ -2,6 +2,7 @@
 #ifndef SRC_RECORDING_RECORDER_H
 #define SRC_RECORDING_RECORDER_H
 
+#include "src/base/problem.h"
 #include "src/model/sample.h"
 
 struct recorder;
@@ -23,11 +24,11 @@ void recorder_from_start(struct recorder *recorder);
 /* How many samples the file had when it was opened. */
 size_t recorder_inherited(const struct recorder *recorder);
 /*
- * Uses the sample's `line`, `time_ms` and `schema` alone. `selections` are those of the poll that
- * its target is answering, or NULL if they vary. After a problem, only recorder_close is left.
+ * `selections` are those of the poll that the target is answering, or NULL if they vary. After a
+ * problem, only recorder_close is left.
  */
-bool recorder_add(struct recorder *recorder, const struct sample *sample, const json_t *selections,
-                  struct problem *problem);
+bool recorder_add(struct recorder *recorder, const struct sample *sample,
+                  const struct selections *selections, struct problem *problem);
 /* Gives any earlier problem again. A file that it made and put no sample in is removed. */
 bool recorder_close(struct recorder *recorder, struct problem *problem);
 

@@ -7,14 +7,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "src/model/derive.h"
+#include "src/model/decode.h"
+#include "src/model/wire.h"
 #include "src/recording/catalog.h"
 
 struct recording {
     struct catalog catalog;
     char *path, *warning;
     /* What recording_sample gave last, which the next one's rates probably start from. */
-    struct sample *latest;
+    const struct sample *latest;
     size_t latest_position;
 };
 
@@ -130,36 +131,40 @@ size_t recording_target_at(const struct recording *recording, size_t position)
     return recording->catalog.entries[position].target;
 }
 
-static struct schema *read_schema(struct catalog *catalog, size_t target, struct problem *problem)
+static struct schema *read_schema(struct catalog *catalog, uint32_t hello, struct problem *problem)
 {
     size_t size;
-    const char *line = catalog_line(catalog, catalog->targets[target].hello, &size);
-    json_t *object = line ? decode_line(line, size, problem) : NULL;
-    char *hello = json_dumps(json_object_get(object, "hello"), JSON_COMPACT);
-    struct schema *schema = hello ? schema_parse(hello, strlen(hello), problem) : NULL;
-    json_t *selections = json_object_get(object, "select");
+    const char *line = catalog_line(catalog, catalog->hellos[hello].address, &size);
+    json_t *object = line ? wire_parse(line, size, problem) : NULL;
+    char *text = json_dumps(json_object_get(object, "hello"), JSON_COMPACT);
+    struct schema *schema = text ? decode_hello(text, strlen(text), problem) : NULL;
     if (schema) {
-        schema->recorded = json_is_array(selections) ? json_incref(selections) : json_array();
-        schema->from_start = field_true(object, "from_start");
+        schema->recorded = arena_array(&schema->arena, 1, sizeof *schema->recorded);
+        schema->recorded_hello = hello;
+        schema->from_start = wire_flag(object, "from_start");
+        wire_to_selections(json_object_get(object, "select"), schema, schema->recorded);
     }
-    free(hello);
+    free(text);
     json_decref(object);
     return schema;
 }
 
-struct sample *recording_read(struct recording *recording, size_t position,
-                              const struct sample *before, struct problem *problem)
+/* `near` is another sample, whose schema is used again if it is the right one; or NULL. */
+static struct sample *read_sample(struct recording *recording, size_t position,
+                                  const struct sample *before, const struct sample *near,
+                                  struct problem *problem)
 {
     struct catalog *catalog = &recording->catalog;
     const struct entry *entry = &catalog->entries[position];
     size_t size;
     *problem->text = '\0';
-    struct schema *schema =
-        before ? schema_retain(before->schema) : read_schema(catalog, entry->target, problem);
+    const struct schema *schema = near && near->schema->recorded_hello == entry->hello
+                                      ? schema_retain(near->schema)
+                                      : read_schema(catalog, entry->hello, problem);
     const char *line = schema ? catalog_line(catalog, entry->address, &size) : NULL;
-    struct sample *sample = line ? sample_parse(schema, line, size, problem) : NULL;
+    struct sample *sample = line ? decode_sample(schema, line, size, before, problem) : NULL;
     schema_release(schema);
-    if (sample && !field_text(sample->data, "time")) {
+    if (sample && !sample->time_ms) {
         sample_release(sample);
         sample = NULL;
     }
@@ -169,25 +174,27 @@ struct sample *recording_read(struct recording *recording, size_t position,
     return sample;
 }
 
-struct sample *recording_sample(struct recording *recording, size_t target, size_t number,
-                                struct problem *problem)
+struct sample *recording_read(struct recording *recording, size_t position,
+                              const struct sample *before, struct problem *problem)
+{
+    return read_sample(recording, position, before, before, problem);
+}
+
+const struct sample *recording_sample(struct recording *recording, size_t target, size_t number,
+                                      struct problem *problem)
 {
     const uint32_t *positions = recording->catalog.targets[target].positions;
-    struct sample *latest = recording->latest, *previous = NULL;
-    if (latest && recording_target_at(recording, recording->latest_position) != target)
-        latest = NULL;
+    const struct sample *latest = recording->latest, *previous = NULL;
     if (latest && recording->latest_position == positions[number])
         return sample_retain(latest);
     if (number && latest && recording->latest_position == positions[number - 1])
         previous = sample_retain(latest);
     else if (number)
-        previous = recording_read(recording, positions[number - 1], latest, problem);
-    struct sample *sample =
-        recording_read(recording, positions[number], previous ? previous : latest, problem);
+        previous = read_sample(recording, positions[number - 1], NULL, latest, problem);
+    const struct sample *sample =
+        read_sample(recording, positions[number], previous, previous ? previous : latest, problem);
     if (sample) {
-        derive_rates(sample, previous);
-        sample_release(recording->latest);
-        recording->latest = sample_retain(sample);
+        sample_replace(&recording->latest, sample);
         recording->latest_position = positions[number];
     }
     sample_release(previous);

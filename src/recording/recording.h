@@ -2,23 +2,12 @@
 #ifndef SRC_RECORDING_RECORDING_H
 #define SRC_RECORDING_RECORDING_H
 
+#include "src/base/problem.h"
 #include "src/model/sample.h"
+#include "src/recording/progress.h"
+#include "src/recording/recorded_target.h"
 
 struct recording;
-
-/* One run of one process. */
-struct recorded_target {
-    pid_t pid;
-    char name[128], runtime[32];
-    size_t sample_count; /* at least 1 */
-    int64_t first_ms, last_ms;
-};
-
-/* Told often, during long work, what share of it is done, from 0 to 1. */
-struct progress {
-    void (*tell)(void *context, double done);
-    void *context;
-};
 
 /* Whether a TARGET is to be read as a recording: it names a file, and not a pid or a socket. */
 bool recording_is_named_by(const char *target);
@@ -35,13 +24,13 @@ const struct recorded_target *recording_target(const struct recording *recording
 int64_t recording_time_ms(const struct recording *recording, size_t target, size_t number);
 size_t recording_nearest(const struct recording *recording, size_t target, int64_t time_ms);
 /* A sample with the rates and the advice that it had live, to release. NULL if it is damaged. */
-struct sample *recording_sample(struct recording *recording, size_t target, size_t number,
-                                struct problem *problem);
+const struct sample *recording_sample(struct recording *recording, size_t target, size_t number,
+                                      struct problem *problem);
 
 /* To read straight through: the samples of all targets have positions, in the order of the file. */
 size_t recording_length(const struct recording *recording);
 size_t recording_target_at(const struct recording *recording, size_t position);
-/* A sample without its rates. `before` is an earlier one of the same target, or NULL. */
+/* A sample with its rates since `before`, an earlier one of the same target, or NULL. */
 struct sample *recording_read(struct recording *recording, size_t position,
                               const struct sample *before, struct problem *problem);
 /* A number that changes when the rules that give advice do, for far less than a read costs. */

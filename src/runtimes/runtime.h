@@ -65,6 +65,9 @@ struct runtime {
      */
     const char *(*explain)(pid_t pid);
 
+    /* Optional: its own rules of advice. */
+    const struct rule_set *rules;
+
     /* From best to last; an empty one ends them. */
     struct way_in ways_in[MAX_WAYS_IN];
 };

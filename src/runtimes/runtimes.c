@@ -39,6 +39,12 @@ static bool find_by_library(void *found, const char *path)
     return (*(const struct runtime **)found = *runtime);
 }
 
+const struct rule_set *runtimes_rules(const char *name)
+{
+    const struct runtime *runtime = runtimes_find(name);
+    return runtime ? runtime->rules : NULL;
+}
+
 const struct runtime *runtimes_recognise(pid_t pid)
 {
     char path[PATH_MAX];

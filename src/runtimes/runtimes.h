@@ -10,6 +10,8 @@ extern const struct runtime *const runtimes[];
 
 /* The runtime of that name, in any letter case, or NULL. */
 const struct runtime *runtimes_find(const char *name);
+/* The rules of the runtime of that name, or NULL. */
+const struct rule_set *runtimes_rules(const char *name);
 /* The runtime that a process runs, by its executable or by what it has mapped; or NULL. */
 const struct runtime *runtimes_recognise(pid_t pid);
 /* Why no agent can get into this executable, or NULL. */

@@ -206,7 +206,7 @@ void entry_recover(struct feed *feed)
     if (has_execed)
         problem_set(&entry->reason, "pid %d has become another program, which has no gctop agent",
                     feed->pid);
-    if (!*feed->problem.text && (has_execed || !sample_is_final(feed->latest)))
+    if (!*feed->problem.text && (has_execed || !feed->latest->final))
         expect_agent(entry);
     else
         give_up(entry);

@@ -1,11 +1,13 @@
 #include "src/source/feeds.h"
 
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 
-#include "src/advice/advice.h"
-#include "src/model/derive.h"
+#include "src/advice/advisor.h"
+#include "src/model/encode.h"
+#include "src/runtimes/runtimes.h"
 #include "src/source/link.h"
 
 /* For the streams and the loop, for reading /proc, and for starting a helper. */
@@ -73,18 +75,18 @@ void feeds_check_count(struct source *source)
             return;
         /* A command that ends on its last counted sample still has a status to give. */
         reached |= source->settings.count && feed->samples >= source->settings.count &&
-                   !(source->settings.command && sample_is_final(feed->latest));
+                   !(source->settings.command && feed->latest->final);
     }
     if (reached)
         feeds_finish(source, 0, NULL);
 }
 
-bool feeds_check_sort(struct source *source, const struct schema *schema, bool one_of_many)
+bool feeds_check_query(struct source *source, const struct schema *schema, bool one_of_many)
 {
     const struct query *query = source->settings.query;
     struct problem problem;
-    /* A tree may have several runtimes, and a field with a runtime's prefix need not be in all. */
-    if (query_check_sort(query, schema, &problem) || (one_of_many && query_sorts_by_extra(query)))
+    /* A tree may have several runtimes, and what is particular to one need not be in all. */
+    if (query_check(query, schema, &problem) || (one_of_many && query_is_runtime_specific(query)))
         return true;
     feeds_finish(source, 2, problem.text);
     return false;
@@ -135,19 +137,20 @@ static void advise(struct feed *feed, struct sample *sample)
 {
     if (sample->schema->recorded || feed_query(feed)->passive)
         return;
-    if (!feed->advisor)
-        feed->advisor = advisor_new(ADVICE_LATELY);
-    sample_advise(sample, advisor_review(feed->advisor, sample, feed->latest));
+    if (!sample_continues(feed->latest, sample) || !feed->advisor) {
+        advisor_free(feed->advisor);
+        feed->advisor = advisor_new(ADVICE_LATELY, runtimes_rules(sample->schema->runtime));
+    }
+    encode_advice(sample, advisor_review(feed->advisor, sample, feed->latest));
 }
 
 void feed_deliver(struct feed *feed, struct sample *sample)
 {
-    derive_rates(sample, feed->latest);
     advise(feed, sample);
     feed_hand_on(feed, sample);
 }
 
-void feed_hand_on(struct feed *feed, struct sample *sample)
+void feed_hand_on(struct feed *feed, const struct sample *sample)
 {
     struct source *source = feed->source;
     sample_release(feed->latest);

@@ -18,8 +18,8 @@ struct feed *feeds_find(const struct source *source, pid_t pid);
 void feeds_finish(struct source *source, int status, const char *problem);
 /* Finishes if `count` is reached and no answer is still to come. */
 void feeds_check_count(struct source *source);
-/* Finishes, and returns false, if the query sorts by a field that this target should have had. */
-bool feeds_check_sort(struct source *source, const struct schema *schema, bool one_of_many);
+/* Finishes, and returns false, if the query names what this target should have had, and lacks. */
+bool feeds_check_query(struct source *source, const struct schema *schema, bool one_of_many);
 /* Whether another agent can be connected. The first time that none can, the user is told. */
 bool feeds_have_room(struct source *source);
 void feeds_notice(struct source *source, const char *format, ...)
@@ -28,10 +28,10 @@ void feeds_notice(struct source *source, const char *format, ...)
 const struct query *feed_query(const struct feed *feed);
 const char *feed_name(const struct feed *feed, char name[static 128]);
 void feed_set_state(struct feed *feed, enum feed_state state);
-/* Hands on a feed's next sample, which it takes over, with its rates and its advice. */
+/* Hands on a feed's next sample, which it takes over, with its advice. */
 void feed_deliver(struct feed *feed, struct sample *sample);
-/* The same for a sample that has them already. */
-void feed_hand_on(struct feed *feed, struct sample *sample);
+/* The same for a sample that has that already. */
+void feed_hand_on(struct feed *feed, const struct sample *sample);
 /* Closes the connection, with no event. */
 void feed_disconnect(struct feed *feed);
 

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "src/model/arrange.h"
 #include "src/runtimes/runtimes.h"
 #include "src/source/feeds.h"
 #include "src/source/locate.h"
@@ -76,65 +77,62 @@ void machine_find_agents(struct source *source, pid_t ancestor)
     json_decref(by_namespace);
 }
 
-static void set_text(json_t *row, const char *key, const char *text)
+static void set_text(struct row *row, enum column_id column, const char *text)
 {
-    json_t *value = json_string(text);
-    /* A command line need not be UTF-8. */
-    if (!value && text) {
-        char *ascii = must(strdup(text));
-        for (char *at = ascii; *at; at++)
-            *at = *at & 0x80 ? '?' : *at;
-        value = json_string(ascii);
-        free(ascii);
-    }
     if (text && *text)
-        json_object_set(row, key, value);
-    json_decref(value);
+        row_set_text(row, column, text);
 }
 
-static json_t *process_row(pid_t pid)
+static struct row *pid_row(pid_t pid)
+{
+    struct row *row = row_new(table_builtin(TABLE_TARGETS));
+    row_set_number(row, COL_PID, pid);
+    return row;
+}
+
+static struct row *process_row(pid_t pid)
 {
     struct process process;
-    json_t *row = json_pack("{si}", "pid", pid);
+    struct row *row = pid_row(pid);
     if (!process_read(pid, &process))
         return row;
     const struct passwd *user = getpwuid(process.uid);
     char *command = process_command(pid, false);
-    field_set(row, "ppid", process.parent);
-    field_set(row, "rss_bytes", process.rss_bytes < 0 ? NAN : (double)process.rss_bytes);
-    set_text(row, "user", user ? user->pw_name : NULL);
+    row_set_number(row, COL_PPID, process.parent);
+    row_set_number(row, COL_RSS_BYTES, process.rss_bytes < 0 ? NAN : (double)process.rss_bytes);
+    set_text(row, COL_USER, user ? user->pw_name : NULL);
     if (strlen(command) > MAX_LISTED_NAME_BYTES)
         command[MAX_LISTED_NAME_BYTES] = '\0';
-    set_text(row, "name", command);
+    set_text(row, COL_NAME, command);
     free(command);
     return row;
 }
 
-static json_t *feed_row(const struct feed *feed)
+static struct row *feed_row(const struct feed *feed)
 {
     static const char *const states[] = {"connecting", "live", "not answering", "ended"};
     const struct sample *sample = feed->latest;
-    json_t *row =
-        feed->state == FEED_ENDED ? json_pack("{si}", "pid", feed->pid) : process_row(feed->pid);
-    json_object_set_new(row, "instrumented", json_true());
-    set_text(row, "status",
+    struct row *row = feed->state == FEED_ENDED ? pid_row(feed->pid) : process_row(feed->pid);
+    row_set_flag(row, COL_INSTRUMENTED, true);
+    set_text(row, COL_STATUS,
              feed->state == FEED_ENDED && *feed->problem.text ? "faulty agent"
                                                               : states[feed->state]);
     if (!sample)
         return row;
-    const json_t *gc = sample_table(sample, TABLE_GC);
-    set_text(row, "runtime", schema_text(sample->schema, "runtime"));
-    set_text(row, "version", schema_text(sample->schema, "version"));
-    set_text(row, "name", sample_name(sample));
-    field_set(row, "gc_time_ns_per_s", sample_gc_share(sample));
-    field_set(row, "max_pause_ns", field_number(gc, "max_ns"));
-    field_set(row, "heap_bytes", sample_sum(sample, TABLE_HEAPS, "heap_bytes"));
-    field_set(row, "lock_wait_ns_per_s", sample_sum(sample, TABLE_LOCKS, "wait_ns_per_s"));
-    field_set(row, "cpu_ns_per_s", field_number(sample_table(sample, TABLE_HOST), "cpu_ns_per_s"));
+    const struct row *gc = sample_row(sample, TABLE_GC);
+    set_text(row, COL_RUNTIME, sample->schema->runtime);
+    set_text(row, COL_VERSION, sample->schema->version);
+    set_text(row, COL_NAME, sample->name);
+    row_set_number(row, COL_GC_TIME_NS_PER_S, sample_gc_share(sample));
+    row_set_number(row, COL_MAX_PAUSE_NS, row_number(gc, COL_MAX_NS));
+    row_set_number(row, COL_HEAP_BYTES, sample_sum(sample, TABLE_HEAPS, COL_HEAP_BYTES));
+    row_set_number(row, COL_LOCK_WAIT_NS_PER_S, sample_sum(sample, TABLE_LOCKS, COL_WAIT_NS_PER_S));
+    row_set_number(row, COL_CPU_NS_PER_S,
+                   row_number(sample_row(sample, TABLE_HOST), COL_CPU_NS_PER_S));
     return row;
 }
 
-static void add_uninstrumented(const struct source *source, json_t *rows)
+static void add_uninstrumented(const struct source *source, struct rows *rows)
 {
     pid_t *pids = process_all();
     for (const pid_t *pid = pids; *pid; pid++) {
@@ -143,88 +141,90 @@ static void add_uninstrumented(const struct source *source, json_t *rows)
         struct problem reason;
         if (!runtime || !process_read(*pid, &process))
             continue;
-        json_t *row = process_row(*pid);
-        json_object_set_new(row, "instrumented", json_false());
-        set_text(row, "runtime", runtime->name);
-        set_text(row, "status",
+        struct row *row = process_row(*pid);
+        row_set_flag(row, COL_INSTRUMENTED, false);
+        set_text(row, COL_RUNTIME, runtime->name);
+        set_text(row, COL_STATUS,
                  geteuid() != 0 && geteuid() != process.uid ? "needs sudo"
                  : runtimes_stood_down(*pid, &reason)       ? "agent stood down"
                  : !runtime->ways_in->program               ? "restart: gctop run"
                  : source->settings.persistent              ? "Enter to attach"
                                                             : "attach: gctop PID");
-        json_array_append_new(rows, row);
+        rows_take(rows, row);
     }
     free(pids);
 }
 
-static json_t *recorded_row(const struct recorded_target *target)
+static struct row *recorded_row(const struct recorded_target *target)
 {
-    char from[24];
+    char from[24], status[64];
     struct tm parts;
     strftime(from, sizeof from, "%F %T", localtime_r(&(time_t){target->first_ms / 1000}, &parts));
-    json_t *row = json_pack("{si so}", "pid", target->pid, "status",
-                            json_sprintf("%zu samples from %s", target->sample_count, from));
-    set_text(row, "name", target->name);
-    set_text(row, "runtime", target->runtime);
+    snprintf(status, sizeof status, "%zu samples from %s", target->sample_count, from);
+    struct row *row = pid_row(target->pid);
+    set_text(row, COL_STATUS, status);
+    set_text(row, COL_NAME, target->name);
+    set_text(row, COL_RUNTIME, target->runtime);
     return row;
 }
 
-json_t *machine_targets(const struct source *source)
+struct rows machine_targets(const struct source *source)
 {
-    json_t *rows = json_array();
+    struct rows rows = {0};
     size_t number = 0;
     for (const struct feed *feed = source->feeds; feed; feed = feed->next, number++) {
         if (!feed->recorded &&
             (!feed->pid || (feed->state == FEED_ENDED && feeds_find(source, feed->pid))))
             continue;
-        json_t *row = feed->recorded ? recorded_row(feed->recorded) : feed_row(feed);
+        struct row *row = feed->recorded ? recorded_row(feed->recorded) : feed_row(feed);
         if (source->kind != &machine_source)
-            field_set(row, "number", (double)number);
-        json_array_append_new(rows, row);
+            row_set_number(row, COL_NUMBER, (double)number);
+        rows_take(&rows, row);
     }
     if (source->kind == &machine_source)
-        add_uninstrumented(source, rows);
+        add_uninstrumented(source, &rows);
     return rows;
 }
 
-static void add_with_children(json_t *nested, const json_t *targets, json_t *row, int depth)
+static void add_with_children(struct rows *nested, const struct rows *targets, size_t index,
+                              int depth, bool *placed)
 {
-    json_t *child;
-    size_t i;
-    if (json_object_get(row, "depth"))
+    if (placed[index])
         return;
-    field_set(row, "depth", depth);
-    json_array_append(nested, row);
-    json_array_foreach (targets, i, child)
-        if (field_number(child, "ppid") == field_number(row, "pid"))
-            add_with_children(nested, targets, child, depth + 1);
+    struct row *row = row_copy(targets->at[index]);
+    placed[index] = true;
+    row_set_number(row, COL_DEPTH, depth);
+    rows_take(nested, row);
+    for (size_t i = 0; i < targets->count; i++)
+        if (row_number(targets->at[i], COL_PPID) == row_number(row, COL_PID))
+            add_with_children(nested, targets, i, depth + 1, placed);
 }
 
-static json_t *nest(const json_t *targets)
+static struct rows nest(const struct rows *targets)
 {
-    json_t *nested = json_array(), *by_pid = rows_index(TABLE_TARGETS, targets), *row;
-    size_t i;
-    json_array_foreach (targets, i, row)
-        json_object_del(row, "depth");
-    json_array_foreach (targets, i, row) {
-        char key[ROW_KEY_BYTES];
-        json_t *parent = json_pack("{sO*}", "pid", json_object_get(row, "ppid"));
-        if (!json_object_get(by_pid, rows_key(TABLE_TARGETS, parent, key)))
-            add_with_children(nested, targets, row, 0);
-        json_decref(parent);
+    struct rows nested = {0};
+    struct row_index by_pid = {0};
+    struct row *parent = pid_row(0);
+    bool *placed = must(calloc(targets->count + 1, sizeof *placed));
+    row_index_put_all(&by_pid, targets);
+    for (size_t i = 0; i < targets->count; i++) {
+        row_set(parent, COL_PID, row_cell(targets->at[i], COL_PPID));
+        if (!row_index_find(&by_pid, parent))
+            add_with_children(&nested, targets, i, 0, placed);
     }
-    json_decref(by_pid);
+    free(placed);
+    row_release(parent);
+    row_index_clear(&by_pid);
     return nested;
 }
 
-json_t *machine_arrange(const json_t *targets, const struct query *query,
-                        const struct schema *schema)
+struct rows machine_arrange(const struct rows *targets, const struct query *query)
 {
     bool ascending;
-    const struct column *column = query_order(query, schema, TABLE_TARGETS, &ascending);
-    json_t *sorted = query_arrange(query, schema, TABLE_TARGETS, targets, column, ascending);
-    json_t *nested = nest(sorted);
-    json_decref(sorted);
+    const struct column *column = query_order(query, table_builtin(TABLE_TARGETS), &ascending);
+    struct rows sorted = arrange_rows(targets, query->filter, column, ascending);
+    struct rows nested = nest(&sorted);
+    rows_clear(&sorted);
     return nested;
 }
 

@@ -7,12 +7,11 @@
 /* Connects the source to each agent that it lacks: below one process, or anywhere if that is 0. */
 void machine_find_agents(struct source *source, pid_t ancestor);
 /*
- * A new array of `targets` rows: the source's feeds, and for the whole machine also the runtimes
- * that have no agent yet.
+ * Rows of `targets`, to clear: the source's feeds, and for the whole machine also the runtimes that
+ * have no agent yet.
  */
-json_t *machine_targets(const struct source *source);
-/* A new array of those rows, filtered and sorted, with workers under their parent at a `depth`. */
-json_t *machine_arrange(const json_t *targets, const struct query *query,
-                        const struct schema *schema);
+struct rows machine_targets(const struct source *source);
+/* Those rows filtered and sorted, with workers under their parent at a `depth`. To clear. */
+struct rows machine_arrange(const struct rows *targets, const struct query *query);
 
 #endif

@@ -4,36 +4,59 @@
 #include <string.h>
 #include <time.h>
 
-#include "src/advice/advice.h"
+#include "src/advice/advisor.h"
+#include "src/model/decode.h"
+#include "src/model/encode.h"
+#include "src/runtimes/runtimes.h"
 #include "src/source/feeds.h"
+#include "src/source/host_row.h"
 #include "src/source/link.h"
 #include "src/source/locate.h"
 
 enum { HELLO_PATIENCE_S = 5, ANSWER_PATIENCE_S = 10, BUSY_PATIENCE_S = 30 };
 
-json_t *protocol_selections(const struct query *query, const struct schema *schema)
+/* Beside each table's default order. The last ones give way if a poll is full. */
+static void select_main_orders(const struct query *query, const struct schema *schema,
+                               struct selections *selections)
 {
-    /* Beside each table's default order. The last ones give way if a poll is full. */
-    static const struct selection main_orders[] = {
-        {TABLE_HEAPS, "heap_bytes"},
-        {TABLE_LOCKS, "wait_ns_per_s"},
-        {TABLE_THREADS, "cpu_ns_per_s"},
-        {TABLE_HEAPS, "gc_count_per_s"},
-        {TABLE_LOCKS, "wait_ns"},
-        {TABLE_THREADS, "wait_ns_per_s"},
-        {TABLE_HEAPS, "gc_time_ns_per_s"},
-        {TABLE_HEAPS, "allocated_bytes_per_s"},
-        {TABLE_LOCK_OWNERS, "wait_ns_per_s"},
-        {TABLE_THREADS, "allocated_bytes_per_s"},
-        {TABLE_LOCKS, "collisions"},
-        {TABLE_HEAPS, "gc_count"},
+    static const struct {
+        enum table_id table;
+        enum column_id column;
+    } orders[] = {
+        {.table = TABLE_HEAPS, .column = COL_HEAP_BYTES},
+        {.table = TABLE_LOCKS, .column = COL_WAIT_NS_PER_S},
+        {.table = TABLE_THREADS, .column = COL_CPU_NS_PER_S},
+        {.table = TABLE_HEAPS, .column = COL_GC_COUNT_PER_S},
+        {.table = TABLE_LOCKS, .column = COL_WAIT_NS},
+        {.table = TABLE_THREADS, .column = COL_WAIT_NS_PER_S},
+        {.table = TABLE_HEAPS, .column = COL_GC_TIME_NS_PER_S},
+        {.table = TABLE_HEAPS, .column = COL_ALLOCATED_BYTES_PER_S},
+        {.table = TABLE_LOCK_OWNERS, .column = COL_WAIT_NS_PER_S},
+        {.table = TABLE_THREADS, .column = COL_ALLOCATED_BYTES_PER_S},
+        {.table = TABLE_LOCKS, .column = COL_COLLISIONS},
+        {.table = TABLE_HEAPS, .column = COL_GC_COUNT},
     };
-    json_t *selections = query_selections(query, schema);
+    for (size_t i = 0; i < LENGTH(orders); i++) {
+        const struct table *table = schema->tables[orders[i].table];
+        if (schema->offered[table->id])
+            selections_add(selections, selection_by(table, table_column(table, orders[i].column),
+                                                    query->limits[table->family]));
+    }
+}
+
+struct selections protocol_selections(const struct query *query, const struct schema *schema)
+{
+    struct selections for_rules = {.most = schema->max_selections};
     if (!query->passive)
-        advice_select(selections, schema);
-    for (size_t i = 0; query->every_order && i < LENGTH(main_orders); i++)
-        query_select(selections, schema, main_orders[i],
-                     query->limits[tables[main_orders[i].table].family]);
+        advisor_select(runtimes_rules(schema->runtime), schema, &for_rules);
+    /* The rules are sure of their room, but the rows that the user asked for lead the answer. */
+    struct selections selections = {.most = for_rules.most - for_rules.count};
+    query_select(query, schema, &selections);
+    selections.most = for_rules.most;
+    for (size_t i = 0; i < for_rules.count; i++)
+        selections_add(&selections, for_rules.at[i]);
+    if (query->every_order)
+        select_main_orders(query, schema, &selections);
     return selections;
 }
 
@@ -59,8 +82,8 @@ void protocol_poll(struct feed *feed)
     const struct query *query = feed_query(feed);
     feed->asked = true;
     feed->ask_again = false;
-    link_ask(feed->link,
-             query_poll(query, protocol_selections(query, feed->schema), feed->last_seq));
+    struct selections selections = protocol_selections(query, feed->schema);
+    link_ask(feed->link, encode_poll(query, &selections, query->detail, feed->last_seq));
 }
 
 /* An agent can both call us and be found by its socket. */
@@ -68,7 +91,7 @@ static bool is_duplicate(const struct feed *feed)
 {
     for (const struct feed *other = feed->source->feeds; other; other = other->next)
         if (other != feed && other->schema && other->pid == feed->pid &&
-            schema_continues(other->schema, feed->schema))
+            schema_is_same_run(other->schema, feed->schema))
             return true;
     return false;
 }
@@ -77,11 +100,11 @@ static void take_hello(struct feed *feed, const char *line, size_t size)
 {
     struct source *source = feed->source;
     struct problem problem;
-    if (!(feed->schema = schema_parse(line, size, &problem))) {
+    if (!(feed->schema = decode_hello(line, size, &problem))) {
         end(feed, problem.text);
         return;
     }
-    json_int_t claimed = json_integer_value(json_object_get(feed->schema->hello, "pid"));
+    pid_t claimed = schema_pid(feed->schema);
     struct process named;
     /* An attach program stands outside a container, and knows the process by our number. */
     if (claimed && claimed != feed->pid && process_read(feed->pid, &named) &&
@@ -90,18 +113,18 @@ static void take_hello(struct feed *feed, const char *line, size_t size)
         return;
     }
     if (!feed->pid)
-        feed->pid = locate_subject(feed->fd, (pid_t)claimed);
+        feed->pid = locate_subject(feed->fd, claimed);
     /* Whatever calls a command's monitor is on this machine, though it may have ended by now. */
     if (!feed->pid && source->settings.command)
-        feed->pid = (pid_t)claimed;
+        feed->pid = claimed;
     if (is_duplicate(feed)) {
         feeds_drop(feed);
         return;
     }
     if (!source->settings.persistent &&
-        !feeds_check_sort(source, feed->schema, !source->settings.target))
+        !feeds_check_query(source, feed->schema, !source->settings.target))
         return;
-    if (!feed->latest || !schema_continues(feed->latest->schema, feed->schema))
+    if (!feed->latest || !schema_is_same_run(feed->latest->schema, feed->schema))
         feed->last_seq = 0;
     host_open(&feed->host, feed->pid);
     protocol_poll(feed);
@@ -117,21 +140,22 @@ static int64_t wall_clock_ms(void)
 static void take_snapshot(struct feed *feed, const char *line, size_t size)
 {
     struct problem problem;
-    json_t *host = host_read(&feed->host);
-    char *stamped = memchr(line, '\0', size) ? must(strdup("?"))
-                                             : sample_stamp(line, size, wall_clock_ms(), host);
-    struct sample *sample = sample_parse(feed->schema, stamped, strlen(stamped), &problem);
+    struct row *host = host_row(&feed->host);
+    char *stamped = memchr(line, '\0', size)
+                        ? must(strdup("?"))
+                        : encode_stamped(line, size, wall_clock_ms(), host, NULL);
+    struct sample *sample =
+        decode_sample(feed->schema, stamped, strlen(stamped), feed->latest, &problem);
     free(stamped);
-    json_decref(host);
+    row_release(host);
     if (!sample) {
         end(feed, problem.text);
         return;
     }
-    json_t *recent = sample_table(sample, TABLE_RECENT);
-    json_t *last = json_array_get(recent, json_array_size(recent) - 1);
-    if (last)
-        feed->last_seq = json_integer_value(json_object_get(last, "seq"));
-    bool final = sample_is_final(sample);
+    struct cell seq = row_cell(rows_last(sample_rows(sample, TABLE_RECENT)), COL_SEQ);
+    if (seq.type == CELL_INTEGER)
+        feed->last_seq = seq.integer;
+    bool final = sample->final;
     feed->asked = false;
     feed->stalled_s = 0;
     feed_deliver(feed, sample);

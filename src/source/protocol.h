@@ -8,6 +8,6 @@
 void protocol_connect(struct feed *feed, int fd);
 void protocol_poll(struct feed *feed);
 /* A new array of what a poll selects. */
-json_t *protocol_selections(const struct query *query, const struct schema *schema);
+struct selections protocol_selections(const struct query *query, const struct schema *schema);
 
 #endif

@@ -79,12 +79,14 @@ static void deliver(struct replay *replay, size_t target)
         return;
     }
     if (!track->feed &&
-        !feeds_check_sort(source, sample->schema, recording_target_count(replay->recording) > 1)) {
+        !feeds_check_query(source, sample->schema, recording_target_count(replay->recording) > 1)) {
         sample_release(sample);
         return;
     }
     if (!track->feed)
         add_feed(replay, target);
+    else
+        sample->skipped = track->passed - track->feed->position - 1;
     track->feed->position = track->passed;
     feed_deliver(track->feed, sample);
 }
@@ -137,7 +139,7 @@ static size_t target_of(const struct feed *feed)
 static void play_next(struct replay *replay)
 {
     struct feed *feed = replay->playing;
-    struct sample *sample =
+    const struct sample *sample =
         recording_sample(replay->recording, target_of(feed), replay->next, &feed->problem);
     feed->position = replay->next++;
     if (sample) {

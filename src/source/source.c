@@ -141,7 +141,7 @@ const char *source_feed_name(const struct feed *feed, char name[static 128])
     return feed_name(feed, name);
 }
 
-json_t *source_selections(const struct query *query, const struct schema *schema)
+struct selections source_selections(const struct query *query, const struct schema *schema)
 {
     return protocol_selections(query, schema);
 }

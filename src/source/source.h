@@ -40,7 +40,7 @@ const char *source_warning(const struct source *source);
 struct feed *source_feed_numbered(const struct source *source, size_t number);
 /* What to call a feed in a message: "pid 4242", or the target as the user gave it. */
 const char *source_feed_name(const struct feed *feed, char name[static 128]);
-/* A new array of what a poll selects: for the query, for advice, and for a recording. */
-json_t *source_selections(const struct query *query, const struct schema *schema);
+/* What a poll selects: for advice, for the query, and for a recording. */
+struct selections source_selections(const struct query *query, const struct schema *schema);
 
 #endif

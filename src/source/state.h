@@ -44,12 +44,12 @@ struct feed {
     struct source *source;
     enum feed_state state;
     unsigned stalled_s;
-    pid_t pid;                 /* on this machine, or 0 */
-    struct sample *latest;     /* with its rates; NULL until the first */
-    long samples;              /* how many it has delivered */
-    struct problem problem;    /* why it ended, or "" if it just did */
-    const char *note;          /* why a better way in was not taken, or "" */
-    const struct query *query; /* the caller may set one in place of the source's */
+    pid_t pid;                   /* on this machine, or 0 */
+    const struct sample *latest; /* with its rates; NULL until the first */
+    long samples;                /* how many it has delivered */
+    struct problem problem;      /* why it ended, or "" if it just did */
+    const char *note;            /* why a better way in was not taken, or "" */
+    const struct query *query;   /* the caller may set one in place of the source's */
     void *user;
     /* In a recording: the process, and which of its samples `latest` is. NULL if it is live. */
     const struct recorded_target *recorded;
@@ -58,13 +58,13 @@ struct feed {
     /* The source's own. */
     struct link *link;
     int fd;
-    struct schema *schema;
+    const struct schema *schema;
     struct host host;
     struct advisor *advisor;
     struct entry *entry;
     bool attaching, asked, ask_again;
     int64_t peer_cpu_ns; /* when the wait for an answer was a second old */
-    json_int_t last_seq;
+    int64_t last_seq;
 };
 
 /* Any may be NULL. They may call source_close. */

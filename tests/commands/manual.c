@@ -18,15 +18,16 @@ static void it_lists_every_key(void **state UNUSED)
 
 static void it_lists_every_column(void **state UNUSED)
 {
-    for (const struct table *table = tables; table < tables + TABLE_COUNT; table++) {
-        if (table != &tables[table->family] || table->family == TABLE_GAUGES)
+    for (const struct table *table = table_descriptors + TABLE_GC;
+         table < table_descriptors + TABLE_AGENT; table++) {
+        if (table->family || table == &table_descriptors[TABLE_GAUGES])
             continue;
         char *section = strstr(file_text("man/gctop.1"), textf("\n.Ss %s", table->name));
         assert_non_null(section);
         *strstr(section, "\n.El") = '\0';
-        for (const struct column *column = table->columns;
-             column < table->columns + table->column_count; column++)
-            assert_contains(section, textf(".It Li %s No %s\n", column->key, column->label));
+        FOR_COLUMNS (column, table)
+            assert_contains(section,
+                            textf(".It Li %s No %s\n", column_key(column->id), column->label));
     }
 }
 

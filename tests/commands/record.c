@@ -18,11 +18,11 @@ static json_t *replayed(const char *path)
 static void record_and_print(struct session *session, struct feed *feed)
 {
     const struct query *query = feed->source->settings.query;
-    json_t *selections = test_keep(source_selections(query, feed->latest->schema));
+    struct selections selections = source_selections(query, feed->latest->schema);
     FILE *live = fopen(scratch("live"), "ae");
-    json_format.sample(&(struct printer){live, query}, feed->latest);
+    json_format.sample(&(struct printer){.out = live, .query = query}, feed->latest);
     fclose(live);
-    assert_true(recorder_add(session->context, feed->latest, selections, &(struct problem){""}));
+    assert_true(recorder_add(session->context, feed->latest, &selections, &(struct problem){""}));
 }
 
 static void a_replay_prints_what_was_printed_live(void **state UNUSED)

@@ -26,6 +26,8 @@ static const struct correction {
     {.pattern = "*/advice/*/evidence", .reason = "The same."},
     {.pattern = "*/advice/*/meaning", .reason = "The same."},
     {.pattern = "*/advice/*/remedy", .reason = "The same."},
+    {.pattern = "erlang/*/period/stopped_percent",
+     .reason = "A BEAM never stops as a whole: this was the sum of the pauses of its processes."},
 };
 
 static const char *const runtimes[] = {"libgctop", "erlang", "ruby", "jvm", "native"};

@@ -2,44 +2,53 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "src/analysis/compare.h"
+#include "src/advice/advisor.h"
 #include "src/analysis/period.h"
 #include "src/recording/recording.h"
+#include "src/runtimes/runtimes.h"
+#include "ui/print/diff.h"
 #include "ui/print/prometheus.h"
+#include "ui/print/report.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static void use_totals(struct sample *totals, const struct sample *last)
+static void use_totals(const struct sample *totals, const struct sample *last)
 {
     FILE *sink = fopen("/dev/null", "we");
-    struct exported exported = {last, .admitted = json_object()};
-    json_decref(compare_figures(totals, last));
-    json_decref(compare_settings(totals, last));
-    json_decref(compare_advice(totals, last));
-    prometheus_print(sink, &exported, 1);
-    json_decref(exported.admitted);
+    struct admitted admitted = {0};
+    struct query query;
+    query_init(&query, 5);
+    struct printer printer = {.out = sink, .query = &query, .width = 80};
+    const struct diff_side sides[] = {{.path = "a", .totals = totals},
+                                      {.path = "b", .totals = totals}};
+    report_print(&printer, totals);
+    json_format.sample(&printer, totals);
+    diff_print_text(&printer, sides);
+    diff_print_json(&printer, sides);
+    prometheus_print(sink, &(struct exported){.sample = last, .admitted = &admitted}, 1);
+    admitted_clear(&admitted);
     fclose(sink);
 }
 
 static void read_target(struct recording *recording, size_t target)
 {
-    struct problem problem;
+    const struct rule_set *rules = runtimes_rules(recording_target(recording, target)->runtime);
+    struct advisor *advisor = advisor_new(ADVICE_SINCE_FIRST, rules);
     struct period *period = NULL;
-    struct sample *last = NULL;
+    struct problem problem;
     for (size_t i = 0; i < recording_target(recording, target)->sample_count && i < 40; i++) {
-        struct sample *sample = recording_sample(recording, target, i, &problem);
-        if (!sample)
-            continue;
-        if (period)
-            period_add(period, sample);
-        else
-            period = period_new(sample, sample->schema->from_start);
-        sample_release(last);
-        last = sample;
+        const struct sample *sample = recording_sample(recording, target, i, &problem);
+        if (sample && !period)
+            period = period_new(sample->schema->from_start, false);
+        if (sample && period_takes(period, sample))
+            period_add(period, sample, advisor_review(advisor, sample, period_last(period)));
+        sample_release(sample);
     }
-    struct sample *totals = period ? period_close(period) : NULL;
-    if (totals)
-        use_totals(totals, last);
+    advisor_free(advisor);
+    if (!period)
+        return;
+    const struct sample *last = sample_retain(period_last(period)), *totals = period_close(period);
+    use_totals(totals, last);
     sample_release(totals);
     sample_release(last);
 }

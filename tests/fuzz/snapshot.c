@@ -4,7 +4,8 @@
 #include <string.h>
 
 #include "src/model/baseline.h"
-#include "src/model/derive.h"
+#include "src/model/decode.h"
+#include "src/model/encode.h"
 #include "src/model/history.h"
 #include "ui/print/print.h"
 
@@ -17,7 +18,7 @@ static void print_all(const struct sample *sample)
     char *text;
     size_t size;
     query_init(&query, 5);
-    struct printer printer = {open_memstream(&text, &size), &query, .width = 80};
+    struct printer printer = {.out = open_memstream(&text, &size), .query = &query, .width = 80};
     for (size_t i = 0; formats[i]; i++)
         formats[i]->sample(&printer, sample);
     fclose(printer.out);
@@ -31,18 +32,17 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     char *copy = strndup((const char *)data, size), *rest = copy, *line = strsep(&rest, "\n");
     struct problem problem;
-    struct schema *schema = schema_parse(line, strlen(line), &problem);
+    struct schema *schema = decode_hello(line, strlen(line), &problem);
     struct history *history = history_new(HISTORY_BYTES);
     struct baseline *baseline = NULL;
     struct sample *previous = NULL;
     setlocale(LC_CTYPE, "C.UTF-8");
     for (int64_t time_ms = 1000; schema && (line = strsep(&rest, "\n")); time_ms += 1000) {
-        char *stamped = sample_stamp(line, strlen(line), time_ms, NULL);
-        struct sample *sample = sample_parse(schema, stamped, strlen(stamped), &problem);
+        char *stamped = encode_stamped(line, strlen(line), time_ms, NULL, NULL);
+        struct sample *sample = decode_sample(schema, stamped, strlen(stamped), previous, &problem);
         free(stamped);
         if (!sample)
             continue;
-        derive_rates(sample, previous);
         history_add(history, sample, previous);
         sample_release(history_sample(history, history_count(history) - 1));
         baseline = baseline ? baseline : baseline_new(sample);

@@ -188,6 +188,25 @@ static void a_lock_s_detail_lists_its_own_waiters_alone(void **state UNUSED)
     assert_lacks(term_text(term), "namesake");
 }
 
+static void an_agent_s_own_table_shows_and_sorts_in_the_pane_that_it_names(void **state UNUSED)
+{
+    struct mock *mock = mock_start(
+        "{'gctop':1,'runtime':'toy','pid':$,'tables':[{'name':'toy_queues','title':'Toy "
+        "queues','pane':'heaps'}],"
+        "'columns':[{'table':'toy_queues','key':'toy.depth','label':'DEPTH'}]}",
+        TOY_WITH(TOY_HEAPS
+                 ",'toy_queues':[{'id':'inbox','toy.depth':3},{'id':'outbox','toy.depth':70}]"));
+    struct term *term = toy_watch(mock, 80, 24);
+    assert_lacks(term_text(term), "Toy queues");
+    term_type(term, "2");
+    SEE(term, "Toy queues");
+    SEE_BELOW(term, "DEPTH", "outbox");
+    term_type(term, "\tR");
+    SEE_BELOW(term, "DEPTH", "inbox");
+    term_type(term, "\r");
+    SEE(term, "Toy queues: inbox");
+}
+
 static void z_counts_from_now_and_then_from_the_start(void **state UNUSED)
 {
     struct term *term = toy_watch(mock_start(TOY_HELLO, TOY), 80, 24);
@@ -337,6 +356,7 @@ int main(void)
         TEST(scrolling_and_filtering_reach_the_whole_population),
         TEST(details_of_a_heap_a_reason_and_a_lock),
         TEST(a_lock_s_detail_lists_its_own_waiters_alone),
+        TEST(an_agent_s_own_table_shows_and_sorts_in_the_pane_that_it_names),
         TEST(z_counts_from_now_and_then_from_the_start),
         TEST(history_goes_back_to_a_spike_in_every_pane_while_polls_go_on),
         TEST(a_key_that_polls_early_adds_no_sample_to_the_history),

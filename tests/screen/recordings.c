@@ -2,6 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "src/model/decode.h"
+#include "src/model/encode.h"
 #include "src/recording/recorder.h"
 #include "tests/support/toy.h"
 
@@ -14,13 +16,14 @@ static const char *record_an_hour(int targets)
     setenv("TZ", "UTC", 1);
     for (int pid = 1; pid <= targets; pid++) {
         const char *hello = textf("{\"gctop\":1,\"pid\":%d,\"name\":\"worker %d\"}", pid, pid);
-        struct schema *schema = schema_parse(hello, strlen(hello), &problem);
+        struct schema *schema = decode_hello(hello, strlen(hello), &problem);
         for (int i = 0; i <= 360; i++) {
             const char *text =
                 textf("{\"gc\":{\"count\":%d},\"heaps\":[{\"id\":\"1\",\"name\":\"sample %d.\"}]}",
                       70 * i, i);
-            char *line = sample_stamp(text, strlen(text), (36000 + 10 * i) * INT64_C(1000), NULL);
-            struct sample *sample = sample_parse(schema, line, strlen(line), &problem);
+            char *line =
+                encode_stamped(text, strlen(text), (36000 + 10 * i) * INT64_C(1000), NULL, NULL);
+            struct sample *sample = decode_sample(schema, line, strlen(line), NULL, &problem);
             assert_true(recorder_add(recorder, sample, NULL, &problem));
             sample_release(sample);
             free(line);

@@ -1,9 +1,11 @@
-/* When rules speak and when they keep quiet, over spans that no real test could wait for. */
+/* When rules fire and when they do not, over spans that no real test could wait for. */
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/advice/advice.h"
-#include "src/model/derive.h"
+#include "src/advice/advisor.h"
+#include "src/model/decode.h"
+#include "src/model/wire.h"
+#include "src/runtimes/runtimes.h"
 #include "tests/support/test.h"
 
 static struct {
@@ -25,8 +27,8 @@ static void begin(const char *hello_fields)
     char *line = json_dumps(parse("{'gctop':1,'pid':1,%s}", hello_fields), 0);
     end(NULL);
     test_defer(end, NULL);
-    target.advisor = advisor_new(ADVICE_LATELY);
-    target.schema = schema_parse(line, strlen(line), &(struct problem){""});
+    target.schema = decode_hello(line, strlen(line), &(struct problem){0});
+    target.advisor = advisor_new(ADVICE_LATELY, runtimes_rules(target.schema->runtime));
     free(line);
 }
 
@@ -34,9 +36,11 @@ static void begin(const char *hello_fields)
 static json_t *show(double second, const char *fields)
 {
     char *line = json_dumps(parse("{'uptime_ns':%.0f,%s}", second * 1e9, fields), 0);
-    struct sample *sample = sample_parse(target.schema, line, strlen(line), &(struct problem){""});
-    derive_rates(sample, target.latest);
-    json_t *advice = advisor_review(target.advisor, sample, target.latest);
+    struct sample *sample =
+        decode_sample(target.schema, line, strlen(line), target.latest, &(struct problem){0});
+    struct advice_list list = advisor_review(target.advisor, sample, target.latest);
+    json_t *advice = wire_of_advice(&list);
+    advice_clear(&list);
     sample_release(target.latest);
     target.latest = sample;
     free(line);

@@ -4,11 +4,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "src/model/decode.h"
+#include "src/model/encode.h"
 #include "src/recording/format.h"
 #include "src/recording/recorder.h"
 #include "src/recording/recording.h"
+#include "tests/support/samples.h"
 #include "tests/support/seeded.h"
-#include "tests/support/test.h"
 
 #define START_MS INT64_C(1700000000000)
 
@@ -29,7 +31,7 @@ static struct schema *hello_of(int pid)
 {
     const char *line =
         textf("{\"gctop\":1,\"runtime\":\"toy\",\"pid\":%d,\"instance\":\"a\"}", pid);
-    return test_defer(release_schema, schema_parse(line, strlen(line), &problem));
+    return test_defer(release_schema, decode_hello(line, strlen(line), &problem));
 }
 
 /* Sample `number` is at that second, and has counted its square. */
@@ -38,8 +40,9 @@ static void add(struct recorder *recorder, struct schema *schema, int number)
     char line[128];
     snprintf(line, sizeof line, "{\"uptime_ns\":%d000000000,\"gc\":{\"count\":%d}}", number + 1,
              number * number);
-    char *stamped = sample_stamp(line, strlen(line), START_MS + INT64_C(1000) * number, NULL);
-    struct sample *sample = sample_parse(schema, stamped, strlen(stamped), &problem);
+    char *stamped =
+        encode_stamped(line, strlen(line), START_MS + INT64_C(1000) * number, NULL, NULL);
+    struct sample *sample = decode_sample(schema, stamped, strlen(stamped), NULL, &problem);
     assert_true(recorder_add(recorder, sample, NULL, &problem));
     sample_release(sample);
     free(stamped);
@@ -62,13 +65,13 @@ static void write_samples(const char *path, int from, int to, off_t *ends)
 
 static void check_sample(struct recording *recording, size_t target, size_t number)
 {
-    struct sample *sample = recording_sample(recording, target, number, &problem);
+    const struct sample *sample = recording_sample(recording, target, number, &problem);
     assert_non_null(sample);
-    assert_int_equal(number_at(sample->data, "gc/count"), number * number);
+    assert_int_equal(number_at(json_of(sample), "gc/count"), number * number);
     if (number)
-        assert_int_equal(number_at(sample->data, "gc/count_per_s"), 2 * number - 1);
+        assert_int_equal(number_at(json_of(sample), "gc/count_per_s"), 2 * number - 1);
     else
-        assert_true(json_is_null(at(sample->data, "gc/count_per_s")));
+        assert_true(json_is_null(at(json_of(sample), "gc/count_per_s")));
     sample_release(sample);
 }
 

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <wchar.h>
 
+#include "src/base/problem.h"
 #include "tests/support/seeded.h"
 #include "tests/support/test.h"
 #include "ui/format/figure.h"

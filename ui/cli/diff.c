@@ -14,9 +14,8 @@ enum likeness { SAME_NAME, SAME_RUNTIME, ANY };
 
 static bool is_alike(const struct sample *a, const struct sample *b, enum likeness likeness)
 {
-    return likeness == ANY ||
-           (field_is(a->schema->hello, "runtime", schema_text(b->schema, "runtime")) &&
-            (likeness == SAME_RUNTIME || strcmp(sample_name(a), sample_name(b)) == 0));
+    return likeness == ANY || (strcmp(a->schema->runtime, b->schema->runtime) == 0 &&
+                               (likeness == SAME_RUNTIME || strcmp(a->name, b->name) == 0));
 }
 
 /* Gives each process of the first recording the most alike of the second that is still free. */
@@ -36,8 +35,8 @@ static void pair_up(const struct totals totals[2], const struct sample **partner
 
 static void say_unpaired(const struct sample *sample, const char *path)
 {
-    text_fail(0, "%s (pid %.0f) of %s has no counterpart, and is left out", sample_name(sample),
-              field_number(sample->schema->hello, "pid"), path);
+    text_fail(0, "%s (pid %.0f) of %s has no counterpart, and is left out", sample->name,
+              sample->schema->pid, path);
 }
 
 static int print_pairs(struct printer *printer, const struct options *options,

@@ -21,24 +21,21 @@ static void print_list(struct session *session)
 {
     struct list *list = session->context;
     const struct query *query = &list->options->query;
-    struct schema *schema = schema_plain();
-    json_t *targets = machine_targets(session->source);
-    json_t *rows = machine_arrange(targets, query, schema);
-    while (options_given(list->options, "limit") &&
-           json_array_size(rows) > query->limits[TABLE_TARGETS])
-        json_array_remove(rows, json_array_size(rows) - 1);
-    if (json_array_size(rows) || list->options->format != &text_format) {
+    struct rows targets = machine_targets(session->source);
+    struct rows rows = machine_arrange(&targets, query);
+    if (options_given(list->options, "limit"))
+        rows_cut(&rows, query->limits[TABLE_TARGETS]);
+    if (rows.count || list->options->format != &text_format) {
         if (output_begin(&list->printer, list->options))
-            list->options->format->targets(&list->printer, rows);
-    } else if (json_array_size(targets)) {
+            list->options->format->targets(&list->printer, &rows);
+    } else if (targets.count) {
         text_fail(0, "none of the %zu runtimes found has \"%s\" in its pid, user, name or status",
-                  json_array_size(targets), query->filter);
+                  targets.count, query->filter);
     } else {
         text_fail(0, "no runtime found; start one with `gctop run -- CMD`, or try `gctop demo`");
     }
-    json_decref(rows);
-    json_decref(targets);
-    schema_release(schema);
+    rows_clear(&rows);
+    rows_clear(&targets);
 }
 
 static int list(struct options *options)
@@ -47,11 +44,8 @@ static int list(struct options *options)
     struct session session = {
         .sample = on_sample, .ending = print_list, .context = &list, .quiet = true};
     struct query glance = {.passive = true};
-    struct schema *schema = schema_plain();
     struct problem problem;
-    bool sortable = query_check_sort(&options->query, schema, &problem);
-    schema_release(schema);
-    if (!sortable)
+    if (!query_check_order(&options->query, table_builtin(TABLE_TARGETS), &problem))
         return text_fail(EXIT_USAGE, "%s", problem.text);
     if (!output_prepare(&list.printer, options))
         return 1;

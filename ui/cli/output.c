@@ -47,7 +47,7 @@ bool output_prepare(struct printer *printer, struct options *options)
             return text_fail(false, "-o would overwrite %s, which is to be read", options->output);
     if (to_file && !is_writable(options->output))
         return text_fail(false, "cannot write %s: %s", options->output, strerror(errno));
-    *printer = (struct printer){.query = &options->query, .tables = options->tables};
+    *printer = (struct printer){.query = &options->query};
     options->source.output = to_file ? OUTPUT_UNTOUCHED : OUTPUT_TO_STDERR;
     return true;
 }

@@ -35,11 +35,10 @@ static void stop_recording(struct session *session, const struct problem *proble
 static void on_sample(struct session *session, struct feed *feed)
 {
     struct record *record = session->context;
-    json_t *selections = source_selections(record->query, feed->latest->schema);
+    struct selections selections = source_selections(record->query, feed->latest->schema);
     struct problem problem;
-    if (!recorder_add(record->recorder, feed->latest, selections, &problem))
+    if (!recorder_add(record->recorder, feed->latest, &selections, &problem))
         stop_recording(session, &problem);
-    json_decref(selections);
 }
 
 static int record(struct options *options)

@@ -46,7 +46,7 @@ static bool ended_abruptly(const struct feed *feed)
         if (later->pid == feed->pid)
             return false;
     return feed->state == FEED_ENDED && !*feed->problem.text && feed->latest &&
-           !sample_is_final(feed->latest);
+           !feed->latest->final;
 }
 
 static void on_dropped(void *context, struct feed *feed)

@@ -2,7 +2,9 @@
 
 #include <stdlib.h>
 
+#include "src/advice/advisor.h"
 #include "src/analysis/period.h"
+#include "src/runtimes/runtimes.h"
 #include "ui/cli/session.h"
 
 /* A feed's `user` points at the place of its total, which stays valid as the list grows. */
@@ -14,32 +16,46 @@ static struct total *total_of(struct totals *totals, const struct feed *feed)
 static void on_dropped(struct session *session, struct feed *feed)
 {
     struct total *total = total_of(session->context, feed);
-    if (total)
+    if (total) {
+        advisor_free(total->advisor);
         *total = (struct total){.sample = period_close(total->period)};
+    }
     free(feed->user);
     feed->user = NULL;
 }
 
-static void on_sample(struct session *session, struct feed *feed)
+static struct total *begin_total(struct totals *totals, struct feed *feed, bool from_start)
 {
-    struct totals *totals = session->context;
-    struct total *total = total_of(totals, feed);
-    if (total && period_add(total->period, feed->latest))
-        return;
-    bool from_start = total || feed->source->settings.command || feed->latest->schema->from_start;
-    on_dropped(session, feed);
+    const struct schema *schema = feed->latest->schema;
+    const struct rule_set *rules = runtimes_rules(schema->runtime);
     feed->user = must(malloc(sizeof(size_t)));
     *(size_t *)feed->user = totals->count;
     totals->all = must(reallocarray(totals->all, totals->count + 1, sizeof *totals->all));
-    totals->all[totals->count++] = (struct total){period_new(feed->latest, from_start)};
+    totals->all[totals->count] = (struct total){
+        .period = period_new(from_start, advisor_pauses_one_heap(rules, schema)),
+        .advisor = advisor_new(from_start ? ADVICE_SINCE_START : ADVICE_SINCE_FIRST, rules)};
+    return &totals->all[totals->count++];
+}
+
+static void on_sample(struct session *session, struct feed *feed)
+{
+    const struct sample *sample = feed->latest;
+    struct total *total = total_of(session->context, feed);
+    if (!total || !period_takes(total->period, sample)) {
+        /* Counters that start again while they are watched are seen from their start. */
+        bool from_start = total || feed->source->settings.command || sample->schema->from_start;
+        on_dropped(session, feed);
+        total = begin_total(session->context, feed, from_start);
+    }
+    period_add(total->period, sample,
+               advisor_review(total->advisor, sample, period_last(total->period)));
 }
 
 static bool is_idle(const struct sample *sample)
 {
-    return !json_object_size(sample_table(sample, TABLE_GC)) &&
-           !json_array_size(sample_table(sample, TABLE_HEAPS)) &&
-           !(sample_sum(sample, TABLE_LOCKS, "wait_ns") > 0) &&
-           !json_array_size(json_object_get(sample->data, "advice"));
+    return !row_is_filled(sample_row(sample, TABLE_GC)) &&
+           !sample_rows(sample, TABLE_HEAPS)->count &&
+           !(sample_sum(sample, TABLE_LOCKS, COL_WAIT_NS) > 0) && !sample->advice.count;
 }
 
 static void leave_out_idle(struct totals *totals)

@@ -7,7 +7,8 @@
 struct totals {
     struct total {
         struct period *period; /* until it is closed */
-        struct sample *sample; /* as period_close gives it */
+        struct advisor *advisor;
+        const struct sample *sample; /* as period_close gives it */
     } * all;
     size_t count;
     size_t idle_count; /* processes that were left out */

@@ -23,12 +23,14 @@ struct exporter {
 static struct exported exported_of(struct feed *feed)
 {
     const char *target = feed->source->settings.target;
-    json_int_t claimed = json_integer_value(json_object_get(feed->latest->schema->hello, "pid"));
     if (!feed->user)
-        feed->user = json_object();
-    return (struct exported){feed->latest, feed->pid ? feed->pid : (pid_t)claimed,
-                             target && target[strspn(target, "0123456789")] ? target : NULL,
-                             feed->state == FEED_LIVE, feed->user};
+        feed->user = must(calloc(1, sizeof(struct admitted)));
+    return (struct exported){.sample = feed->latest,
+                             .pid = feed->pid ? feed->pid : schema_pid(feed->latest->schema),
+                             .socket =
+                                 target && target[strspn(target, "0123456789")] ? target : NULL,
+                             .answering = feed->state == FEED_LIVE,
+                             .admitted = feed->user};
 }
 
 static void write_metrics(void *context, FILE *out)
@@ -90,7 +92,9 @@ static void on_dropped(void *context, struct feed *feed)
 {
     struct exporter *exporter = context;
     http_outdate(&exporter->http);
-    json_decref(feed->user);
+    if (feed->user)
+        admitted_clear(feed->user);
+    free(feed->user);
     feed->user = NULL;
 }
 
@@ -122,6 +126,8 @@ static void follow_targets(struct exporter *exporter, uv_loop_t *loop, struct op
     query_limit(&options->query, 0);
     options->query.limits[TABLE_HEAPS] = FEW_HEAPS;
     options->query.limits[TABLE_LOCKS] = 1;
+    for (size_t own = TABLE_AGENT; own < MAX_TABLES; own++)
+        options->query.limits[own] = MAX_EXPORTED_ROWS;
     exporter->sources = must(calloc(count, sizeof(struct source *)));
     for (size_t i = 0; i < count && !exporter->stopped; i++) {
         options->source.target = options->operand_count ? options->operands[i] : NULL;

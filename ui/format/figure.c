@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <string.h>
 
+#include "src/base/number.h"
 #include "ui/format/text.h"
 
 __attribute__((format(printf, 1, 2))) static struct figure written(const char *format, ...)
@@ -22,9 +23,7 @@ static int decimals(double value)
 
 static struct figure scaled(double value, double step, const char *suffixes)
 {
-    size_t steps = 0;
-    for (; value >= 999.5 && suffixes[steps + 1]; steps++)
-        value /= step;
+    size_t steps = number_scale(&value, step, strlen(suffixes) - 1);
     if (value >= 999.5)
         return written(">999%c", suffixes[steps]);
     if (steps)
@@ -90,17 +89,17 @@ struct figure figure_with_sign(double value, enum unit unit)
     return written("%s%s", figure_of(value, unit).text, percent ? "%" : "");
 }
 
-struct figure figure_hist(const json_t *hist)
+struct figure figure_hist(const struct hist *hist)
 {
     double marks[HIST_CELLS] = {0}, most = 0;
-    if (!json_is_array(hist))
+    if (!hist)
         return written("-");
-    for (size_t bucket = 0; bucket < json_array_size(hist); bucket++) {
+    for (size_t bucket = 0; bucket < hist->count; bucket++) {
         size_t mark = bucket < 10 ? 0 : bucket < 30 ? bucket / 2 - 4 : HIST_CELLS - 1;
-        marks[mark] += json_number_value(json_array_get(hist, bucket));
+        marks[mark] += hist->buckets[bucket];
         most = fmax(most, marks[mark]);
     }
-    struct figure figure = {""};
+    struct figure figure = {0};
     char *end = figure.text;
     for (size_t i = 0; i < HIST_CELLS; i++) {
         double level = marks[i] > 0 ? fmin(ceil(7 * (marks[i] / most)), 7) : 0;
@@ -118,29 +117,45 @@ struct figure figure_in_full(double value)
 {
     if (!(value >= 1000 && value < 1e15))
         return figure_of(value, value < 1000 ? UNIT_ID : UNIT_COUNT);
-    return written("%s,%03.0f", figure_in_full(floor(value / 1000)).text, fmod(floor(value), 1000));
+    return written("%s", number_with_commas(floor(value)).text);
 }
 
-struct figure figure_gauge(const json_t *gauge)
+struct figure figure_gauge(const struct row *gauge)
 {
-    enum unit unit = schema_unit(field_text(gauge, "unit"));
-    double rate = field_number(gauge, "value_per_s");
-    if (json_object_get(gauge, "limit"))
-        return written("%s/%s", FIELD(gauge, "value", unit), FIELD(gauge, "limit", unit));
+    enum unit unit = unit_named(row_text(gauge, COL_UNIT));
+    struct figure value = figure_with_sign(row_number(gauge, COL_VALUE), unit);
+    double rate = row_number(gauge, COL_VALUE_PER_S);
+    if (row_has(gauge, COL_LIMIT))
+        return written("%s/%s", value.text, FIGURE(row_number(gauge, COL_LIMIT), unit));
     if (!(rate > 0))
-        return figure_with_sign(field_number(gauge, "value"), unit);
-    return written("%s (%s%s)", FIELD(gauge, "value", unit),
-                   FIGURE(rate, unit == UNIT_NS ? UNIT_SHARE : unit), unit == UNIT_NS ? "" : "/s");
+        return value;
+    return written("%s (%s%s)", value.text, FIGURE(rate, unit == UNIT_NS ? UNIT_SHARE : unit),
+                   unit == UNIT_NS ? "" : "/s");
 }
 
-const char *figure_cell(const struct column *column, const json_t *row, struct figure *space)
+struct figure figure_field(const struct row *row, enum column_id id)
 {
-    const json_t *value = json_object_get(row, column->key);
-    if (column->unit == UNIT_TEXT)
-        return json_is_string(value) ? json_string_value(value) : "-";
-    if (column->unit == UNIT_FLAG)
-        return json_is_true(value) ? "stw" : json_is_false(value) ? "conc" : "-";
-    *space = column->unit == UNIT_HIST ? figure_hist(value)
-                                       : figure_of(field_number(row, column->key), column->unit);
-    return space->text;
+    const struct column *column = row ? table_column(row->table, id) : NULL;
+    return figure_with_sign(row_number(row, id), column ? column->unit : UNIT_COUNT);
+}
+
+const char *figure_cell(const struct column *column, const struct row *row, struct figure *space)
+{
+    struct cell cell = row_cell(row, column->id);
+    switch (cell.type) {
+    case CELL_TEXT:
+        return cell.text;
+    case CELL_STACK:
+        return cell.stack->depth ? cell.stack->frames[0] : "-";
+    case CELL_FLAG:
+        if (column->id == COL_STW)
+            return cell.flag ? "stw" : "conc";
+        return cell.flag ? "yes" : "no";
+    case CELL_HIST:
+        *space = figure_hist(cell.hist);
+        return space->text;
+    default:
+        *space = figure_of(cell_number(cell), column->unit);
+        return space->text;
+    }
 }

@@ -11,63 +11,56 @@ static int smaller(int a, int b)
     return a < b ? a : b;
 }
 
-static int indent_cells(const struct column *column, const json_t *row)
+static int indent_cells(const struct column *column, const struct row *row)
 {
-    return strcmp(column->key, "name") == 0 && field_number(row, "depth") > 0
-               ? 2 * (int)fmin(field_number(row, "depth"), 8)
+    return column->id == COL_NAME && row_number(row, COL_DEPTH) > 0
+               ? 2 * (int)fmin(row_number(row, COL_DEPTH), 8)
                : 0;
 }
 
-static int content_cells(const struct column *column, const json_t *row)
+static bool varies_in_width(const struct column *column)
+{
+    return column->unit < UNIT_HIST || column->unit == UNIT_ID;
+}
+
+static int content_cells(const struct column *column, const struct row *row)
 {
     struct figure space;
-    const json_t *value = json_object_get(row, column->kind == RATE ? column->of : column->key);
-    if (!value || json_is_null(value))
+    if (!row_has(row, column_basis(column)))
         return 0;
-    if (column->unit == UNIT_TEXT || column->unit == UNIT_FLAG || column->unit == UNIT_ID)
+    if (varies_in_width(column))
         return smaller(indent_cells(column, row) + text_width(figure_cell(column, row, &space)),
                        MAX_TEXT_CELLS);
     return column->unit == UNIT_HIST ? HIST_CELLS : FIGURE_CELLS;
 }
 
-void layout_measure(struct layout_widths *widths, const struct schema *schema, enum table_id table,
-                    const json_t *rows)
+void layout_measure(struct layout_widths *widths, const struct table *table,
+                    const struct rows *rows)
 {
     short *cells = widths->cells;
-    FOR_COLUMNS (column, schema, table) {
+    FOR_COLUMNS (column, table) {
         /* The picker's main figures keep their places, whoever is in it. */
-        if (table == TABLE_TARGETS && column->unit > UNIT_ID && column->priority <= 2)
+        if (table->id == TABLE_TARGETS && column->unit > UNIT_ID && column->priority <= 2)
             *cells = FIGURE_CELLS;
-        bool varies = column->unit <= UNIT_FLAG || column->unit == UNIT_ID;
-        for (size_t i = 0; i < json_array_size(rows) && (varies || !*cells); i++) {
-            int needed = content_cells(column, json_array_get(rows, i));
+        for (size_t i = 0; i < rows->count && (varies_in_width(column) || !*cells); i++) {
+            int needed = content_cells(column, rows->at[i]);
             *cells = (short)(needed > *cells ? needed : *cells);
         }
         cells++;
     }
 }
 
-static bool identifies(enum table_id table, const struct column *column)
-{
-    for (size_t i = 0; i < 2 && tables[table].identity[i]; i++)
-        if (strcmp(tables[table].identity[i], column->key) == 0)
-            return true;
-    return false;
-}
-
 /* From 0, for a column that must show, up. PRIORITY_HIDDEN for one that must not. */
 static int priority_of(const struct layout *layout, const struct column *column, int cells)
 {
     char word[160];
-    if (column == layout->sort ||
-        (tables[layout->table].family == TABLE_LOCKS && identifies(layout->table, column)))
+    bool identifies = table_is_identified_by(layout->table, column->id);
+    if (column == layout->sort || (layout->table->family == TABLE_LOCKS && identifies))
         return 0;
     if (!layout->chosen)
         return cells ? column->priority : PRIORITY_HIDDEN;
     snprintf(word, sizeof word, " %s ", column->key);
-    return strcasestr(layout->chosen, word)    ? 2
-           : identifies(layout->table, column) ? 1
-                                               : PRIORITY_HIDDEN;
+    return strcasestr(layout->chosen, word) ? 2 : identifies ? 1 : PRIORITY_HIDDEN;
 }
 
 /* The least that a column can do with, and the most that it can use. */
@@ -83,8 +76,8 @@ static int least_cells(const struct column *column, int cells, bool sorted)
 
 static void choose_columns(const struct layout *layout, const short *cells, int *given, int *room)
 {
-    const struct column *all = layout->schema->columns[tables[layout->table].family];
-    size_t count = layout->schema->column_count[tables[layout->table].family];
+    const struct column *all = layout->table->columns;
+    size_t count = layout->table->column_count;
     int priorities[MAX_TABLE_COLUMNS];
     for (size_t i = 0; i < count; i++)
         priorities[i] = priority_of(layout, &all[i], cells[i]);
@@ -113,8 +106,8 @@ static void choose_columns(const struct layout *layout, const short *cells, int 
 
 void layout_fit(struct layout *layout, const struct layout_widths *widths, int width)
 {
-    const struct column *all = layout->schema->columns[tables[layout->table].family];
-    size_t count = layout->schema->column_count[tables[layout->table].family];
+    const struct column *all = layout->table->columns;
+    size_t count = layout->table->column_count;
     int given[MAX_TABLE_COLUMNS] = {0}, room = width;
     choose_columns(layout, widths->cells, given, &room);
     for (bool growing = true; growing;) {
@@ -131,7 +124,8 @@ void layout_fit(struct layout *layout, const struct layout_widths *widths, int w
     for (size_t i = 0, x = 1; i < count; i++) {
         if (!given[i])
             continue;
-        layout->columns[layout->count++] = (struct placed){&all[i], (int)x, given[i]};
+        layout->columns[layout->count++] =
+            (struct placed){.column = &all[i], .x = (int)x, .width = given[i]};
         x += given[i] + 1;
     }
 }
@@ -159,7 +153,7 @@ int layout_heading(const struct layout *layout, size_t index, char out[static TE
     return margin(place, text_fit(out, label, place->width));
 }
 
-int layout_cell(const struct layout *layout, size_t index, const json_t *row,
+int layout_cell(const struct layout *layout, size_t index, const struct row *row,
                 char out[static TEXT_BYTES])
 {
     const struct placed *place = &layout->columns[index];
@@ -172,9 +166,7 @@ int layout_cell(const struct layout *layout, size_t index, const json_t *row,
         text = nested;
     }
     /* The end of a site or an id is what tells it from the next. */
-    const char *key = place->column->key;
-    bool keeps_end =
-        place->column->unit == UNIT_TEXT &&
-        (strcmp(key, "site") == 0 || strcmp(key, "id") == 0 || strcmp(key, "class") == 0);
+    enum column_id id = place->column->id;
+    bool keeps_end = id == COL_SITE || id == COL_ID || id == COL_CLASS;
     return margin(place, (keeps_end ? text_fit_end : text_fit)(out, text, place->width));
 }

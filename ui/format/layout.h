@@ -1,5 +1,4 @@
-/* Which columns of a table fit a width, and the lines that show them. The screen and -b share it.
- */
+/* Which columns of a table fit a width, and their cells. The screen and -b share it. */
 #ifndef UI_FORMAT_LAYOUT_H
 #define UI_FORMAT_LAYOUT_H
 
@@ -13,8 +12,7 @@ struct layout_widths {
 
 struct layout {
     /* Given. */
-    const struct schema *schema;
-    enum table_id table;
+    const struct table *table;
     const struct column *sort;
     bool ascending;
     const char *chosen; /* the user's own columns, as " key key "; NULL for ours */
@@ -28,12 +26,12 @@ struct layout {
 };
 
 /* Widens `widths` to suit these rows. A column that no row has filled stays at 0. */
-void layout_measure(struct layout_widths *widths, const struct schema *schema, enum table_id table,
-                    const json_t *rows);
+void layout_measure(struct layout_widths *widths, const struct table *table,
+                    const struct rows *rows);
 void layout_fit(struct layout *layout, const struct layout_widths *widths, int width);
 /* A column's heading, or its cell of a row, cut to its width. They return how far in it starts. */
 int layout_heading(const struct layout *layout, size_t index, char out[static TEXT_BYTES]);
-int layout_cell(const struct layout *layout, size_t index, const json_t *row,
+int layout_cell(const struct layout *layout, size_t index, const struct row *row,
                 char out[static TEXT_BYTES]);
 
 #endif

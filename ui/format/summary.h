@@ -2,7 +2,7 @@
 #ifndef UI_FORMAT_SUMMARY_H
 #define UI_FORMAT_SUMMARY_H
 
-#include "src/model/sample.h"
+#include "ui/format/figure.h"
 
 struct summary {
     size_t count;
@@ -12,6 +12,8 @@ struct summary {
     } items[40];
 };
 
+/* "4242", or for a process in a container "1 (4242 on this host)". */
+struct figure summary_pid(const struct sample *sample);
 /* Each adds its items. One that has a share of the time starts with it, unlabelled. */
 void summary_identity(struct summary *summary, const struct sample *sample);
 void summary_host(struct summary *summary, const struct sample *sample);

@@ -144,6 +144,24 @@ void text_put(const char *text, FILE *out)
     }
 }
 
+void text_put_inert(const char *text, FILE *out, const char *(*escape)(char byte))
+{
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
+        const char *escaped = escape((char)*at);
+        size_t more = *at >= 0xe0 && at[1] && at[2] ? 2 : *at >= 0xc0 && at[1] ? 1 : 0;
+        wchar_t code = *at & (more ? 0x3f >> more : 0xff);
+        for (size_t i = 1; i <= more; i++)
+            code = code << 6 | (at[i] & 0x3f);
+        bool control = *at < ' ' || *at == 0x7f || (more == 1 && code < 0xa0) ||
+                       (*at < 0xf0 && steers_layout(code));
+        if (escaped)
+            fputs(escaped, out);
+        else
+            fputc(control ? '?' : *at, out);
+        at += control && !escaped ? more : 0;
+    }
+}
+
 int text_fail(int status, const char *format, ...)
 {
     struct problem message;

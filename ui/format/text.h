@@ -29,6 +29,11 @@ int text_width(const char *text);
 size_t text_prefix_bytes(const char *text, int width);
 /* Writes all of a text, made harmless in the same way. */
 void text_put(const char *text, FILE *out);
+/*
+ * Writes UTF-8 for a program to read, whatever the locale. `escape` gives what the format writes
+ * for a byte, or NULL. Other characters that could steer a terminal become '?'.
+ */
+void text_put_inert(const char *text, FILE *out, const char *(*escape)(char byte));
 /* Prints "gctop: MESSAGE" to standard error, and returns the status. */
 int text_fail(int status, const char *format, ...) __attribute__((format(printf, 2, 3)));
 

@@ -44,16 +44,24 @@ static const char *agent_choice(size_t index)
 
 static const char *pane_choice(size_t index)
 {
-    static const char *const panes[] = {"overview", "summary", "host",    "gauges", "heaps",
-                                        "stores",   "gc",      "reasons", "phases", "recent",
-                                        "locks",    "threads", "waits",   "advice", NULL};
-    return panes[index];
+    static const char *const others[] = {"overview", "summary", "advice"};
+    for (enum table_id id = TABLE_NONE + 1; id < TABLE_TARGETS; id++)
+        if (table_builtin(id)->family == id && !index--)
+            return table_builtin(id)->name;
+    return index < LENGTH(others) ? others[index] : NULL;
 }
 
 static const char *group_choice(size_t index)
 {
-    static const char *const groupings[] = {"class", "instance", "owner", NULL};
-    return groupings[index];
+    static char name[64];
+    for (enum table_id id = TABLE_NONE + 1; id < TABLE_TARGETS; id++) {
+        const struct table *table = table_builtin(id);
+        if (!table->grouping || index--)
+            continue;
+        snprintf(name, sizeof name, "%s.%s", table_builtin(table->family)->name, table->grouping);
+        return table->family == TABLE_LOCKS ? table->grouping : name;
+    }
+    return NULL;
 }
 
 static const char *set_format(struct options *options, const char *value)
@@ -67,21 +75,14 @@ static const char *set_format(struct options *options, const char *value)
     return "text, json or csv";
 }
 
+/* An agent can declare tables of its own, so the name is checked against its hello. */
 static const char *set_pane(struct options *options, const char *value)
 {
-    enum table_id table = strcasecmp(value, "summary") == 0 ? TABLE_GC : tables_find(value);
-    if (strcasecmp(value, "gc") == 0)
-        options->tables = 1u << TABLE_REASONS | 1u << TABLE_PHASES | 1u << TABLE_RECENT;
-    else if (strcasecmp(value, "advice") == 0)
-        options->tables = PRINT_ADVICE;
-    else if (strcasecmp(value, "overview") == 0)
-        options->tables = 0;
-    else if (table < TABLE_TARGETS && tables[table].family == table)
-        options->tables = 1u << table;
-    else
-        return "overview, summary, host, gauges, heaps, stores, gc, reasons, phases, recent, "
-               "locks, threads, waits or advice";
-    return NULL;
+    size_t room = sizeof options->query.pane;
+    const char *pane = strcasecmp(value, "overview") == 0 ? "" : value;
+    return *value && (size_t)snprintf(options->query.pane, room, "%s", pane) < room
+               ? NULL
+               : "the name of a pane or a table, such as heaps, gc, locks, threads or advice";
 }
 
 static const char *set_sort(struct options *options, const char *value)
@@ -92,14 +93,10 @@ static const char *set_sort(struct options *options, const char *value)
 
 static const char *set_group(struct options *options, const char *value)
 {
-    static const char *const names[] = {"instance", "class", "owner"};
-    for (size_t i = 0; i < LENGTH(names); i++) {
-        if (strcasecmp(value, names[i]) == 0) {
-            options->query.lock_table = TABLE_LOCKS + i;
-            return NULL;
-        }
-    }
-    return "class, instance or owner";
+    return query_group_by(&options->query, value)
+               ? NULL
+               : "class, instance or owner for locks; or heaps.name, heaps.parent, "
+                 "heaps.application, stores.name or stores.owner";
 }
 
 static const char *set_filter(struct options *options, const char *value)

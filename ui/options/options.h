@@ -18,7 +18,6 @@ struct options {
     struct source_settings source;
     struct query query;
     const struct format *format;
-    unsigned tables; /* as in struct printer */
     const char *output, *listen, *monitor, *processes;
     int64_t max_bytes;
     bool batch, overwrite, help, version;

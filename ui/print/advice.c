@@ -1,6 +1,7 @@
 /* Advice as text. */
 #include <string.h>
 
+#include "src/base/timestamp.h"
 #include "ui/format/text.h"
 #include "ui/print/print.h"
 
@@ -27,22 +28,19 @@ static void put_wrapped(const struct printer *printer, const char *label, const 
 
 void print_text_advice(const struct printer *printer, const struct sample *sample)
 {
-    json_t *advice = json_object_get(sample->data, "advice"), *piece;
-    size_t i;
-    fputs(json_array_size(advice) ? "\nAdvice\n" : "\nAdvice: none\n", printer->out);
-    json_array_foreach (advice, i, piece) {
+    fputs(sample->advice.count ? "\nAdvice\n" : "\nAdvice: none\n", printer->out);
+    FOR_ADVICE (piece, &sample->advice) {
         char line[TEXT_BYTES];
-        snprintf(line, sizeof line, "! %s [%s]", field_text(piece, "summary"),
-                 field_text(piece, "rule"));
+        snprintf(line, sizeof line, "! %s [%s]", piece->summary, piece->rule);
         text_put(line, printer->out);
         fputc('\n', printer->out);
-        if (field_text(piece, "last_seen"))
-            put_wrapped(printer, "Last seen", field_text(piece, "last_seen"));
-        put_wrapped(printer, "Evidence", field_text(piece, "evidence"));
-        put_wrapped(printer, "Meaning", field_text(piece, "meaning"));
+        if (piece->last_seen_ms)
+            put_wrapped(printer, "Last seen", timestamp_of(piece->last_seen_ms).text);
+        put_wrapped(printer, "Evidence", piece->evidence);
+        put_wrapped(printer, "Meaning", piece->meaning);
         /* On one line, to be pasted. */
         fprintf(printer->out, "  %-*s", INDENT_CELLS - 2, "Remedy");
-        text_put(field_text(piece, "remedy"), printer->out);
+        text_put(piece->remedy, printer->out);
         fputc('\n', printer->out);
     }
 }

@@ -1,109 +1,142 @@
+#include <inttypes.h>
 #include <string.h>
 
+#include "src/base/timestamp.h"
+#include "src/model/arrange.h"
+#include "ui/format/text.h"
 #include "ui/print/print.h"
+
+static const char *escape_quote(char byte)
+{
+    return byte == '"' ? "\"\"" : NULL;
+}
+
+/* A spreadsheet would run a cell that starts like a formula, even after spaces. */
+static bool is_formula(const char *text)
+{
+    char first = text[strspn(text, " ")];
+    return first && strchr("=+-@", first);
+}
 
 static void put_text(FILE *out, const char *text)
 {
-    /* A spreadsheet would run a cell that starts like a formula, even after spaces. */
-    char first = text[strspn(text, " ")];
-    bool formula = first && strchr("=+-@", first);
-    bool quoted = formula || text[strcspn(text, ",;\"")];
-    fputs(formula ? "\"'" : quoted ? "\"" : "", out);
-    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-        bool c1 = at[0] == 0xc2 && at[1] >= 0x80 && at[1] < 0xa0;
-        if (*at == '"')
-            fputc('"', out);
-        fputc(*at < ' ' || *at == 0x7f || c1 ? '?' : *at, out);
-        at += c1;
-    }
+    bool quoted = is_formula(text) || text[strcspn(text, ",;\"")];
+    fputs(is_formula(text) ? "\"'" : quoted ? "\"" : "", out);
+    text_put_inert(text, out, escape_quote);
     fputs(quoted ? "\"" : "", out);
 }
 
-/* What is unknown is an empty cell. A histogram is its counts with spaces between. */
-static void put_value(FILE *out, const json_t *value)
+static void put_stack(FILE *out, const struct stack *stack)
 {
-    if (json_is_string(value))
-        put_text(out, json_string_value(value));
-    else if (json_is_number(value) || json_is_boolean(value))
-        json_dumpf(value, out, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
-    for (size_t i = 0; i < json_array_size(value); i++)
-        fprintf(out, "%s%.0f", i ? " " : "", json_number_value(json_array_get(value, i)));
+    fputs(stack->depth && is_formula(stack->frames[0]) ? "\"'" : "\"", out);
+    for (size_t i = 0; i < stack->depth; i++) {
+        fputs(i ? " < " : "", out);
+        text_put_inert(stack->frames[i], out, escape_quote);
+    }
+    fputc('"', out);
 }
 
-/* With no row, the heading. */
-static void put_row(FILE *out, const struct schema *schema, enum table_id table, const json_t *row)
+/* What is unknown is an empty cell. A histogram is its counts with spaces between. */
+static void put_cell(FILE *out, struct cell cell)
+{
+    if (cell.type == CELL_TEXT)
+        put_text(out, cell.text);
+    else if (cell.type == CELL_INTEGER)
+        fprintf(out, "%" PRId64, cell.integer);
+    else if (cell.type == CELL_REAL)
+        fprintf(out, "%.15g", cell.real);
+    else if (cell.type == CELL_FLAG)
+        fputs(cell.flag ? "true" : "false", out);
+    else if (cell.type == CELL_STACK)
+        put_stack(out, cell.stack);
+    for (size_t i = 0; cell.type == CELL_HIST && i < cell.hist->count; i++)
+        fprintf(out, "%s%.0f", i ? " " : "", cell.hist->buckets[i]);
+}
+
+/* With no row, the heading. A row may be of another process, with other columns of its own. */
+static void put_row(FILE *out, const struct table *table, const struct row *row)
 {
     const char *separator = "";
-    FOR_COLUMNS (column, schema, table) {
-        fputs(separator, out);
-        separator = ",";
-        if (row)
-            put_value(out, json_object_get(row, column->key));
-        else
-            put_text(out, column->key);
+    for (int appended = 0; appended < 2; appended++) {
+        FOR_COLUMNS (column, table) {
+            if (column->appended != appended)
+                continue;
+            const struct column *own = row ? table_column_by_key(row->table, column->key) : NULL;
+            fputs(separator, out);
+            separator = ",";
+            if (own)
+                put_cell(out, row_cell(row, own->id));
+            else if (!row)
+                put_text(out, column->key);
+        }
     }
     fputc('\n', out);
 }
 
 static void put_origin(FILE *out, const struct sample *sample)
 {
-    put_value(out, json_object_get(sample->data, "time"));
+    fprintf(out, "%s,", timestamp_of(sample->time_ms).text);
+    put_cell(out, cell_of_number(sample->schema->pid));
     fputc(',', out);
-    put_value(out, json_object_get(sample->schema->hello, "pid"));
-    fputc(',', out);
-    put_text(out, sample_name(sample));
+    put_text(out, sample->name);
     fputc(',', out);
 }
 
 static void print_advice(struct printer *printer, const struct sample *sample)
 {
-    static const char *const keys[] = {"rule", "summary", "evidence", "meaning", "remedy"};
-    json_t *piece;
-    size_t i;
     if (!printer->headed) {
         printer->headed = schema_retain(sample->schema);
         fputs("time,pid,target,rule,summary,evidence,meaning,remedy\n", printer->out);
     }
-    json_array_foreach (json_object_get(sample->data, "advice"), i, piece) {
+    FOR_ADVICE (piece, &sample->advice) {
+        const char *parts[] = {piece->rule, piece->summary, piece->evidence, piece->meaning,
+                               piece->remedy};
         put_origin(printer->out, sample);
-        for (size_t k = 0; k < LENGTH(keys); k++) {
-            put_text(printer->out, field_text(piece, keys[k]));
-            fputc(k + 1 < LENGTH(keys) ? ',' : '\n', printer->out);
+        for (size_t i = 0; i < LENGTH(parts); i++) {
+            put_text(printer->out, parts[i]);
+            fputc(i + 1 < LENGTH(parts) ? ',' : '\n', printer->out);
         }
     }
 }
 
+/* The first table of the chosen pane, or NULL if this runtime has no such table. */
+static const struct table *chosen_table(const struct printer *printer, const struct schema *schema)
+{
+    FOR_TABLES (table, schema)
+        if (*printer->query->pane ? print_is_chosen(printer, table) : table->id == TABLE_HEAPS)
+            return query_table(printer->query, schema, table->id);
+    return NULL;
+}
+
 static void print_table(struct printer *printer, const struct sample *sample)
 {
-    FILE *out = printer->out;
-    enum table_id table =
-        query_table(printer->query, printer->tables ? __builtin_ctz(printer->tables) : TABLE_HEAPS);
+    const struct table *table = chosen_table(printer, sample->schema);
+    if (!table)
+        return;
     if (!printer->headed) {
         printer->headed = schema_retain(sample->schema);
-        fputs("time,pid,target,", out);
-        put_row(out, printer->headed, table, NULL);
+        fputs("time,pid,target,", printer->out);
+        put_row(printer->out, table, NULL);
     }
-    json_t *rows = tables[table].identity[0] ? query_rows(printer->query, sample, table)
-                                             : json_pack("[O*]", sample_table(sample, table));
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        put_origin(out, sample);
-        put_row(out, printer->headed, table, json_array_get(rows, i));
+    struct rows rows = arrange_table(printer->query, sample, table->id);
+    FOR_ROWS (row, &rows) {
+        put_origin(printer->out, sample);
+        put_row(printer->out, chosen_table(printer, printer->headed), row);
     }
-    json_decref(rows);
+    rows_clear(&rows);
 }
 
 static void print_sample(struct printer *printer, const struct sample *sample)
 {
-    (printer->tables == PRINT_ADVICE ? print_advice : print_table)(printer, sample);
+    (print_advice_is_chosen(printer) ? print_advice : print_table)(printer, sample);
 }
 
-static void print_targets(struct printer *printer, const json_t *rows)
+static void print_targets(struct printer *printer, const struct rows *rows)
 {
-    struct schema *schema = schema_plain();
-    put_row(printer->out, schema, TABLE_TARGETS, NULL);
-    for (size_t i = 0; i < json_array_size(rows); i++)
-        put_row(printer->out, schema, TABLE_TARGETS, json_array_get(rows, i));
-    schema_release(schema);
+    put_row(printer->out, table_builtin(TABLE_TARGETS), NULL);
+    FOR_ROWS (row, rows)
+        put_row(printer->out, table_builtin(TABLE_TARGETS), row);
 }
 
-const struct format csv_format = {"csv", 100, print_sample, print_targets};
+const struct format csv_format = {
+    .name = "csv", .default_limit = 100, .sample = print_sample, .targets = print_targets};

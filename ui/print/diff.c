@@ -1,61 +1,23 @@
 #include "ui/print/diff.h"
 
+#include <stdlib.h>
+
 #include "src/analysis/compare.h"
 #include "ui/format/figure.h"
+#include "ui/print/json.h"
 #include "ui/print/report.h"
 
 enum { CELL = 8, LEAST_NAME_CELLS = 20, MOST_NAME_CELLS = 50 };
 
 /* The largest changes; the collector's own figures stay, however little they changed. */
-static json_t *chosen_changes(const struct printer *printer, const struct diff_side sides[2],
-                              size_t *total)
+static bool is_chosen(const struct printer *printer, const struct changes *changes, size_t index)
 {
-    json_t *all = compare_figures(sides[0].totals, sides[1].totals), *chosen = json_array(),
-           *change;
-    size_t i;
-    json_array_foreach (all, i, change)
-        if (i < printer->query->limits[TABLE_GC] || field_is(change, "table", "gc"))
-            json_array_append(chosen, change);
-    *total = json_array_size(all);
-    json_decref(all);
-    return chosen;
-}
-
-static void name_change(char out[static TEXT_BYTES], const json_t *change)
-{
-    static const struct {
-        const char *table, *field, *format;
-    } names[] = {
-        {"gc", "count", "collections"},
-        {"gc", "time_ns", "GC time"},
-        {"gc", "pause_ns", "time stopped"},
-        {"gc", "concurrent_ns", "concurrent GC time"},
-        {"gc", "pause_p50_ns", "pause p50"},
-        {"gc", "pause_p99_ns", "pause p99"},
-        {"gc", "max_ns", "longest pause"},
-        {"gc", "allocated_bytes", "allocated"},
-        {"gc", "live_bytes", "live data"},
-        {"host", "cpu_ns", "CPU time"},
-        {"host", "rss_bytes", "resident memory, last seen"},
-        {"host", "throttled_ns", "time throttled"},
-        {"reasons", "count", "GCs: %s"},
-        {"reasons", "time_ns", "GC time: %s"},
-        {"phases", "time_ns", "phase: %s"},
-        {"lock_classes", "wait_ns", "lock wait: %s"},
-        {"lock_classes", "collisions", "collisions: %s"},
-        {"heaps", "heap_bytes", "heap: %s"},
-        {"stores", "size_bytes", "store: %s"},
-    };
-    const char *format = "%s";
-    for (size_t i = 0; i < LENGTH(names); i++)
-        if (field_is(change, "table", names[i].table) && field_is(change, "field", names[i].field))
-            format = names[i].format;
-    snprintf(out, TEXT_BYTES, format, field_text(change, "row"));
+    return index < printer->query->limits[TABLE_GC] || changes->at[index].table == TABLE_GC;
 }
 
 static struct figure change_figure(double before, double after)
 {
-    struct figure figure = {"-"};
+    struct figure figure = {.text = "-"};
     double ratio = after / before;
     if (before == after || fabs(ratio - 1) < 0.005)
         snprintf(figure.text, sizeof figure.text, "0%%");
@@ -82,42 +44,41 @@ static void put_pair(FILE *out, double before, double after, enum unit unit)
     put_cell(out, change_figure(before, after).text);
 }
 
-static void put_change(FILE *out, const json_t *change, int name_cells)
+static void put_change(FILE *out, const struct change *change, int name_cells)
 {
-    enum unit unit = schema_unit(field_text(change, "unit"));
-    double before = field_number(change, "before_per_s"),
-           after = field_number(change, "after_per_s");
-    char name[TEXT_BYTES], fitted[TEXT_BYTES];
-    name_change(name, change);
-    int cells = text_fit(fitted, name, name_cells);
+    const double *rates = change->rates;
+    char fitted[TEXT_BYTES];
+    int cells = text_fit(fitted, change->title, name_cells);
     fprintf(out, "%s%*s", fitted, name_cells - cells, "");
-    put_pair(out, field_number(change, "before"), field_number(change, "after"), unit);
-    if (!isnan(fmax(before, after)))
-        put_pair(out, before, after, unit == UNIT_NS ? UNIT_SHARE : unit);
+    put_pair(out, change->values[BEFORE], change->values[AFTER], change->unit);
+    if (!isnan(fmax(rates[BEFORE], rates[AFTER])))
+        put_pair(out, rates[BEFORE], rates[AFTER],
+                 change->unit == UNIT_NS ? UNIT_SHARE : change->unit);
     fputc('\n', out);
 }
 
 static void put_changes(const struct printer *printer, const struct diff_side sides[2])
 {
-    size_t total, i;
-    json_t *changes = chosen_changes(printer, sides, &total), *change;
+    struct changes changes = compare_figures(sides[BEFORE].totals, sides[AFTER].totals);
     int cells = LEAST_NAME_CELLS, room = (int)fmin(printer->width - 6 * CELL, MOST_NAME_CELLS);
-    json_array_foreach (changes, i, change) {
-        char name[TEXT_BYTES];
-        name_change(name, change);
-        cells = (int)fmax(cells, fmin(text_width(name), room));
-    }
+    size_t left_out = 0;
+    for (size_t i = 0; i < changes.count; i++)
+        if (is_chosen(printer, &changes, i))
+            cells = (int)fmax(cells, fmin(text_width(changes.at[i].title), room));
     fprintf(printer->out, "\n%*s%*s\n%-*s", cells + 3 * CELL, "In all", 3 * CELL, "A second", cells,
             "LARGEST CHANGE FIRST");
-    for (i = 0; i < 2; i++)
+    for (int i = 0; i < 2; i++)
         fprintf(printer->out, "%*s%*s%*s", CELL, "BEFORE", CELL, "AFTER", CELL, "CHANGE");
     fputc('\n', printer->out);
-    json_array_foreach (changes, i, change)
-        put_change(printer->out, change, cells);
-    if (json_array_size(changes) < total)
-        fprintf(printer->out, "%zu smaller changes are left out; --limit shows more.\n",
-                total - json_array_size(changes));
-    json_decref(changes);
+    for (size_t i = 0; i < changes.count; i++) {
+        if (is_chosen(printer, &changes, i))
+            put_change(printer->out, &changes.at[i], cells);
+        else
+            left_out++;
+    }
+    if (left_out)
+        fprintf(printer->out, "%zu smaller changes are left out; --limit shows more.\n", left_out);
+    changes_clear(&changes);
 }
 
 static void put_text_line(FILE *out, const char *heading, const char *line)
@@ -129,31 +90,31 @@ static void put_text_line(FILE *out, const char *heading, const char *line)
 
 static void put_settings(FILE *out, const struct diff_side sides[2])
 {
-    json_t *settings = compare_settings(sides[0].totals, sides[1].totals), *setting;
-    size_t i;
-    json_array_foreach (settings, i, setting) {
-        const char *before = field_text(setting, "before"), *after = field_text(setting, "after");
+    struct setting_change *settings = compare_settings(sides[BEFORE].totals, sides[AFTER].totals);
+    for (const struct setting_change *setting = settings; setting->name; setting++) {
         char line[TEXT_BYTES];
-        snprintf(line, sizeof line, "%s: %s -> %s", field_text(setting, "name"),
-                 before ? before : "-", after ? after : "-");
-        put_text_line(out, i ? "" : "Settings", line);
+        snprintf(line, sizeof line, "%s: %s -> %s", setting->name,
+                 setting->before ? setting->before : "-", setting->after ? setting->after : "-");
+        put_text_line(out, setting == settings ? "Settings" : "", line);
     }
-    json_decref(settings);
+    free(settings);
 }
+
+static const char *const fate_names[ADVICE_FATES] = {
+    [ADVICE_GONE] = "gone", [ADVICE_REMAINS] = "remains", [ADVICE_NEW] = "new"};
 
 static void put_advice(FILE *out, const struct diff_side sides[2])
 {
-    json_t *advice = compare_advice(sides[0].totals, sides[1].totals), *pieces, *piece;
-    const char *fate, *heading = "\nAdvice\n";
-    size_t i;
-    json_object_foreach (advice, fate, pieces) {
-        json_array_foreach (pieces, i, piece) {
+    const char *heading = "\nAdvice\n";
+    for (enum advice_fate fate = 0; fate < ADVICE_FATES; fate++) {
+        struct advice_list advice = compare_advice(sides[BEFORE].totals, sides[AFTER].totals, fate);
+        FOR_ADVICE (piece, &advice) {
             fputs(heading, out);
             heading = "";
-            put_text_line(out, fate, field_text(piece, "summary"));
+            put_text_line(out, fate_names[fate], piece->summary);
         }
+        advice_clear(&advice);
     }
-    json_decref(advice);
 }
 
 void diff_print_text(const struct printer *printer, const struct diff_side sides[2])
@@ -171,24 +132,69 @@ void diff_print_text(const struct printer *printer, const struct diff_side sides
     put_advice(printer->out, sides);
 }
 
-static json_t *side_object(const struct diff_side *side)
+static json_t *side_json(const struct diff_side *side)
 {
-    const json_t *hello = side->totals->schema->hello;
-    return json_pack("{so? s{sO* sO* sO* ss} sO}", "file", json_string(side->path), "target",
-                     "runtime", json_object_get(hello, "runtime"), "version",
-                     json_object_get(hello, "version"), "pid", json_object_get(hello, "pid"),
-                     "name", sample_name(side->totals), "period",
-                     json_object_get(side->totals->data, "period"));
+    const struct schema *schema = side->totals->schema;
+    return json_pack("{so s{so so so so} so}", "file", wire_of_text(side->path), "target",
+                     "runtime", wire_of_text(schema->runtime), "version",
+                     wire_of_text(schema->version), "pid", wire_of_number(schema->pid), "name",
+                     wire_of_text(side->totals->name), "period", print_json_period(side->totals));
+}
+
+static json_t *settings_json(const struct diff_side sides[2])
+{
+    struct setting_change *settings = compare_settings(sides[BEFORE].totals, sides[AFTER].totals);
+    json_t *array = json_array();
+    for (const struct setting_change *setting = settings; setting->name; setting++)
+        json_array_append_new(array, json_pack("{ss ss? ss?}", "name", setting->name, "before",
+                                               setting->before, "after", setting->after));
+    free(settings);
+    return array;
+}
+
+static json_t *percent_json(const double pair[2])
+{
+    return wire_of_number(100 * (pair[AFTER] / pair[BEFORE] - 1));
+}
+
+static json_t *change_json(const struct change *change)
+{
+    return json_pack("{ss so ss ss so so so so so so}", "table", table_builtin(change->table)->name,
+                     "row", wire_of_text(change->row), "field", column_key(change->column), "unit",
+                     unit_name(change->unit), "before", wire_of_number(change->values[BEFORE]),
+                     "after", wire_of_number(change->values[AFTER]), "before_per_s",
+                     wire_of_number(change->rates[BEFORE]), "after_per_s",
+                     wire_of_number(change->rates[AFTER]), "change_percent",
+                     percent_json(change->values), "rate_change_percent",
+                     percent_json(change->rates));
+}
+
+static json_t *changes_json(const struct printer *printer, const struct diff_side sides[2])
+{
+    struct changes changes = compare_figures(sides[BEFORE].totals, sides[AFTER].totals);
+    json_t *array = json_array();
+    for (size_t i = 0; i < changes.count; i++)
+        if (is_chosen(printer, &changes, i))
+            json_array_append_new(array, change_json(&changes.at[i]));
+    changes_clear(&changes);
+    return array;
+}
+
+static json_t *advice_json(const struct diff_side sides[2])
+{
+    json_t *object = json_object();
+    for (enum advice_fate fate = 0; fate < ADVICE_FATES; fate++) {
+        struct advice_list advice = compare_advice(sides[BEFORE].totals, sides[AFTER].totals, fate);
+        json_object_set_new(object, fate_names[fate], wire_of_advice(&advice));
+        advice_clear(&advice);
+    }
+    return object;
 }
 
 void diff_print_json(const struct printer *printer, const struct diff_side sides[2])
 {
-    size_t total;
-    json_t *object = json_pack("{so so so so so}", "before", side_object(&sides[0]), "after",
-                               side_object(&sides[1]), "settings",
-                               compare_settings(sides[0].totals, sides[1].totals), "changes",
-                               chosen_changes(printer, sides, &total), "advice",
-                               compare_advice(sides[0].totals, sides[1].totals));
-    print_json_line(printer->out, object);
-    json_decref(object);
+    print_json_line(printer->out,
+                    json_pack("{so so so so so}", "before", side_json(&sides[BEFORE]), "after",
+                              side_json(&sides[AFTER]), "settings", settings_json(sides), "changes",
+                              changes_json(printer, sides), "advice", advice_json(sides)));
 }

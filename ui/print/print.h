@@ -6,17 +6,12 @@
 
 #include "src/model/query.h"
 
-/* Among a printer's tables, the advice. */
-enum { PRINT_ADVICE = 1 << TABLE_COUNT };
-
 struct printer {
     FILE *out;
     const struct query *query;
-    /* A bit for each table wanted, by its family; 0 for the format's own choice. */
-    unsigned tables;
     int width;
-    struct schema *headed; /* whose columns a CSV file has */
-    int error;             /* the errno of a write that failed */
+    const struct schema *headed; /* whose columns a CSV file has; to be released */
+    int error;                   /* the errno of a write that failed */
 };
 
 struct format {
@@ -24,14 +19,14 @@ struct format {
     size_t default_limit;
     void (*sample)(struct printer *printer, const struct sample *sample);
     /* Rows of TABLE_TARGETS. */
-    void (*targets)(struct printer *printer, const json_t *rows);
+    void (*targets)(struct printer *printer, const struct rows *rows);
 };
 
 extern const struct format text_format, json_format, csv_format;
 
-/* The object that JSON prints for a sample. A new reference. */
-json_t *print_json_object(const struct printer *printer, const struct sample *sample);
-void print_json_line(FILE *out, const json_t *value);
+/* Whether --pane names this table, or the pane that it is in. */
+bool print_is_chosen(const struct printer *printer, const struct table *table);
+bool print_advice_is_chosen(const struct printer *printer);
 /* The parts of the text format. */
 void print_text_summary(const struct printer *printer, const struct sample *sample);
 void print_text_advice(const struct printer *printer, const struct sample *sample);

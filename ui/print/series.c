@@ -1,161 +1,266 @@
 #include "ui/print/series.h"
 
+#include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
-#include "src/model/derive.h"
-#include "src/model/query.h"
+#include "src/model/arrange.h"
+#include "ui/format/text.h"
 
 #define OTHER "(other)"
 
-/* The labels of a table's rows: their names, and the fields that they are taken from. */
-static const struct labelled {
-    enum table_id table;
-    const char *labels[3], *fields[3];
-    const char *weight; /* who gets in first, where not all can */
-} labelled[] = {
-    {TABLE_REASONS, {"kind", "reason"}, {"kind", "reason"}, "count"},
-    {TABLE_PHASES, {"phase", "group", "stw"}, {"name", "group", "stw"}, "time_ns"},
-    {TABLE_LOCK_CLASSES, {"class"}, {"class"}, "wait_ns"},
-    {TABLE_HEAPS, {"space"}, {"id"}, "heap_bytes"},
+enum { MAX_LABEL_BYTES = 120, MAX_LABELS = 3 };
+
+/* Their names and values. A NULL value leaves one out. */
+struct labels {
+    struct pair at[MAX_LABELS];
 };
 
-/* Takes over the row and the labels. */
-static void add_row(json_t *collected, const char *rows, json_t *row, json_t *labels)
+/* The tables whose rows are series, with the labels that they get. */
+static const struct row_series {
+    enum table_id table;
+    enum series_kind kind;
+    const char *labels[MAX_LABELS];
+    enum column_id columns[MAX_LABELS];
+    enum column_id weight; /* who gets in first, where not all can */
+} row_series[] = {
+    {.table = TABLE_REASONS,
+     .kind = SERIES_REASON,
+     .labels = {"kind", "reason"},
+     .columns = {COL_KIND, COL_REASON},
+     .weight = COL_COUNT},
+    {.table = TABLE_PHASES,
+     .kind = SERIES_PHASE,
+     .labels = {"phase", "group", "stw"},
+     .columns = {COL_NAME, COL_GROUP, COL_STW},
+     .weight = COL_TIME_NS},
+    {.table = TABLE_LOCK_CLASSES,
+     .kind = SERIES_LOCK_CLASS,
+     .labels = {"class"},
+     .columns = {COL_CLASS},
+     .weight = COL_WAIT_NS},
+    {.table = TABLE_HEAPS,
+     .kind = SERIES_SPACE,
+     .labels = {"space"},
+     .columns = {COL_ID},
+     .weight = COL_HEAP_BYTES},
+};
+
+struct collector {
+    struct series_list *list;
+    const struct exported *target;
+};
+
+static const char *escape_in_label(char byte)
 {
-    if (!json_object_get(collected, rows))
-        json_object_set_new(collected, rows, json_array());
-    json_object_set_new(row, "labels", labels ? labels : json_null());
-    json_array_append_new(json_object_get(collected, rows), row);
+    return byte == '"' ? "\\\"" : byte == '\\' ? "\\\\" : byte == '\n' ? "\\n" : NULL;
+}
+
+static void put_label(FILE *out, const char *name, const char *value)
+{
+    char cut[MAX_LABEL_BYTES + 1];
+    if (!name || !value)
+        return;
+    size_t length = strnlen(value, MAX_LABEL_BYTES);
+    while (length && (value[length] & 0xc0) == 0x80)
+        length--;
+    snprintf(cut, sizeof cut, "%.*s", (int)length, value);
+    fprintf(out, ",%s=\"", name);
+    text_put_inert(cut, out, escape_in_label);
+    fputc('"', out);
+}
+
+/* Takes over the series' row. */
+static void add(const struct collector *collector, struct labelled series, struct labels labels)
+{
+    const struct exported *target = collector->target;
+    struct series_list *list = collector->list;
+    size_t size;
+    FILE *out = must(open_memstream(&series.labels, &size));
+    fprintf(out, "pid=\"%d\"", target->pid);
+    put_label(out, "runtime", target->sample->schema->runtime);
+    /* The hello's name: a title that the program keeps changing would start new series. */
+    put_label(out, "name", target->sample->schema->name);
+    put_label(out, "socket", target->socket);
+    put_label(out, "service", target->service);
+    for (size_t i = 0; i < MAX_LABELS; i++)
+        put_label(out, labels.at[i].name, labels.at[i].value);
+    fclose(out);
+    list->at = must(reallocarray(list->at, list->count + 1, sizeof series));
+    list->at[list->count++] = series;
+}
+
+static void add_value(const struct collector *collector, enum series_kind kind, double value,
+                      const char *label, const char *text)
+{
+    add(collector, (struct labelled){.kind = kind, .value = value},
+        (struct labels){.at = {{.name = label, .value = text}}});
+}
+
+static void add_row(const struct collector *collector, enum series_kind kind, const struct row *row)
+{
+    add(collector, (struct labelled){.kind = kind, .row = row_retain(row)}, (struct labels){0});
 }
 
 /* A place, once given, is kept: so no series moves into or out of the sum of the others. */
-static bool admit(const struct exported *target, const char *rows, const char *key, bool deserving)
+static bool admit(struct name_set *admitted, const char *name, bool deserving)
 {
-    json_t *admitted = field_object(target->admitted, rows);
-    if (deserving && json_object_size(admitted) < MAX_EXPORTED_ROWS)
-        json_object_set_nocheck(admitted, key, json_true());
-    return json_object_get(admitted, key);
+    if (deserving && admitted->count < MAX_EXPORTED_ROWS)
+        name_set_add(admitted, name);
+    return name_set_has(admitted, name);
+}
+
+static bool admit_row(const struct collector *collector, const struct row *row, bool deserving)
+{
+    char hash[24];
+    snprintf(hash, sizeof hash, "%" PRIx64, row_hash(row));
+    return admit(&collector->target->admitted->rows[row->table->id], hash, deserving);
 }
 
 /* With no row, those of the sum of the others. */
-static json_t *labels_for(const struct labelled *how, const json_t *row)
+static struct labels labels_for(const struct row_series *how, const struct row *row)
 {
-    json_t *labels = json_object();
-    for (size_t i = 0; i < LENGTH(how->labels) && how->labels[i]; i++) {
-        json_t *value = json_object_get(row, how->fields[i]);
-        if (!row || json_is_boolean(value))
-            json_object_set_new(labels, how->labels[i],
-                                json_string(!row                  ? OTHER
-                                            : json_is_true(value) ? "true"
-                                                                  : "false"));
-        else if (json_is_string(value))
-            json_object_set(labels, how->labels[i], value);
+    struct labels labels = {0};
+    for (size_t i = 0; i < MAX_LABELS; i++) {
+        struct cell cell = row_cell(row, how->columns[i]);
+        labels.at[i].name = how->labels[i];
+        labels.at[i].value = !row                     ? OTHER
+                             : cell.type != CELL_FLAG ? row_text(row, how->columns[i])
+                             : cell.flag              ? "true"
+                                                      : "false";
     }
     return labels;
 }
 
-static void collect_table(json_t *collected, const struct exported *target,
-                          const struct labelled *how)
+static void collect_table(const struct collector *collector, const struct row_series *how)
 {
-    const struct sample *sample = target->sample;
-    const char *name = tables[how->table].name;
-    json_t *rows = query_arrange(&(struct query){0}, sample->schema, how->table,
-                                 sample_table(sample, how->table),
-                                 schema_column(sample->schema, how->table, how->weight), false);
-    json_t *others = json_object(), *row;
-    size_t i;
-    json_array_foreach (rows, i, row) {
-        char key[ROW_KEY_BYTES];
-        bool deserving =
-            json_array_size(rows) <= MAX_EXPORTED_ROWS / 2 || field_number(row, how->weight) != 0;
-        if (admit(target, name, rows_key(how->table, row, key), deserving))
-            add_row(collected, name, json_copy(row), labels_for(how, row));
+    const struct sample *sample = collector->target->sample;
+    const struct table *table = sample->schema->tables[how->table];
+    struct rows rows =
+        arrange_rows(sample_rows(sample, how->table), "", table_column(table, how->weight), false);
+    struct row *others = row_new(table);
+    FOR_ROWS (row, &rows) {
+        bool deserving = rows.count <= MAX_EXPORTED_ROWS / 2 || row_number(row, how->weight) != 0;
+        if (admit_row(collector, row, deserving))
+            add(collector, (struct labelled){.kind = how->kind, .row = row_retain(row)},
+                labels_for(how, row));
         else if (deserving)
-            derive_add_row(sample->schema, how->table, others, row);
+            row_add(others, row);
     }
-    if (json_object_size(others))
-        add_row(collected, name, json_incref(others), labels_for(how, NULL));
-    json_decref(others);
-    json_decref(rows);
+    if (row_is_filled(others))
+        add(collector, (struct labelled){.kind = how->kind, .row = row_retain(others)},
+            labels_for(how, NULL));
+    row_release(others);
+    rows_clear(&rows);
 }
 
-static void add_figure(json_t *collected, const struct exported *target, const char *name,
-                       enum unit unit, bool counter, json_t *value, json_t *limit)
+struct own_figure {
+    const char *name, *row;
+    enum unit unit;
+    bool counter;
+    double value, limit;
+};
+
+static void add_figure(const struct collector *collector, struct own_figure figure)
 {
-    if (value && unit != UNIT_TEXT && admit(target, "figures", name, true))
-        add_row(collected, schema_unit_name(unit),
-                json_pack("{sO sO*}", counter ? "total" : "value", value, "limit", limit),
-                json_pack("{ss}", "figure", name));
+    enum series_kind kind = figure.unit == UNIT_BYTES     ? SERIES_BYTES
+                            : figure.unit == UNIT_NS      ? SERIES_NS
+                            : figure.unit == UNIT_PERCENT ? SERIES_PERCENT
+                                                          : SERIES_COUNT;
+    if (isnan(figure.value) || figure.unit < UNIT_COUNT ||
+        (figure.counter && kind == SERIES_PERCENT) ||
+        !(figure.row || admit(&collector->target->admitted->rows[TABLE_GAUGES], figure.name, true)))
+        return;
+    add(collector,
+        (struct labelled){
+            .kind = kind + figure.counter, .value = figure.value, .limit = figure.limit},
+        (struct labels){.at = {{.name = "figure", .value = figure.name},
+                               {.name = "row", .value = figure.row}}});
 }
 
-static void collect_figures(json_t *collected, const struct exported *target)
+/* `id` is NULL for a row of totals. */
+static void collect_own_columns(const struct collector *collector, const struct row *row,
+                                const char *id)
 {
-    const struct sample *sample = target->sample;
-    json_t *gauge;
-    size_t i;
-    json_array_foreach (sample_table(sample, TABLE_GAUGES), i, gauge)
-        add_figure(collected, target, field_text(gauge, "name"),
-                   schema_unit(field_text(gauge, "unit")), field_is(gauge, "type", "counter"),
-                   json_object_get(gauge, "value"), json_object_get(gauge, "limit"));
-    for (enum table_id table = 0; table < TABLE_TARGETS; table++) {
-        json_t *totals = table == TABLE_GC ? sample_table(sample, table)
-                                           : json_object_get(sample_about(sample, table), "sums");
-        FOR_COLUMNS (column, sample->schema, table) {
-            /* A sum over heaps or threads falls as they end, which a counter must not. */
-            bool counter = column->kind == COUNTER;
-            char name[256];
-            if (!strchr(column->key, '.') || strlen(column->key) > 200 || column->kind >= RATE ||
-                (counter && table != TABLE_GC && table != TABLE_LOCKS))
-                continue;
-            snprintf(name, sizeof name, "%s.%s", tables[table].name, column->key);
-            add_figure(collected, target, name, column->unit, counter,
-                       json_object_get(totals, column->key), NULL);
+    const struct table *table = row->table;
+    FOR_COLUMNS (column, table) {
+        /* A sum over heaps or threads falls as they end, which a counter must not. */
+        bool counter = column->kind == COUNTER;
+        char name[256];
+        if (!(id || strchr(column->key, '.')) || strlen(column->key) > 200 ||
+            !column_is_sent(column) ||
+            (counter && !id && table->id != TABLE_GC && table->id != TABLE_LOCKS))
+            continue;
+        snprintf(name, sizeof name, "%s.%s", table->name, column->key);
+        add_figure(collector, (struct own_figure){.name = name,
+                                                  .row = id,
+                                                  .unit = column->unit,
+                                                  .counter = counter,
+                                                  .value = row_number(row, column->id),
+                                                  .limit = NAN});
+    }
+}
+
+static void collect_figures(const struct collector *collector)
+{
+    const struct sample *sample = collector->target->sample;
+    FOR_ROWS (gauge, sample_rows(sample, TABLE_GAUGES))
+        add_figure(collector, (struct own_figure){.name = row_text(gauge, COL_NAME),
+                                                  .unit = unit_named(row_text(gauge, COL_UNIT)),
+                                                  .counter = row_is_counting(gauge, COL_VALUE),
+                                                  .value = row_number(gauge, COL_VALUE),
+                                                  .limit = row_number(gauge, COL_LIMIT)});
+    FOR_TABLES (table, sample->schema) {
+        const struct row *totals = table->id == TABLE_GC ? sample_row(sample, TABLE_GC)
+                                                         : sample_about(sample, table->id)->sums;
+        if (table->id >= TABLE_AGENT) {
+            FOR_ROWS (row, sample_rows(sample, table->id))
+                if (admit_row(collector, row, true))
+                    collect_own_columns(collector, row, row_text(row, COL_ID));
+        } else if (totals && table->family == table->id) {
+            collect_own_columns(collector, totals, NULL);
         }
     }
 }
 
-static void collect_target(json_t *collected, const struct exported *target)
+void series_collect(struct series_list *list, const struct exported *target)
 {
+    const struct collector collector = {.list = list, .target = target};
     const struct sample *sample = target->sample;
-    const struct schema *schema = sample->schema;
-    json_t *row = json_object(), *piece;
-    size_t i, deadlocks = json_array_size(json_object_get(sample->data, "deadlocks"));
-    /* The hello's name: a title that the program keeps changing would start new series. */
-    json_object_set_new(collected, "labels",
-                        json_pack("{so ss ss so*}", "pid", json_sprintf("%d", target->pid),
-                                  "runtime", schema_text(schema, "runtime"), "name",
-                                  schema_text(schema, "name"), "socket",
-                                  json_string(target->socket)));
-    field_set(row, "up", target->answering);
-    add_row(collected, "target", row, NULL);
+    add_value(&collector, SERIES_UP, target->answering, NULL, NULL);
     if (target->ended)
         return;
-    field_set(row, "uptime_ns", field_number(sample->data, "uptime_ns"));
-    field_set(row, "deadlocks", deadlocks ? (double)deadlocks : NAN);
-    if (sample_table(sample, TABLE_HEAPS))
-        field_set(row, "heaps", sample_population(sample, TABLE_HEAPS));
-    add_row(collected, "info", json_pack("{si}", "value", 1),
-            json_pack("{ss}", "version", schema_text(schema, "version")));
-    json_array_foreach (json_object_get(sample->data, "advice"), i, piece)
-        add_row(collected, "advice", json_pack("{si}", "value", 1),
-                json_pack("{ss}", "rule", field_text(piece, "rule")));
-}
-
-json_t *series_collect(const struct exported *target)
-{
-    const struct sample *sample = target->sample;
-    json_t *collected = json_object();
-    collect_target(collected, target);
-    if (target->ended)
-        return collected;
-    add_row(collected, "gc", json_copy(sample_table(sample, TABLE_GC)), NULL);
-    add_row(collected, "host", json_copy(sample_table(sample, TABLE_HOST)), NULL);
-    add_row(collected, "heap_sums",
-            json_copy(json_object_get(sample_about(sample, TABLE_HEAPS), "sums")), NULL);
-    for (const struct labelled *how = labelled; how < labelled + LENGTH(labelled); how++)
+    add_value(&collector, SERIES_INFO, 1, "version", sample->schema->version);
+    add_value(&collector, SERIES_UPTIME, sample->uptime_ns, NULL, NULL);
+    if (sample->deadlock_count)
+        add_value(&collector, SERIES_DEADLOCKS, (double)sample->deadlock_count, NULL, NULL);
+    if (sample_has_table(sample, TABLE_HEAPS))
+        add_value(&collector, SERIES_HEAP_COUNT, sample_population(sample, TABLE_HEAPS), NULL,
+                  NULL);
+    FOR_ADVICE (piece, &sample->advice)
+        add_value(&collector, SERIES_ADVICE, 1, "rule", piece->rule);
+    add_row(&collector, SERIES_GC, sample_row(sample, TABLE_GC));
+    add_row(&collector, SERIES_HOST, sample_row(sample, TABLE_HOST));
+    add_row(&collector, SERIES_HEAP_SUMS, sample_about(sample, TABLE_HEAPS)->sums);
+    for (const struct row_series *how = row_series; how < row_series + LENGTH(row_series); how++)
         if (how->table != TABLE_HEAPS || (sample_is_whole(sample, TABLE_HEAPS) &&
                                           sample_population(sample, TABLE_HEAPS) <= FEW_HEAPS))
-            collect_table(collected, target, how);
-    collect_figures(collected, target);
-    return collected;
+            collect_table(&collector, how);
+    collect_figures(&collector);
+}
+
+void series_list_clear(struct series_list *list)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        free(list->at[i].labels);
+        row_release(list->at[i].row);
+    }
+    free(list->at);
+    *list = (struct series_list){0};
+}
+
+void admitted_clear(struct admitted *admitted)
+{
+    for (size_t i = 0; i < MAX_TABLES; i++)
+        name_set_clear(&admitted->rows[i]);
 }

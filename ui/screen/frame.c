@@ -80,7 +80,7 @@ void frame_lay_out(struct screen *screen)
     view->body = area;
     if (view->pane == screen->pane) {
         view->table_count = 0;
-        for (enum table_id table = 0; table < TABLE_COUNT; table++)
+        for (size_t table = 0; table < MAX_TABLES; table++)
             screen->watch.grids[table].area = (struct area){0};
     }
     if (view->pane && view->pane->write)
@@ -139,9 +139,7 @@ static void draw_waiting(const struct screen *screen, struct area line)
                 command                                   ? "Waiting for an agent in %s"
                 : screen->feed && screen->feed->attaching ? "Attaching to %s"
                                                           : "Waiting for %s",
-                command          ? command[0]
-                : screen->source ? screen->source->settings.target
-                                 : screen->options->source.target);
+                command ? command[0] : screen->source->settings.target);
 }
 
 static void draw_body(const struct screen *screen)

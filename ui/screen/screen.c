@@ -118,9 +118,9 @@ int screen_run(struct options *options)
     screen->query = &options->query;
     screen->panes = panes;
     screen->pane = panes[0];
-    screen->focus = panes[0]->tables[0];
+    screen->focus = panes[0]->main_table;
     screen->update = on_update_time;
-    screen->plain_schema = schema_plain();
+
     uv_timer_init(screen->loop, &screen->update_timer);
     uv_timer_init(screen->loop, &screen->picker_timer);
     screen->update_timer.data = screen->picker_timer.data = screen;
@@ -141,7 +141,7 @@ int screen_run(struct options *options)
     int status = screen->status;
     print_exit_message(screen, screen->ended_unseen);
     output_clear(&screen->output);
-    schema_release(screen->plain_schema);
+
     free(screen);
     return status;
 }

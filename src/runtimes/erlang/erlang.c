@@ -3,6 +3,7 @@
 
 #include "src/base/environment.h"
 #include "src/base/problem.h"
+#include "src/runtimes/erlang/rules.h"
 #include "src/runtimes/runtime.h"
 
 /*
@@ -32,6 +33,7 @@ static void instrument(const struct launch_request *request)
 
 const struct runtime erlang_runtime = {
     .name = "erlang",
+    .rules = &erlang_rules,
     .executables = {"beam.smp", "beam.*.smp"},
     .agent = "erlang-agent.etf",
     .instrument = instrument,

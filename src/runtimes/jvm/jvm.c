@@ -4,6 +4,7 @@
 
 #include "src/base/environment.h"
 #include "src/base/problem.h"
+#include "src/runtimes/jvm/rules.h"
 #include "src/runtimes/runtime.h"
 
 static void instrument(const struct launch_request *request)
@@ -23,6 +24,7 @@ static void instrument(const struct launch_request *request)
 
 const struct runtime jvm_runtime = {
     .name = "jvm",
+    .rules = &jvm_rules,
     .executables = {"java", "jsvc"},
     .libraries = {"libjvm.so"},
     .launcher_library = "libjli.so",

@@ -5,6 +5,7 @@
 
 #include "src/base/environment.h"
 #include "src/base/problem.h"
+#include "src/runtimes/ruby/rules.h"
 #include "src/runtimes/runtime.h"
 
 /*
@@ -25,6 +26,7 @@ static void instrument(const struct launch_request *request)
 
 const struct runtime ruby_runtime = {
     .name = "ruby",
+    .rules = &ruby_rules,
     .executables = {"ruby", "ruby[0-9]*"},
     .libraries = {"libruby*.so*"},
     .agent = "ruby/gctop.so",

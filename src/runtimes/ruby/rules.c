@@ -1,128 +1,169 @@
 /* The rules for CRuby. */
-#include <string.h>
+#include "src/runtimes/ruby/rules.h"
 
-#include "src/advice/rules.h"
+#include <stdio.h>
+#include <string.h>
 
 #define PUT_IT " Set this in the environment that starts Ruby."
 
-static void raise_limit(struct study *study, const char *gauge, const char *variable)
+enum key { SLOTS, FORCED_MAJORS, HOLD_NS, MALLOC_BYTES, OLDMALLOC_BYTES, OLD_OBJECTS, ALL_SLOTS };
+
+static const struct rule_key keys[] = {
+    [SLOTS] = {.table = TABLE_HEAPS, .key = "ruby.slots"},
+    [FORCED_MAJORS] = {.table = TABLE_HEAPS, .key = "ruby.forced_majors", .optional = true},
+    [HOLD_NS] = {.table = TABLE_LOCKS, .key = "ruby.hold_ns", .optional = true},
+    [MALLOC_BYTES] = {.table = TABLE_GAUGES, .key = "ruby.malloc_bytes"},
+    [OLDMALLOC_BYTES] = {.table = TABLE_GAUGES, .key = "ruby.oldmalloc_bytes"},
+    [OLD_OBJECTS] = {.table = TABLE_GAUGES, .key = "ruby.old_objects"},
+    [ALL_SLOTS] = {.table = TABLE_GAUGES, .key = "ruby.slots"},
+};
+
+static void raise_limit(struct rule_context *context, enum key gauge, const char *variable)
 {
     /* Ruby moves the limit between the variable's value and that of its _MAX. */
-    double limit = fmax(field_number(study_gauge(study, gauge), "limit"),
-                        fmax(study_setting(study, variable), 16 * MIB));
+    double limit = fmax(row_number(rule_gauge(context, gauge), COL_LIMIT),
+                        fmax(rule_setting(context, variable), 16 * MIB));
     double wanted = ceil(4 * limit / (16 * MIB)) * 16 * MIB;
     char ceiling[64];
     snprintf(ceiling, sizeof ceiling, "%s_MAX", variable);
-    say(study, EVIDENCE, " The limit is %s.", BYTES(limit));
-    say(study, MEANING, " Four times the limit costs up to %s more memory." PUT_IT,
+    say(context, EVIDENCE, " The limit is %s.", BYTES(limit));
+    say(context, MEANING, " Four times the limit costs up to %s more memory." PUT_IT,
         BYTES(wanted - limit));
-    say_if_too_large(study, wanted - limit);
-    say(study, REMEDY, "%s=%.0f %s=%.0f", variable, wanted, ceiling,
-        fmax(wanted, study_setting(study, ceiling)));
+    say_if_too_large(context, wanted - limit);
+    say(context, REMEDY, "%s=%.0f %s=%.0f", variable, wanted, ceiling,
+        fmax(wanted, rule_setting(context, ceiling)));
 }
 
-static void cure_malloc(struct study *study)
+static void cure_malloc(struct rule_context *context)
 {
-    raise_limit(study, "ruby.malloc_bytes", "RUBY_GC_MALLOC_LIMIT");
+    raise_limit(context, MALLOC_BYTES, "RUBY_GC_MALLOC_LIMIT");
 }
 
-static void cure_oldmalloc(struct study *study)
+static void cure_oldmalloc(struct rule_context *context)
 {
-    raise_limit(study, "ruby.oldmalloc_bytes", "RUBY_GC_OLDMALLOC_LIMIT");
+    raise_limit(context, OLDMALLOC_BYTES, "RUBY_GC_OLDMALLOC_LIMIT");
 }
 
 /* How often a pool has been filled, which is how often it has started a collection. */
-static double turnover(const json_t *pool)
+static double turnover(const struct row *pool)
 {
-    return field_number(pool, "allocated_bytes") / field_number(pool, "heap_bytes");
+    return row_number(pool, COL_ALLOCATED_BYTES) / row_number(pool, COL_HEAP_BYTES);
 }
 
 /* Four times the room that is not taken by long-lived objects, and half as much again at least. */
-static double slots_wanted(const struct study *study, const json_t *pool, const char *variable)
+static double slots_wanted(const struct rule_context *context, const struct row *pool,
+                           const char *variable)
 {
-    double old = field_number(study_gauge(study, "ruby.old_objects"), "value") /
-                 field_number(study_gauge(study, "ruby.slots"), "limit");
-    double slots = fmax(field_number(pool, "ruby.slots"), study_setting(study, variable));
+    double old = row_number(rule_gauge(context, OLD_OBJECTS), COL_VALUE) /
+                 row_number(rule_gauge(context, ALL_SLOTS), COL_LIMIT);
+    double slots =
+        fmax(row_number(pool, rule_column(context, SLOTS)), rule_setting(context, variable));
     return ceil(fmax(slots * fmax(4 - 3 * fmax(old, 0), 1.5), 1e5) / 1e4) * 1e4;
 }
 
-static void cure_slots(struct study *study)
+static void cure_slots(struct rule_context *context)
 {
     /* From 3.3 each size pool has a variable of its own, and the old one is ignored silently. */
-    bool by_pool = !isnan(study_setting(study, "RUBY_GC_HEAP_0_INIT_SLOTS"));
-    json_t *pools = sample_table(study->sample, TABLE_HEAPS), *pool;
+    bool by_pool = !isnan(rule_setting(context, "RUBY_GC_HEAP_0_INIT_SLOTS"));
+    const struct rows *pools = rule_rows(context, TABLE_HEAPS);
     double busiest = 0, most_slots = 0, more_bytes = 0;
-    size_t i;
-    json_array_foreach (pools, i, pool)
+    FOR_ROWS (pool, pools)
         busiest = fmax(busiest, turnover(pool));
-    json_array_foreach (pools, i, pool) {
-        double slots = field_number(pool, "ruby.slots");
-        const char *id = field_text(pool, "id");
+    FOR_ROWS (pool, pools) {
+        double slots = row_number(pool, rule_column(context, SLOTS));
+        const char *id = row_text(pool, COL_ID);
         char variable[64] = "RUBY_GC_HEAP_INIT_SLOTS";
         if (!(slots > 0) || strlen(id) != 1 || !strchr("01234", *id) ||
-            (turnover(pool) < busiest / 4 && !(field_number(pool, "ruby.forced_majors") > 0)))
+            (turnover(pool) < busiest / 4 &&
+             !(row_number(pool, rule_column(context, FORCED_MAJORS)) > 0)))
             continue;
         if (by_pool)
             snprintf(variable, sizeof variable, "RUBY_GC_HEAP_%s_INIT_SLOTS", id);
-        double wanted = slots_wanted(study, pool, variable);
+        double wanted = slots_wanted(context, pool, variable);
         if (by_pool)
-            say(study, REMEDY, "%s%s=%.0f", most_slots ? " " : "", variable, wanted);
+            say(context, REMEDY, "%s%s=%.0f", most_slots ? " " : "", variable, wanted);
         most_slots = fmax(most_slots, wanted);
-        more_bytes += field_number(pool, "heap_bytes") * (wanted / slots - 1);
+        more_bytes += row_number(pool, COL_HEAP_BYTES) * (wanted / slots - 1);
     }
     if (!most_slots) {
-        say(study, REMEDY, "Allocate fewer objects.");
+        say(context, REMEDY, "Allocate fewer objects.");
         return;
     }
     if (!by_pool)
-        say(study, REMEDY, "RUBY_GC_HEAP_INIT_SLOTS=%.0f", most_slots);
-    say(study, MEANING, " Starting with more slots costs about %s more memory." PUT_IT,
+        say(context, REMEDY, "RUBY_GC_HEAP_INIT_SLOTS=%.0f", most_slots);
+    say(context, MEANING, " Starting with more slots costs about %s more memory." PUT_IT,
         BYTES(more_bytes));
-    say_if_too_large(study, more_bytes);
+    say_if_too_large(context, more_bytes);
 }
 
 /* One factor sets the limits on both old and unprotected objects. */
-static void cure_old_objects(struct study *study)
+static void cure_old_objects(struct rule_context *context)
 {
-    double factor = study_setting(study, "RUBY_GC_HEAP_OLDOBJECT_LIMIT_FACTOR");
+    double factor = rule_setting(context, "RUBY_GC_HEAP_OLDOBJECT_LIMIT_FACTOR");
     factor = isnan(factor) ? 2 : factor;
-    say(study, EVIDENCE, " The limit is %g times what the last major collection left.", factor);
-    say(study, MEANING, " With a larger factor, more old garbage gathers between them." PUT_IT);
-    say(study, REMEDY, "RUBY_GC_HEAP_OLDOBJECT_LIMIT_FACTOR=%.3g", fmax(1 + 3 * (factor - 1), 2));
+    say(context, EVIDENCE, " The limit is %g times what the last major collection left.", factor);
+    say(context, MEANING, " With a larger factor, more old garbage gathers between them." PUT_IT);
+    say(context, REMEDY, "RUBY_GC_HEAP_OLDOBJECT_LIMIT_FACTOR=%.3g", fmax(1 + 3 * (factor - 1), 2));
 }
 
 /* From 3.3 the limit is at least a share of the old objects, and that is what usually applies. */
-static void cure_shady(struct study *study)
+static void cure_shady(struct rule_context *context)
 {
     const char *variable = "RUBY_GC_HEAP_REMEMBERED_WB_UNPROTECTED_OBJECTS_LIMIT_RATIO";
-    double ratio = study_setting(study, variable);
-    cure_old_objects(study);
+    double ratio = rule_setting(context, variable);
+    cure_old_objects(context);
     if (isnan(ratio))
         return;
-    say(study, EVIDENCE, " It is at least %s of the old objects.", PERCENT(ratio));
-    say(study, REMEDY, " %s=%.3g", variable, fmax(4 * ratio, 0.01));
+    say(context, EVIDENCE, " It is at least %s of the old objects.", PERCENT(ratio));
+    say(context, REMEDY, " %s=%.3g", variable, fmax(4 * ratio, 0.01));
 }
 
-static void cure_stress(struct study *study)
+static void cure_stress(struct rule_context *context)
 {
-    say(study, REMEDY, "Remove GC.stress = true, which is meant for debugging.");
+    say(context, REMEDY, "Remove GC.stress = true, which is meant for debugging.");
 }
 
 static const struct cause {
     const char *kind, *reason;
     double enough;
     const char *meaning;
-    void (*cure)(struct study *study);
+    void (*cure)(struct rule_context *context);
 } causes[] = {
-    {"minor", "newobj", 10, "New objects keep using up the free slots.", cure_slots},
-    {"minor", "malloc", 10, "Large strings and arrays keep passing the malloc limit.", cure_malloc},
-    {"major", "nofree", 3, "The heap keeps proving too small for what stays alive.", cure_slots},
-    {"major", "oldmalloc", 4, "Large strings and arrays keep passing the oldmalloc limit.",
-     cure_oldmalloc},
-    {"major", "oldgen", 4, "Objects keep living long enough to pass the limit on old ones.",
-     cure_old_objects},
-    {"major", "shady", 4, "Objects with no write barrier keep passing their limit.", cure_shady},
-    {NULL, "stress", 10, "Ruby collects at every allocation.", cure_stress},
+    {.kind = "minor",
+     .reason = "newobj",
+     .enough = 10,
+     .meaning = "New objects keep using up the free slots.",
+     .cure = cure_slots},
+    {.kind = "minor",
+     .reason = "malloc",
+     .enough = 10,
+     .meaning = "Large strings and arrays keep passing the malloc limit.",
+     .cure = cure_malloc},
+    {.kind = "major",
+     .reason = "nofree",
+     .enough = 3,
+     .meaning = "The heap keeps proving too small for what stays alive.",
+     .cure = cure_slots},
+    {.kind = "major",
+     .reason = "oldmalloc",
+     .enough = 4,
+     .meaning = "Large strings and arrays keep passing the oldmalloc limit.",
+     .cure = cure_oldmalloc},
+    {.kind = "major",
+     .reason = "oldgen",
+     .enough = 4,
+     .meaning = "Objects keep living long enough to pass the limit on old ones.",
+     .cure = cure_old_objects},
+    {.kind = "major",
+     .reason = "shady",
+     .enough = 4,
+     .meaning = "Objects with no write barrier keep passing their limit.",
+     .cure = cure_shady},
+    {.kind = NULL,
+     .reason = "stress",
+     .enough = 10,
+     .meaning = "Ruby collects at every allocation.",
+     .cure = cure_stress},
 };
 
 /* Where collections are not timed, a major one counts as several minor ones. */
@@ -132,15 +173,15 @@ static double cost(const struct cause *cause, struct collections collections, bo
     return timed ? collections.time_s : collections.count * (major ? 4 : 1);
 }
 
-void check_ruby_reason(struct study *study)
+static void check_ruby_reason(struct rule_context *context)
 {
-    struct growth count = study_gc(study, "count"), time = study_gc(study, "time_ns");
+    struct growth count = rule_gc(context, COL_COUNT), time = rule_gc(context, COL_TIME_NS);
     struct collections all[LENGTH(causes)];
-    struct collections explicit = study_collections(study, study->lately, NULL, "explicit");
+    struct collections explicit = rule_collections(context, context->lately, NULL, "explicit");
     const struct cause *worst = NULL;
     bool timed = true;
     for (size_t i = 0; i < LENGTH(causes); i++) {
-        all[i] = study_collections(study, study->lately, causes[i].kind, causes[i].reason);
+        all[i] = rule_collections(context, context->lately, causes[i].kind, causes[i].reason);
         timed &= !all[i].count || !isnan(all[i].time_s);
     }
     for (size_t i = 0; i < LENGTH(causes); i++)
@@ -153,45 +194,80 @@ void check_ruby_reason(struct study *study)
         return;
     struct collections its = all[worst - causes];
     const char *kind = worst->kind ? worst->kind : "major";
-    say(study, SUMMARY, "GC takes %s of the time, and its main cause is %s", PERCENT(share),
+    say(context, SUMMARY, "GC takes %s of the time, and its main cause is %s", PERCENT(share),
         worst->reason);
-    say(study, EVIDENCE, "Of %s collections in %s, %s were %s ones for %s", COUNT(count.amount),
+    say(context, EVIDENCE, "Of %s collections in %s, %s were %s ones for %s", COUNT(count.amount),
         SECONDS(count.seconds), COUNT(its.count), kind, worst->reason);
-    say_their_time(study, its);
-    say(study, EVIDENCE, ".");
-    say(study, MEANING, "%s", worst->meaning);
-    worst->cure(study);
+    say_their_time(context, its);
+    say(context, EVIDENCE, ".");
+    say(context, MEANING, "%s", worst->meaning);
+    worst->cure(context);
 }
 
-static bool is_gvl(const struct study *study, const json_t *row)
+static bool is_gvl(const struct rule_context *context, const struct row *row)
 {
-    (void)study;
-    return field_is(row, "class", "GVL");
+    (void)context;
+    return row_text_is(row, COL_CLASS, "GVL");
 }
 
-void check_ruby_gvl(struct study *study)
+static void check_ruby_gvl(struct rule_context *context)
 {
     struct growth wait;
-    const json_t *gvl = study_fastest(study, TABLE_LOCK_CLASSES, "wait_ns", is_gvl, &wait);
-    struct growth hold = study_growth(study, TABLE_LOCK_CLASSES, gvl, "ruby.hold_ns");
+    const struct row *gvl = rule_fastest(context, TABLE_LOCK_CLASSES, COL_WAIT_NS, is_gvl, &wait);
+    struct growth hold = rule_growth(context, gvl, rule_column(context, HOLD_NS));
     double waiting = wait.amount / 1e9 / wait.seconds, held = hold.amount / 1e9 / hold.seconds;
-    double threads = study_setting(study, "RAILS_MAX_THREADS");
+    double threads = rule_setting(context, "RAILS_MAX_THREADS");
     if (!(waiting >= 0.9 && wait.amount >= 2e9) || held < 0.6)
         return;
-    say(study, SUMMARY, "too many threads: on average %s wait for the GVL", COUNT(waiting));
-    say(study, EVIDENCE, "Threads that were ready to run waited %s in %s for the GVL",
+    blame(context, gvl);
+    say(context, SUMMARY, "too many threads: on average %s wait for the GVL", COUNT(waiting));
+    say(context, EVIDENCE, "Threads that were ready to run waited %s in %s for the GVL",
         SECONDS(wait.amount / 1e9), SECONDS(wait.seconds));
-    say(study, EVIDENCE, isnan(held) ? "." : ", which was held %s of the time.",
+    say(context, EVIDENCE, isnan(held) ? "." : ", which was held %s of the time.",
         PERCENT(fmin(held, 1)));
-    say(study, MEANING,
+    say(context, MEANING,
         "One thread of a process runs Ruby at a time, so the others add delay and "
         "no throughput. More worker processes (WEB_CONCURRENCY) would add that.");
     if (threads >= 2) {
-        say(study, EVIDENCE, " RAILS_MAX_THREADS is %.0f.", threads);
-        say(study, REMEDY, "RAILS_MAX_THREADS=%.0f",
+        say(context, EVIDENCE, " RAILS_MAX_THREADS is %.0f.", threads);
+        say(context, REMEDY, "RAILS_MAX_THREADS=%.0f",
             fmax(fmin(ceil(threads - waiting), floor(threads / 2)), 1));
     } else {
-        say(study, REMEDY, "Run about %.0f fewer threads in each process, and more processes.",
+        say(context, REMEDY, "Run about %.0f fewer threads in each process, and more processes.",
             waiting);
     }
 }
+
+static void say_how_to_find_leak(struct rule_context *context)
+{
+    say(context, REMEDY,
+        "Log this twice, a minute apart, and see which classes grow: "
+        "ObjectSpace.each_object(Object).map(&:class).tally.max_by(10, &:last)");
+}
+
+static const struct rule rules[] = {
+    {.name = "ruby_gvl", .check = check_ruby_gvl, .rank = RANK_OVERLOAD},
+    {.name = "ruby_gc_reason",
+     .check = check_ruby_reason,
+     .rank = RANK_SETTING,
+     .finds_gc_cause = true,
+     .reads = {{.table = TABLE_HEAPS, .column = COL_HEAP_BYTES, .rows = 8}}},
+};
+
+static const struct explicit_gc explicit_gc = {
+    .reason = "explicit",
+    .enough = 5,
+    .call = "GC.start",
+    .note = "",
+    .remedy = "Remove the calls. To find them: grep -rnE 'GC\\.(start|compact)|garbage_collect' .",
+};
+
+const struct rule_set ruby_rules = {
+    .rules = rules,
+    .rule_count = LENGTH(rules),
+    .keys = keys,
+    .key_count = LENGTH(keys),
+    .explicit_gc = &explicit_gc,
+    .claims_lock = is_gvl,
+    .say_how_to_find_leak = say_how_to_find_leak,
+};

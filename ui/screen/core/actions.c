@@ -5,7 +5,8 @@
 #include <string.h>
 #include <time.h>
 
-#include "ui/screen/core/player.h"
+#include "ui/screen/core/playback.h"
+#include "ui/screen/core/save.h"
 #include "ui/screen/core/targets.h"
 #include "ui/screen/core/terminal.h"
 
@@ -31,47 +32,46 @@ void act_next_table(struct screen *screen, int code)
 {
     int step = code == '\t' || code == KEY_RIGHT ? 1 : -1, count = (int)screen->view.table_count,
         at = 0;
-    while (at < count && tables[screen->view.tables[at]].family != screen->focus)
+    while (at < count && screen->view.tables[at] != screen->focus)
         at++;
     if (!screen_shows_page(screen) && at + step >= 0 && at + step < count) {
-        screen->focus = tables[screen->view.tables[at + step]].family;
+        screen->focus = screen->view.tables[at + step];
         return;
     }
     screen_open_pane(screen, next_pane(screen, step));
-    if (screen->pane->tables)
-        screen->focus = screen->pane->tables[0];
+    if (screen->pane->main_table)
+        screen->focus = screen->pane->main_table;
 }
 
-static struct grid *grid_of(struct screen *screen, enum table_id table)
+void actions_sort(struct screen *screen, const struct table *table, const struct column *column)
 {
-    return table == TABLE_TARGETS ? &screen->picker
-                                  : &screen->watch.grids[query_table(screen->query, table)];
-}
-
-void actions_sort(struct screen *screen, enum table_id table, const char *key)
-{
-    struct order *order = &screen->query->orders[tables[table].family];
+    struct order *order = &screen->query->orders[table->family];
     *order = (struct order){0};
-    snprintf(order->name, sizeof order->name, "%s", key);
-    /* The agent may have no time for its reasons, and then the default order finds another. */
-    if (table != TABLE_TARGETS && !*screen->query->any_order.name &&
-        strcmp(key, tables[table].default_sort) == 0)
-        *order->name = '\0';
+    /* The default order gives way where its column is empty, as when reasons have no time. */
+    if (table->id == TABLE_TARGETS || *screen->query->any_order.name ||
+        column->id != table->default_sort)
+        snprintf(order->name, sizeof order->name, "%s", column->key);
     screen->query_changed = true;
 }
 
 void act_top_of(struct screen *screen, int code)
 {
-    enum table_id table = code == 'M' ? TABLE_HEAPS : code == 'L' ? TABLE_LOCKS : TABLE_REASONS;
-    const char *key = tables[table].default_sort;
+    const struct table *table = table_builtin(code == 'M'   ? TABLE_HEAPS
+                                              : code == 'L' ? TABLE_LOCKS
+                                                            : TABLE_REASONS);
+    enum column_id column = table->default_sort;
     if (screen->picking) {
-        table = TABLE_TARGETS;
-        key = code == 'M' ? "heap_bytes" : code == 'L' ? "lock_wait_ns_per_s" : "gc_time_ns_per_s";
+        table = table_builtin(TABLE_TARGETS);
+        column = code == 'M'   ? COL_HEAP_BYTES
+                 : code == 'L' ? COL_LOCK_WAIT_NS_PER_S
+                               : COL_GC_TIME_NS_PER_S;
+        grid_to_top(&screen->picker);
     } else {
-        screen_open_pane(screen, screen_pane_of(screen, table));
+        screen_open_pane(screen, screen_pane_of(screen, table->id));
+        if (screen->watch.shown)
+            grid_to_top(&screen->watch.grids[screen_table(screen, table->id)->id]);
     }
-    grid_to_top(grid_of(screen, table));
-    actions_sort(screen, table, key);
+    actions_sort(screen, table, table_column(table, column));
 }
 
 void act_next_column(struct screen *screen, int code)
@@ -79,7 +79,7 @@ void act_next_column(struct screen *screen, int code)
     struct grid *grid = screen_grid(screen);
     const struct column *column = grid ? grid_next_column(grid, code == '<' ? -1 : 1) : NULL;
     if (column)
-        actions_sort(screen, grid->layout.table, column->key);
+        actions_sort(screen, grid->layout.table, column);
 }
 
 void act_reverse(struct screen *screen, int code)
@@ -88,7 +88,7 @@ void act_reverse(struct screen *screen, int code)
     (void)code;
     if (!grid)
         return;
-    screen->query->orders[tables[grid->layout.table].family].reversed ^= true;
+    screen->query->orders[grid->layout.table->family].reversed ^= true;
     screen->query_changed = true;
 }
 
@@ -120,10 +120,8 @@ void act_enter(struct screen *screen, int code)
         targets_pick(screen);
         return;
     }
-    screen->detail_table = screen->query->detail_table = grid->layout.table;
-    screen->detail = rows_identity(grid->layout.table, grid_row(grid));
-    screen->query->detail =
-        tables[tables[grid->layout.table].family].ranked ? screen->detail : NULL;
+    screen->detail = row_identity(grid_row(grid));
+    screen->query->detail = screen->detail->table->ranked ? screen->detail : NULL;
     screen->scroll = 0;
     screen->query_changed = true;
 }
@@ -161,11 +159,11 @@ void act_filter(struct screen *screen, int code)
 
 void act_group(struct screen *screen, int code)
 {
-    enum table_id *table = &screen->query->lock_table;
+    enum table_id *table = &screen->query->groupings[TABLE_LOCKS];
     (void)code;
-    *table = *table == TABLE_LOCK_CLASSES ? TABLE_LOCKS
-             : *table == TABLE_LOCKS      ? TABLE_LOCK_OWNERS
-                                          : TABLE_LOCK_CLASSES;
+    *table = *table == TABLE_LOCK_CLASSES  ? TABLE_LOCKS
+             : *table == TABLE_LOCK_OWNERS ? TABLE_LOCK_CLASSES
+                                           : TABLE_LOCK_OWNERS;
     if (!screen->pane->is_overview || screen_shows_page(screen))
         screen_open_pane(screen, screen_pane_of(screen, TABLE_LOCKS));
     screen->focus = TABLE_LOCKS;
@@ -185,39 +183,20 @@ void act_zero(struct screen *screen, int code)
 void act_pause(struct screen *screen, int code)
 {
     (void)code;
-    if (screen->watch.paused && !screen->player)
-        watch_resume(&screen->watch);
-    else
-        screen->watch.paused = !screen->watch.paused;
+    playback_toggle_pause(screen);
 }
 
 void act_step(struct screen *screen, int code)
 {
-    struct watch *watch = &screen->watch;
-    int step = code == '[' || code == '{' ? -1 : 1, last = (int)history_count(watch->history) - 1;
-    int index = (int)watch_index(watch) + step;
-    bool by_minute = code == '{' || code == '}';
-    if (screen->player) {
-        player_step(screen, step, by_minute);
-        return;
-    }
-    while (by_minute && index > 0 && index < last &&
-           step * (history_time_ms(watch->history, index) - watch->shown->time_ms) < 60 * 1000)
-        index += step;
-    if (index < 0)
-        screen_say(screen, "This is the oldest sample.");
-    else if (index > last)
-        watch_resume(watch);
-    else
-        watch_show(watch, index);
+    playback_step(screen, code == '[' || code == '{' ? -1 : 1, code == '{' || code == '}');
 }
 
 void act_jump(struct screen *screen, int code)
 {
     (void)code;
-    if (screen->player)
+    if (playback_is_recorded(screen))
         screen->prompt =
-            (struct prompt){.question = "Go to (14:03, +5m, 50%):", .answered = player_jump};
+            (struct prompt){.question = "Go to (14:03, +5m, 50%):", .answered = playback_jump};
     else
         screen_say(screen, "t jumps within a recording; here [ ] and { } go through the history.");
 }
@@ -228,8 +207,7 @@ void act_save(struct screen *screen, int code)
     struct tm parts;
     (void)code;
     strftime(when, sizeof when, "%Y%m%d-%H%M%S", localtime_r(&(time_t){time(NULL)}, &parts));
-    screen->prompt =
-        (struct prompt){.question = "Save the history as:", .answered = player_save_history};
+    screen->prompt = (struct prompt){.question = "Save the history as:", .answered = save_history};
     snprintf(screen->prompt.text, sizeof screen->prompt.text, "gctop-%s.zst", when);
 }
 
@@ -244,9 +222,8 @@ void act_interval(struct screen *screen, int code)
     screen_say(screen, "A sample every %g s.", next_ms / 1000.0);
 }
 
-static const char *deep_text(const struct screen *screen, const char *key)
+static const char *stated(const char *text)
 {
-    const char *text = field_text(json_object_get(screen->watch.latest->data, "deep"), key);
     return text ? text : "not stated";
 }
 
@@ -256,25 +233,25 @@ static void switch_deep_on(struct screen *screen, const char *answer)
         return;
     screen->query->deep = true;
     screen_say(screen, "Deep probes on: %s. Cost: %s. D switches them off.",
-               deep_text(screen, "adds"), deep_text(screen, "cost"));
+               stated(screen->watch.latest->deep.adds), stated(screen->watch.latest->deep.cost));
     screen->query_changed = true;
 }
 
 void act_deep(struct screen *screen, int code)
 {
-    const json_t *deep = json_object_get(screen->watch.latest->data, "deep");
+    const struct sample *latest = screen->watch.latest;
     (void)code;
-    if (!screen->feed || screen->feed->state == FEED_ENDED) {
+    if (!screen->feed || screen->feed->recorded || screen->feed->state == FEED_ENDED) {
         screen_say(screen, "Deep probes need a running target.");
     } else if (screen->query->deep) {
         screen->query->deep = false;
         screen_say(screen, "Deep probes off.");
         screen->query_changed = true;
-    } else if (!deep) {
+    } else if (!latest->deep.offered) {
         screen_say(screen, "This runtime has no deep probes: all that it can tell is on already.");
-    } else if (field_true(deep, "permanent") && !field_true(deep, "on")) {
-        screen_say(screen, "Deep probes add %s. Cost: %s.", deep_text(screen, "adds"),
-                   deep_text(screen, "cost"));
+    } else if (latest->deep.permanent && !latest->deep.on) {
+        screen_say(screen, "Deep probes add %s. Cost: %s.", stated(screen->watch.latest->deep.adds),
+                   stated(screen->watch.latest->deep.cost));
         screen->prompt = (struct prompt){.question = "This cannot be undone. Go on? (y/n)",
                                          .yes_or_no = true,
                                          .answered = switch_deep_on};

@@ -28,7 +28,7 @@ void act_quit(struct screen *screen, int code);
 void act_redraw(struct screen *screen, int code);
 void act_suspend(struct screen *screen, int code);
 
-/* Sorts a table by a column, in its usual direction, and goes to the top. */
-void actions_sort(struct screen *screen, enum table_id table, const char *key);
+/* Sorts a table by a column, in its usual direction. */
+void actions_sort(struct screen *screen, const struct table *table, const struct column *column);
 
 #endif

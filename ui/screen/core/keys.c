@@ -158,10 +158,10 @@ static struct grid *grid_under(struct screen *screen, int x, int y)
         return NULL;
     if (screen->picking)
         return area_has(screen->picker.area, x, y) ? &screen->picker : NULL;
-    for (size_t i = 0; i < screen->view.table_count; i++) {
-        struct grid *grid = &screen->watch.grids[screen->view.tables[i]];
+    for (size_t i = 0; screen->watch.shown && i < screen->view.table_count; i++) {
+        struct grid *grid = &screen->watch.grids[screen_table(screen, screen->view.tables[i])->id];
         if (area_has(grid->area, x, y)) {
-            screen->focus = tables[screen->view.tables[i]].family;
+            screen->focus = screen->view.tables[i];
             return grid;
         }
     }
@@ -175,10 +175,10 @@ static void click_grid(struct screen *screen, struct grid *grid, int x, int y)
     if (y == grid->area.y && column == grid->layout.sort)
         act_reverse(screen, 0);
     else if (y == grid->area.y && column)
-        actions_sort(screen, grid->layout.table, column->key);
+        actions_sort(screen, grid->layout.table, column);
     else if (index == grid->index && grid->selected)
         act_enter(screen, 0);
-    else if (y > grid->area.y && index < (int)json_array_size(grid->rows))
+    else if (y > grid->area.y && index < grid_count(grid))
         grid_select(grid, index);
 }
 

@@ -7,7 +7,7 @@
 
 struct screen;
 
-enum { MAX_BANDS = 8, MAX_BOXES = 3 };
+enum { MAX_BANDS = 6 + MAX_AGENT_TABLES, MAX_BOXES = 3 };
 
 typedef void chart_function(const struct screen *screen, struct area area);
 
@@ -38,14 +38,14 @@ struct plan {
 
 struct pane {
     char key;
+    const char *name; /* by which a table says that this is its pane */
     const char *title;
     /* A pane is either boxes, which `plan` chooses for the room that there is, */
     void (*plan)(const struct screen *screen, struct plan *plan, struct area area);
     /* or a page that scrolls. */
     void (*write)(const struct screen *screen, struct page *page);
 
-    /* The tables whose home it is, ending with TABLE_COUNT. The first has the focus. */
-    const enum table_id *tables;
+    enum table_id main_table; /* it has the focus at first */
     /* It shows the top of other panes' tables, and leads to those panes. */
     bool is_overview;
     /* Its page is scrolled back from the end, which it follows. */

@@ -1,5 +1,7 @@
 #include "ui/screen/core/polling.h"
 
+#include "ui/screen/core/playback.h"
+
 enum { FEWEST_ROWS = 20, FEWEST_COLLECTIONS = 10, MOST_ROWS = 2000 };
 
 /*
@@ -8,18 +10,17 @@ enum { FEWEST_ROWS = 20, FEWEST_COLLECTIONS = 10, MOST_ROWS = 2000 };
  */
 static void ask_for_rows(struct screen *screen, int height)
 {
-    for (enum table_id table = 0; table < TABLE_COUNT; table++) {
-        if (!tables[table].ranked || tables[table].family != table ||
+    FOR_TABLES (family, screen->watch.shown->schema) {
+        if (!family->ranked || family->family != family->id ||
             options_given(screen->options, "limit"))
             continue;
-        const struct grid *grid = &screen->watch.grids[query_table(screen->query, table)];
+        enum table_id table = screen_table(screen, family->id)->id;
+        const struct grid *grid = &screen->watch.grids[table];
         int shown = max(grid->top + grid->area.height, grid->index + 1);
-        size_t *limit = &screen->query->limits[table];
-        screen->query_changed |=
-            screen->watch.latest && (size_t)shown > *limit &&
-            !sample_is_whole(screen->watch.latest, query_table(screen->query, table));
-        bool may_grow =
-            grid->selected || grid->top + grid->area.height > (int)json_array_size(grid->rows);
+        size_t *limit = &screen->query->limits[family->id];
+        screen->query_changed |= screen->watch.latest && (size_t)shown > *limit &&
+                                 !sample_is_whole(screen->watch.latest, table);
+        bool may_grow = grid->selected || grid->top + grid->area.height > grid_count(grid);
         *limit = min(max(shown + (may_grow ? height : 0), FEWEST_ROWS), MOST_ROWS);
     }
     screen->query->recent_limit =
@@ -30,8 +31,10 @@ static void ask_for_rows(struct screen *screen, int height)
 
 void polling_update(struct screen *screen)
 {
-    ask_for_rows(screen, draw_whole_screen().height);
-    if (screen->query_changed && screen->source && !screen->picking)
+    if (screen->watch.shown)
+        ask_for_rows(screen, draw_whole_screen().height);
+    source_pause(screen->source, screen->watch.paused || screen->picking);
+    if (screen->query_changed && !screen->picking && !playback_is_recorded(screen))
         source_refresh(screen->source);
     screen->query_changed = false;
 }

@@ -12,7 +12,7 @@
 struct reading {
     struct settings *settings;
     struct options *options;
-    struct schema *schema;
+    const struct schema *schema;
     FILE *file;
     int line, bad_line;
     struct problem *problem;
@@ -57,8 +57,8 @@ static bool set_sort(struct reading *reading, char *value)
     for (char *field, *rest = value; (field = strtok_r(rest, SEPARATORS, &rest));) {
         struct query alone = {0};
         query_sort_by(&alone, field);
-        if (!query_sorts_by_extra(&alone) &&
-            !query_check_sort(&alone, reading->schema, reading->problem))
+        if (!query_is_runtime_specific(&alone) &&
+            !query_check(&alone, reading->schema, reading->problem))
             return problem_set(reading->problem, "has no field \"%s\"; gctop(1) lists them", field);
         set_option(reading, "sort", field);
     }
@@ -91,14 +91,14 @@ static bool set_mouse(struct reading *reading, char *value)
 
 static bool set_columns(struct reading *reading, const char *name, char *value)
 {
-    enum table_id table = tables_find(name);
-    if (table == TABLE_COUNT || !tables[table].default_sort)
+    enum table_id id = table_builtin_named(name);
+    if (!id || !table_builtin(id)->default_sort)
         return problem_set(reading->problem,
                            "is no table; try heaps, reasons, phases, locks or threads");
-    char *list = reading->settings->columns[tables[table].family];
+    char *list = reading->settings->columns[table_builtin(id)->family];
     *list = '\0';
     for (char *field, *rest = value; (field = strtok_r(rest, SEPARATORS, &rest));) {
-        const struct column *column = schema_column(reading->schema, table, field);
+        const struct column *column = table_column_named(table_builtin(id), field);
         size_t length = strlen(list);
         if (!column && !strchr(field, '.'))
             return problem_set(reading->problem, "has no column \"%s\"; gctop(1) lists them",
@@ -196,7 +196,7 @@ bool settings_load(struct settings *settings, struct options *options, struct pr
     char *path = base && *base ? must_format("%s/gctop/config", base)
                                : must_format("%s/.config/gctop/config", home ? home : "");
     struct reading reading = {
-        .settings = settings, .options = options, .schema = schema_plain(), .problem = problem};
+        .settings = settings, .options = options, .schema = schema_new(), .problem = problem};
     bool loaded = read_file(&reading, path);
     if (no_colour && *no_colour)
         settings->theme = THEME_NONE;

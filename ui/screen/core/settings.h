@@ -10,7 +10,7 @@ enum { SETTING_BYTES = 256 };
 struct settings {
     enum theme theme;
     bool no_mouse;
-    char columns[TABLE_COUNT][SETTING_BYTES]; /* by family, as layout.chosen; or "" */
+    char columns[MAX_TABLES][SETTING_BYTES]; /* by family, as layout.chosen; or "" */
 };
 
 /* Fills both, where the command line has not spoken. Having no file is fine. */

@@ -1,6 +1,7 @@
 #include "ui/screen/core/state.h"
 
 #include <stdarg.h>
+#include <string.h>
 
 void screen_update_soon(struct screen *screen, unsigned delay_ms)
 {
@@ -26,28 +27,39 @@ void screen_quit(struct screen *screen)
 
 void screen_close_detail(struct screen *screen)
 {
-    json_decref(screen->detail);
+    row_release(screen->detail);
     screen->query->detail = screen->detail = NULL;
 }
 
 void screen_open_pane(struct screen *screen, const struct pane *pane)
 {
     /* Back in the overview, the focus stays on the table that the user comes from. */
-    if (pane->tables && (!pane->is_overview || screen->pane == pane))
-        screen->focus = pane->tables[0];
+    if (pane->main_table && (!pane->is_overview || screen->pane == pane))
+        screen->focus = pane->main_table;
     screen->pane = pane;
     screen->scroll = 0;
     screen->helping = false;
     screen_close_detail(screen);
 }
 
+const struct table *screen_table(const struct screen *screen, enum table_id family)
+{
+    return query_table(screen->query, screen->watch.shown->schema, family);
+}
+
 const struct pane *screen_pane_of(const struct screen *screen, enum table_id table)
 {
-    for (const struct pane *const *pane = screen->panes + 1; *pane; pane++)
-        for (const enum table_id *own = (*pane)->tables; own && *own != TABLE_COUNT; own++)
-            if (*own == tables[table].family)
-                return *pane;
-    return screen->panes[0];
+    const char *name =
+        (table < TABLE_AGENT ? table_builtin(table) : screen_table(screen, table))->pane;
+    const struct pane *fallback = NULL;
+    for (const struct pane *const *pane = screen->panes; *pane; pane++) {
+        if (name && (*pane)->plan && strcasecmp((*pane)->name, name) == 0)
+            return *pane;
+        if ((*pane)->main_table == TABLE_HEAPS)
+            fallback = *pane;
+    }
+    /* An agent's table may name no pane, or one of a later version. */
+    return fallback;
 }
 
 bool screen_has_tab(const struct screen *screen, const struct pane *pane)
@@ -66,7 +78,7 @@ struct grid *screen_grid(struct screen *screen)
         return NULL;
     if (screen->picking)
         return &screen->picker;
-    if (!screen->watch.shown || !tables[screen->focus].default_sort)
+    if (!screen->watch.shown || !screen->view.table_count)
         return NULL;
-    return &screen->watch.grids[query_table(screen->query, screen->focus)];
+    return &screen->watch.grids[screen_table(screen, screen->focus)->id];
 }

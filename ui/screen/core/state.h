@@ -26,7 +26,7 @@ struct view {
     struct plan plan;
     int page_scroll;
     /* The tables of the pane, from top to bottom. They stay while something covers it. */
-    enum table_id tables[TABLE_COUNT];
+    enum table_id tables[MAX_TABLES]; /* by family */
     size_t table_count;
 };
 
@@ -36,11 +36,11 @@ struct screen {
     struct settings settings;
     const struct pane *const *panes; /* the overview first; NULL ends them */
 
-    /* Where samples come from: a source, or else a recording. */
+    /* Where samples come from. */
     struct query *query, picker_query;
     bool query_changed; /* so that the target is to be polled at once */
     struct source *source;
-    struct player *player;
+
     struct feed *feed;   /* the one being watched, or NULL */
     char picked_pid[16]; /* if it was chosen from the machine's picker */
     bool target_stopped; /* by a signal or a debugger, while the feed is stalled */
@@ -50,12 +50,11 @@ struct screen {
     /* What the user has chosen to see. */
     bool picking;
     struct grid picker;
-    json_t *targets;
-    struct schema *plain_schema;
+    struct rows targets;
+    bool targets_listed;
     const struct pane *pane;
-    enum table_id focus; /* by family */
-    json_t *detail;      /* the identity of the row whose detail is open, or NULL */
-    enum table_id detail_table;
+    enum table_id focus;      /* by family */
+    const struct row *detail; /* the identity of the row whose detail is open, or NULL */
     bool helping;
     int scroll; /* of a page */
     struct prompt prompt;
@@ -66,6 +65,7 @@ struct screen {
     bool view_outdated; /* by a key */
     uv_timer_t update_timer, picker_timer;
     uv_timer_cb update;
+    uint64_t opened_ns;
 
     bool quitting;
     int status;
@@ -84,6 +84,8 @@ void screen_open_pane(struct screen *screen, const struct pane *pane);
 void screen_close_detail(struct screen *screen);
 /* The pane that is a table's home. */
 const struct pane *screen_pane_of(const struct screen *screen, enum table_id table);
+/* The table that shows for a family: its chosen grouping. There must be a sample. */
+const struct table *screen_table(const struct screen *screen, enum table_id family);
 bool screen_has_tab(const struct screen *screen, const struct pane *pane);
 /* The grid that the keys act on, or NULL. */
 struct grid *screen_grid(struct screen *screen);

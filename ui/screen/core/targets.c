@@ -1,18 +1,24 @@
 #include "ui/screen/core/targets.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #include "src/base/process.h"
-#include "src/recording/recording.h"
+
 #include "src/source/machine.h"
-#include "ui/screen/core/player.h"
+#include "ui/screen/core/playback.h"
 
 /* The picker reads its rows a little after each round of polls. */
-enum { PICKER_LAG_MS = 60, OUTPUT_LAG_MS = 50 };
+enum { PICKER_LAG_MS = 60, OUTPUT_LAG_MS = 50, PROGRESS_DELAY_MS = 500 };
 
 static bool is_machine(const struct screen *screen)
 {
     return !screen->options->source.target && !screen->options->source.command;
+}
+
+bool targets_are_recorded(const struct screen *screen)
+{
+    return screen->source->feeds && screen->source->feeds->recorded;
 }
 
 static size_t count_feeds(const struct screen *screen, bool only_running)
@@ -26,7 +32,7 @@ static size_t count_feeds(const struct screen *screen, bool only_running)
 
 bool targets_have_picker(const struct screen *screen)
 {
-    return is_machine(screen) || (screen->player && json_array_size(screen->targets) > 1) ||
+    return is_machine(screen) || (targets_are_recorded(screen) && screen->source->feeds->next) ||
            (screen->options->source.command && count_feeds(screen, false) > 1);
 }
 
@@ -44,15 +50,18 @@ static void start_watching(struct screen *screen, struct feed *feed)
     uv_timer_stop(&screen->picker_timer);
     screen->picking = false;
     screen->feed = feed;
-    if (feed && feed->latest)
+    if (feed && feed->recorded)
+        source_seek(feed, 0);
+    else if (feed && feed->latest)
         watch_add(&screen->watch, feed->latest, feed->source->settings.interval_ms);
 }
 
 static void on_picker_time(uv_timer_t *timer)
 {
     struct screen *screen = timer->data;
-    json_decref(screen->targets);
+    rows_clear(&screen->targets);
     screen->targets = machine_targets(screen->source);
+    screen->targets_listed = true;
     screen_update_soon(screen, 0);
 }
 
@@ -60,9 +69,9 @@ static void start_picking(struct screen *screen)
 {
     stop_watching(screen);
     screen->picking = true;
-    if (screen->source)
-        uv_timer_start(&screen->picker_timer, on_picker_time, screen->targets ? 0 : PICKER_LAG_MS,
-                       screen->source->settings.interval_ms);
+    uv_timer_start(&screen->picker_timer, on_picker_time,
+                   screen->targets_listed ? 0 : PICKER_LAG_MS,
+                   screen->source->settings.interval_ms);
 }
 
 /* A tree opens on its only target, and on its picker if it grows before the user has acted. */
@@ -86,12 +95,47 @@ static void on_sample(void *context, struct feed *feed)
         follow_tree(screen, feed);
     if (feed != screen->feed)
         return;
-    if (feed->samples == 1 && !query_check_sort(screen->query, feed->latest->schema, &problem) &&
+    if (feed->samples == 1 && !query_check(screen->query, feed->latest->schema, &problem) &&
         options_given(screen->options, "sort"))
         screen_say(screen, "%s", problem.text);
     if (screen->watch.latest != feed->latest)
-        watch_add(&screen->watch, feed->latest, feed->source->settings.interval_ms);
+        watch_add(&screen->watch, feed->latest,
+                  feed->recorded ? 0 : feed->source->settings.interval_ms);
     screen_update_soon(screen, 0);
+}
+
+static void on_recording_changed(struct screen *screen, const struct feed *feed)
+{
+    struct watch *watch = &screen->watch;
+    if (*feed->problem.text)
+        screen_say(screen, "%s", feed->problem.text);
+    if (feed->state == FEED_ENDED && !watch->paused) {
+        watch->paused = true;
+        screen_say(screen, END_OF_RECORDING);
+    } else if (feed->state != FEED_ENDED && *feed->problem.text && watch->latest) {
+        /* The sample before a damaged one stands in for it, which keeps the positions in step. */
+        watch_add(watch, watch->latest, 0);
+    }
+}
+
+static void on_rewound(void *context, struct feed *feed)
+{
+    struct screen *screen = context;
+    (void)feed;
+    watch_forget_history(&screen->watch);
+}
+
+static void on_progress(void *context, double done)
+{
+    const struct screen *screen = context;
+    if (uv_hrtime() - screen->opened_ns > PROGRESS_DELAY_MS * UINT64_C(1000000) &&
+        isatty(STDERR_FILENO))
+        fprintf(stderr, "gctop: reading the recording: %.0f%%\r", 100 * done);
+}
+
+static void on_notice(void *screen, const char *text)
+{
+    screen_say(screen, "%s", text);
 }
 
 static void on_changed(void *context, struct feed *feed)
@@ -100,6 +144,8 @@ static void on_changed(void *context, struct feed *feed)
     struct process process;
     if (feed != screen->feed)
         return;
+    if (feed->recorded)
+        on_recording_changed(screen, feed);
     screen->target_stopped = feed->state == FEED_STALLED && process_read(feed->pid, &process) &&
                              strchr("Tt", process.state);
     screen_update_soon(screen, 0);
@@ -148,10 +194,13 @@ static bool open_source(struct screen *screen, const char *target, struct proble
                                                 .changed = on_changed,
                                                 .dropped = on_dropped,
                                                 .output = on_output,
-                                                .done = on_done};
+                                                .done = on_done,
+                                                .progress = on_progress,
+                                                .rewound = on_rewound,
+                                                .notice = on_notice};
     struct source_settings settings = screen->options->source;
     settings.target = target;
-    settings.persistent = true;
+    settings.persistent = settings.paced = settings.asks_before_kill = true;
     settings.output = OUTPUT_CAPTURED;
     if (!target && !settings.command)
         settings.query = &screen->picker_query;
@@ -160,7 +209,9 @@ static bool open_source(struct screen *screen, const char *target, struct proble
         return false;
     source_close(screen->source);
     screen->source = source;
-    if (target)
+    if (source_warning(source))
+        screen_say(screen, "%s", source_warning(source));
+    if (target && !(targets_are_recorded(screen) && source->feeds->next))
         start_watching(screen, source->feeds);
     else if (!settings.command)
         start_picking(screen);
@@ -170,34 +221,25 @@ static bool open_source(struct screen *screen, const char *target, struct proble
 bool targets_open(struct screen *screen, struct problem *problem)
 {
     screen->picker_query.passive = true;
-    const char *target = screen->options->source.target;
-    if (!recording_is_named_by(target))
-        return open_source(screen, target, problem);
-    if (!player_open(screen, target, problem))
-        return false;
-    screen->targets = player_targets(screen->player);
-    if (json_array_size(screen->targets) > 1)
-        start_picking(screen);
-    else
-        player_choose(screen, 0);
-    return true;
+    screen->opened_ns = uv_hrtime();
+    return open_source(screen, screen->options->source.target, problem);
 }
 
 void targets_pick(struct screen *screen)
 {
-    const json_t *row = grid_row(&screen->picker);
-    pid_t pid = (pid_t)json_integer_value(json_object_get(row, "pid"));
+    const struct row *row = grid_row(&screen->picker);
+
     struct problem problem;
     if (!row)
         return;
     grid_select(&screen->picker, screen->picker.index);
-    snprintf(screen->picked_pid, sizeof screen->picked_pid, "%d", pid);
-    if (screen->player) {
-        start_watching(screen, NULL);
-        player_choose(screen, (size_t)field_number(row, "number"));
+    snprintf(screen->picked_pid, sizeof screen->picked_pid, "%.0f", row_number(row, COL_PID));
+    if (targets_are_recorded(screen)) {
+        start_watching(screen,
+                       source_feed_numbered(screen->source, (size_t)row_number(row, COL_NUMBER)));
     } else if (!is_machine(screen)) {
         for (struct feed *feed = screen->source->feeds; feed; feed = feed->next)
-            if (feed->pid == pid && feed->latest)
+            if (feed->pid == row_number(row, COL_PID) && feed->latest)
                 start_watching(screen, feed);
     } else if (!open_source(screen, screen->picked_pid, &problem)) {
         screen_say(screen, "%s", problem.text);
@@ -226,10 +268,7 @@ void targets_show_picker(struct screen *screen)
 void targets_set_interval(struct screen *screen, unsigned interval_ms)
 {
     screen->options->source.interval_ms = interval_ms;
-    if (screen->player) {
-        player_set_interval(screen);
-        return;
-    }
+
     screen->source->settings.interval_ms = interval_ms;
     source_refresh(screen->source);
     if (screen->picking)
@@ -240,8 +279,8 @@ void targets_close(struct screen *screen)
 {
     source_close(screen->source);
     screen->source = NULL;
-    player_close(screen);
+
     stop_watching(screen);
-    json_decref(screen->targets);
+    rows_clear(&screen->targets);
     grid_clear(&screen->picker);
 }

@@ -5,6 +5,7 @@
 #include "ui/screen/core/state.h"
 
 bool targets_open(struct screen *screen, struct problem *problem);
+bool targets_are_recorded(const struct screen *screen);
 /* Watches the picker's selected row. */
 void targets_pick(struct screen *screen);
 /* Whether there is a picker to go back to, and going there. */

@@ -2,60 +2,65 @@
 
 #include <string.h>
 
+#include "src/model/arrange.h"
 #include "src/model/derive.h"
 
 enum { MAX_COLLECTIONS = 200, GONE_MS = 3000, KEPT_ROWS = 15 };
 
-static void show(struct watch *watch, struct sample *sample)
+static void show(struct watch *watch, const struct sample *sample)
 {
-    bool since = watch->baseline && baseline_applies(watch->baseline, sample);
+    bool since = watch->baseline && sample_continues(watch->baseline->start, sample);
     sample_release(watch->shown);
     watch->shown = since ? baseline_subtract(watch->baseline, sample) : sample_retain(sample);
+    watch->from_baseline = since;
 }
 
 static void log_collections(struct watch *watch, const struct sample *sample)
 {
-    json_t *log = watch->collections = watch->collections ? watch->collections : json_array(), *row;
-    size_t i;
-    json_array_foreach (sample_table(sample, TABLE_RECENT), i, row)
-        if (!(field_number(row, "seq") <=
-              field_number(json_array_get(log, json_array_size(log) - 1), "seq")))
-            json_array_append(log, row);
-    while (json_array_size(log) > MAX_COLLECTIONS)
-        json_array_remove(log, 0);
+    struct rows *log = &watch->collections;
+    FOR_ROWS (row, sample_rows(sample, TABLE_RECENT))
+        if (!(row_number(row, COL_SEQ) <= row_number(rows_last(log), COL_SEQ)))
+            rows_append(log, row);
+    while (log->count > MAX_COLLECTIONS)
+        rows_remove(log, 0);
+}
+
+static void add_gone(struct gone_rows *gone, const struct row *row, int64_t since_ms)
+{
+    if (gone->rows.count == MAX_GONE_ROWS)
+        return;
+    gone->since_ms[gone->rows.count] = since_ms;
+    rows_append(&gone->rows, row);
 }
 
 /* From a cut table a row may just have slipped down, unless the agent was asked to keep it. */
 static void note_deaths(struct watch *watch, const struct sample *sample, enum table_id table)
 {
-    json_t *now = rows_index(table, sample_table(sample, table)), *gone = json_array(), *row;
-    char key[ROW_KEY_BYTES];
-    size_t i;
-    json_array_foreach (watch->gone[table], i, row)
-        if (field_number(row, "gone_at_ms") + GONE_MS > (double)sample->time_ms &&
-            !json_object_get(now, rows_key(table, row, key)))
-            json_array_append(gone, row);
+    struct gone_rows before = watch->gone[table], *gone = &watch->gone[table];
+    struct row_index now = {0};
     bool whole = sample_is_whole(sample, table);
-    json_array_foreach (sample_table(watch->latest, table), i, row) {
-        if (json_object_get(now, rows_key(table, row, key)) || !sample_table(sample, table) ||
-            !(whole || rows_find(table, watch->kept[table], row)) || json_array_size(gone) >= 100)
-            continue;
-        json_t *copy = json_copy(row);
-        json_object_set_new(copy, "gone", json_true());
-        field_set(copy, "gone_at_ms", (double)sample->time_ms);
-        json_array_append_new(gone, copy);
-    }
-    json_decref(watch->gone[table]);
-    watch->gone[table] = gone;
-    json_decref(now);
+    row_index_put_all(&now, sample_rows(sample, table));
+    gone->rows = (struct rows){0};
+    for (size_t i = 0; i < before.rows.count; i++)
+        if (before.since_ms[i] + GONE_MS > sample->time_ms &&
+            !row_index_find(&now, before.rows.at[i]))
+            add_gone(gone, before.rows.at[i], before.since_ms[i]);
+    FOR_ROWS (row, sample_rows(watch->latest, table))
+        if (sample_has_table(sample, table) && !row_index_find(&now, row) &&
+            (whole || rows_find(&watch->kept[table], row)))
+            add_gone(gone, row, sample->time_ms);
+    rows_clear(&before.rows);
+    row_index_clear(&now);
 }
 
 /* Widths are by column number, and so of no use under another hello. */
 static void start_over(struct watch *watch)
 {
-    for (enum table_id table = 0; table < TABLE_COUNT; table++)
-        memset(&watch->grids[table].widths, 0, sizeof watch->grids[table].widths);
-    json_array_clear(watch->collections);
+    for (size_t table = 0; table < MAX_TABLES; table++) {
+        watch->grids[table].widths = (struct layout_widths){0};
+        rows_clear(&watch->gone[table].rows);
+    }
+    rows_clear(&watch->collections);
     baseline_free(watch->baseline);
     watch->baseline = NULL;
 }
@@ -69,29 +74,28 @@ static bool comes_early(const struct watch *watch, const struct sample *sample,
            sample->time_ms - watch->earlier->time_ms < 2 * interval_ms;
 }
 
-void watch_add(struct watch *watch, struct sample *sample, unsigned interval_ms)
+void watch_add(struct watch *watch, const struct sample *sample, unsigned interval_ms)
 {
     if (!watch->history)
         watch->history = history_new(HISTORY_BYTES);
-    bool continues =
-        watch->latest && schema_continues(watch->latest->schema, sample->schema) &&
-        !(field_number(sample->data, "uptime_ns") < field_number(watch->latest->data, "uptime_ns"));
+    bool continues = sample_continues(watch->latest, sample);
     if (watch->latest && !continues)
         start_over(watch);
-    for (enum table_id table = 0; continues && table < TABLE_COUNT; table++)
-        if (tables[table].ranked && table != TABLE_WAITS)
-            note_deaths(watch, sample, table);
+    FOR_TABLES (table, sample->schema)
+        if (continues && table->ranked && table->id != TABLE_WAITS)
+            note_deaths(watch, sample, table->id);
     if (continues && comes_early(watch, sample, interval_ms)) {
-        derive_rates(sample, watch->earlier);
+        struct sample *over_longer = sample_copy(sample);
+        derive_rates(over_longer, watch->earlier);
         history_take_back(watch->history);
+        sample_replace(&watch->latest, over_longer);
+        sample_release(over_longer);
     } else {
-        sample_release(watch->earlier);
-        watch->earlier = continues ? sample_retain(watch->latest) : NULL;
+        sample_replace(&watch->earlier, continues ? watch->latest : NULL);
+        sample_replace(&watch->latest, sample);
     }
-    history_add(watch->history, sample, watch->earlier);
+    history_add(watch->history, watch->latest, watch->earlier);
     log_collections(watch, sample);
-    sample_release(watch->latest);
-    watch->latest = sample_retain(sample);
     if (!watch->paused)
         watch_resume(watch);
     else if (watch->baseline)
@@ -106,7 +110,7 @@ size_t watch_index(const struct watch *watch)
 void watch_show(struct watch *watch, size_t index)
 {
     bool is_latest = index == history_count(watch->history) - 1;
-    struct sample *sample =
+    const struct sample *sample =
         is_latest ? sample_retain(watch->latest) : history_sample(watch->history, index);
     watch->paused = true;
     watch->number = history_number(watch->history, index);
@@ -134,28 +138,27 @@ void watch_toggle_baseline(struct watch *watch)
     watch->paused = paused;
 }
 
-json_t *watch_collections(const struct watch *watch)
+struct rows watch_collections(const struct watch *watch)
 {
     const struct sample *shown = watch->shown;
-    double now_ns = field_number(shown->data, "uptime_ns");
-    double start_ns =
-        watch->baseline ? field_number(watch->baseline->start->data, "uptime_ns") : NAN;
-    json_t *rows = json_array(), *row;
-    size_t i;
-    json_array_foreach (watch->collections, i, row) {
-        double at_ns = field_number(row, "at_ns");
-        bool own =
-            at_ns > now_ns && rows_find(TABLE_RECENT, sample_table(shown, TABLE_RECENT), row);
-        if ((at_ns > now_ns && shown->time_ms < watch->latest->time_ms && !own) ||
-            at_ns <= start_ns)
+    const struct rows *own = sample_rows(shown, TABLE_RECENT);
+    double now_ns = shown->uptime_ns,
+           start_ns = watch->baseline ? watch->baseline->start->uptime_ns : NAN;
+    struct rows rows = {0};
+    FOR_ROWS (row, &watch->collections) {
+        double at_ns = row_number(row, COL_AT_NS);
+        bool later =
+            at_ns > now_ns && shown->time_ms < watch->latest->time_ms && !rows_find(own, row);
+        if (later || at_ns <= start_ns)
             continue;
-        field_set(row, "ago_ns", at_ns > now_ns ? 0 : now_ns - at_ns);
-        json_array_append(rows, row);
+        struct row *copy = row_copy(row);
+        row_set_number(copy, COL_AGO_NS, at_ns > now_ns ? 0 : now_ns - at_ns);
+        rows_take(&rows, copy);
     }
     /* The log may have moved on since an old sample. */
-    if (json_array_size(rows) < json_array_size(sample_table(shown, TABLE_RECENT))) {
-        json_array_clear(rows);
-        json_array_extend(rows, sample_table(shown, TABLE_RECENT));
+    if (rows.count < own->count) {
+        rows_clear(&rows);
+        rows_extend(&rows, own);
     }
     return rows;
 }
@@ -164,48 +167,60 @@ struct grid *watch_arrange(struct watch *watch, const struct query *query, enum 
 {
     struct grid *grid = &watch->grids[table];
     struct layout *layout = &grid->layout;
-    json_t *rows = table == TABLE_RECENT ? watch_collections(watch) : json_array();
-    if (table != TABLE_RECENT)
-        json_array_extend(rows, sample_table(watch->shown, table));
-    if (watch->shown->time_ms == watch->latest->time_ms)
-        json_array_extend(rows, watch->gone[table]);
-    layout->schema = watch->shown->schema;
+    struct rows rows = {0};
+    if (table == TABLE_RECENT)
+        rows = watch_collections(watch);
+    else
+        rows_extend(&rows, sample_rows(watch->shown, table));
+    grid->gone = watch->shown->time_ms == watch->latest->time_ms ? &watch->gone[table].rows : NULL;
+    if (grid->gone)
+        rows_extend(&rows, grid->gone);
     layout->sort = query_order_in(query, watch->shown, table, &layout->ascending);
-    grid_set_rows(
-        grid, table,
-        query_arrange(query, layout->schema, table, rows, layout->sort, layout->ascending));
-    json_decref(rows);
+    grid_set_rows(grid, watch->shown->schema->tables[table],
+                  arrange_rows(&rows, query->filter, layout->sort, layout->ascending));
+    rows_clear(&rows);
     return grid;
 }
 
 void watch_keep_rows(struct watch *watch, struct query *query)
 {
-    for (enum table_id table = 0; table < TABLE_COUNT; table++) {
+    for (size_t table = 0; table < MAX_TABLES; table++) {
         const struct grid *grid = &watch->grids[table];
-        json_t *kept = NULL;
-        if (tables[table].ranked && watch->latest && grid->area.height > 1) {
-            kept = json_pack("[O*]", grid->selected);
-            bool cut = !sample_is_whole(watch->latest, table) && !watch->paused;
-            for (int i = grid->top; cut && i < grid->top + min(grid->area.height - 1, KEPT_ROWS);
-                 i++)
-                if (json_array_get(grid->rows, i))
-                    json_array_append_new(kept,
-                                          rows_identity(table, json_array_get(grid->rows, i)));
-        }
-        json_decref(watch->kept[table]);
-        query->kept[table] = watch->kept[table] = kept;
+        struct rows *kept = &watch->kept[table];
+        rows_clear(kept);
+        query->kept[table] = kept;
+        if (!watch->latest || grid->area.height <= 1 || !grid->layout.table->ranked)
+            continue;
+        if (grid->selected)
+            rows_append(kept, grid->selected);
+        bool cut = !sample_is_whole(watch->latest, table) && !watch->paused;
+        int end = min(grid->top + min(grid->area.height - 1, KEPT_ROWS), grid_count(grid));
+        for (int i = grid->top; cut && i < end; i++)
+            rows_append(kept, grid->rows.at[i]);
     }
 }
 
-int64_t watch_trend(const struct watch *watch, enum table_id table, const json_t *row, size_t trend,
-                    double *values, size_t count)
+static int64_t span_ms(const struct watch *watch, const double *values, size_t count)
 {
     size_t last = watch_index(watch), first = 0;
-    history_trend(watch->history, last, table, row, trend, values, count);
     while (first + 1 < count && isnan(values[first]))
         first++;
     return history_time_ms(watch->history, last) -
            history_time_ms(watch->history, last - (count - 1 - first));
+}
+
+int64_t watch_overall_trend(const struct watch *watch, enum overall_trend trend, double *values,
+                            size_t count)
+{
+    history_overall_trend(watch->history, watch_index(watch), trend, values, count);
+    return span_ms(watch, values, count);
+}
+
+int64_t watch_row_trend(const struct watch *watch, const struct row *row, size_t trend,
+                        double *values, size_t count)
+{
+    history_row_trend(watch->history, watch_index(watch), row, trend, values, count);
+    return span_ms(watch, values, count);
 }
 
 void watch_forget_history(struct watch *watch)
@@ -213,12 +228,12 @@ void watch_forget_history(struct watch *watch)
     history_free(watch->history);
     sample_release(watch->latest);
     sample_release(watch->earlier);
-    json_array_clear(watch->collections);
+    rows_clear(&watch->collections);
     watch->history = NULL;
     watch->latest = watch->earlier = NULL;
     watch->paused = false;
-    for (enum table_id table = 0; table < TABLE_COUNT; table++)
-        json_array_clear(watch->gone[table]);
+    for (size_t table = 0; table < MAX_TABLES; table++)
+        rows_clear(&watch->gone[table].rows);
 }
 
 void watch_clear(struct watch *watch)
@@ -226,10 +241,8 @@ void watch_clear(struct watch *watch)
     watch_forget_history(watch);
     sample_release(watch->shown);
     baseline_free(watch->baseline);
-    json_decref(watch->collections);
-    for (enum table_id table = 0; table < TABLE_COUNT; table++) {
-        json_decref(watch->gone[table]);
-        json_decref(watch->kept[table]);
+    for (size_t table = 0; table < MAX_TABLES; table++) {
+        rows_clear(&watch->kept[table]);
         grid_clear(&watch->grids[table]);
     }
     memset(watch, 0, sizeof *watch);

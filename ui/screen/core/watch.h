@@ -7,22 +7,28 @@
 #include "src/model/query.h"
 #include "ui/screen/widgets/grid.h"
 
+enum { MAX_GONE_ROWS = 100 };
+
 struct watch {
     struct history *history;
-    struct sample *latest, *earlier;
+    const struct sample *latest, *earlier;
     /* The latest or an earlier one, counted from the baseline if there is one. NULL at first. */
-    struct sample *shown;
-    bool paused;
+    const struct sample *shown;
+    bool paused, from_baseline;
     uint64_t number; /* of the one on show, in the history */
     struct baseline *baseline;
-    json_t *collections; /* the recent ones of all samples */
-    /* Rows that have just died, and the identities that the agent was asked to keep sending. */
-    json_t *gone[TABLE_COUNT], *kept[TABLE_COUNT];
-    struct grid grids[TABLE_COUNT];
+    struct rows collections; /* the recent ones of all samples */
+    /* Rows that have just died, the oldest first. */
+    struct gone_rows {
+        struct rows rows;
+        int64_t since_ms[MAX_GONE_ROWS];
+    } gone[MAX_TABLES];
+    struct rows kept[MAX_TABLES]; /* the rows that the agent was asked to keep sending */
+    struct grid grids[MAX_TABLES];
 };
 
 /* A sample that comes well within `interval_ms` of the latest takes its place. */
-void watch_add(struct watch *watch, struct sample *sample, unsigned interval_ms);
+void watch_add(struct watch *watch, const struct sample *sample, unsigned interval_ms);
 /* Shows a sample of the history and pauses there. */
 void watch_show(struct watch *watch, size_t index);
 void watch_resume(struct watch *watch);
@@ -32,14 +38,15 @@ void watch_toggle_baseline(struct watch *watch);
 
 /* Arranges a table's rows for drawing, and returns its grid. */
 struct grid *watch_arrange(struct watch *watch, const struct query *query, enum table_id table);
-/* A new array of the collections up to the moment on show, oldest first. */
-json_t *watch_collections(const struct watch *watch);
+/* The collections up to the moment on show, oldest first: a list to clear. */
+struct rows watch_collections(const struct watch *watch);
 /* Has the agent keep sending the selected and the top rows, so that their death can be told. */
 void watch_keep_rows(struct watch *watch, struct query *query);
-/* Fills `values` with a figure's history up to the moment on show, and returns how old its first
- * one is. */
-int64_t watch_trend(const struct watch *watch, enum table_id table, const json_t *row, size_t trend,
-                    double *values, size_t count);
+/* These fill `values` up to the moment on show, and return how old the first known one is. */
+int64_t watch_overall_trend(const struct watch *watch, enum overall_trend trend, double *values,
+                            size_t count);
+int64_t watch_row_trend(const struct watch *watch, const struct row *row, size_t trend,
+                        double *values, size_t count);
 /* Forgets the samples, but not the baseline or the selections. */
 void watch_forget_history(struct watch *watch);
 void watch_clear(struct watch *watch);

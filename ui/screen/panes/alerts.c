@@ -14,7 +14,7 @@ static void describe_end(const struct screen *screen, char *out)
     else
         remarks_add(out, " ", "The target has ended.");
     remarks_add(out, " ",
-                sample_is_final(screen->watch.latest)
+                screen->watch.latest->final
                     ? "These are its final figures."
                     : "It sent no final snapshot, so the last figures are incomplete.");
     if (targets_have_picker(screen))
@@ -25,9 +25,9 @@ void alerts_trouble(const struct screen *screen, char out[static TEXT_BYTES])
 {
     const struct feed *feed = screen->feed;
     *out = '\0';
-    if (screen->source && (!feed || feed->state == FEED_ENDED))
+    if (!feed || (feed->state == FEED_ENDED && !feed->recorded))
         describe_end(screen, out);
-    else if (feed && feed->state == FEED_STALLED)
+    else if (feed->state == FEED_STALLED)
         remarks_add(out, "", "The target %s; these are its last figures.",
                     screen->target_stopped ? "is stopped by a signal or a debugger"
                                            : "is not answering");
@@ -35,16 +35,16 @@ void alerts_trouble(const struct screen *screen, char out[static TEXT_BYTES])
 
 void alerts_deadlock(const struct screen *screen, char out[static TEXT_BYTES])
 {
-    const json_t *deadlock =
-        json_array_get(json_object_get(screen->watch.shown->data, "deadlocks"), 0);
+
     *out = '\0';
-    if (deadlock)
-        remarks_deadlock(out, deadlock);
+    if (screen->watch.shown->deadlock_count)
+        remarks_deadlock(out, screen->watch.shown->deadlocks);
 }
 
 const char *alerts_advice(const struct screen *screen)
 {
-    const json_t *first = json_array_get(json_object_get(screen->watch.shown->data, "advice"), 0);
-    const char *text = field_text(first, field_text(first, "summary") ? "summary" : "evidence");
-    return text && screen->pane->is_overview && !screen_shows_page(screen) ? text : "";
+    const struct advice_list *all = &screen->watch.shown->advice;
+    if (!all->count || !screen->pane->is_overview || screen_shows_page(screen))
+        return "";
+    return *all->pieces->summary ? all->pieces->summary : all->pieces->evidence;
 }

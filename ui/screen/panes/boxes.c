@@ -6,14 +6,18 @@
 
 enum { CHART_LINES = 6, MOST_CHART_LINES = 20, NOTE_LINES = 2 };
 
+static enum table_id family_of(const struct screen *screen, const struct box *box)
+{
+    return screen->watch.shown->schema->tables[box->table]->family;
+}
+
 /* What D would add is said once: by the first table that needs it, an empty one if any. */
 static void choose_who_offers_deep(const struct screen *screen, struct plan *plan)
 {
     struct box *chosen = NULL;
     for (struct band *band = plan->bands; band < plan->bands + plan->count; band++)
         for (struct box *box = band->boxes; box < band->boxes + band->count; box++)
-            if (!box->chart &&
-                field_true(sample_about(screen->watch.shown, box->table), "needs_deep") &&
+            if (!box->chart && sample_about(screen->watch.shown, box->table)->needs_deep &&
                 (!chosen ||
                  (plan_has_rows(screen, chosen->table) && !plan_has_rows(screen, box->table))))
                 chosen = box;
@@ -23,7 +27,7 @@ static void choose_who_offers_deep(const struct screen *screen, struct plan *pla
 
 static int table_notes(const struct screen *screen, const struct box *box, char *notes)
 {
-    size_t rows = json_array_size(screen->watch.grids[box->table].rows);
+    size_t rows = screen->watch.grids[box->table].rows.count;
     remarks_notes(notes, screen->query, screen->watch.shown, box->table, rows,
                   box->offers_deep ? "D" : NULL);
     int lines = draw_measure(box->area.width - 2, notes);
@@ -48,13 +52,12 @@ static void measure_band(struct screen *screen, struct band *band, struct area a
             band->wanted = max(CHART_LINES, area.height / (screen->pane->is_overview ? 6 : 3));
             continue;
         }
-        box->table = query_table(screen->query, box->table);
-        int rows =
-            (int)json_array_size(watch_arrange(&screen->watch, screen->query, box->table)->rows);
+        box->table = screen_table(screen, box->table)->id;
+        int rows = grid_count(watch_arrange(&screen->watch, screen->query, box->table));
         band->least = max(band->least, rows ? 3 : 2);
         band->wanted =
             max(band->wanted, 1 + (rows ? 1 + rows : 0) + table_notes(screen, box, notes));
-        if (!screen->pane->is_overview && tables[box->table].family == screen->focus)
+        if (!screen->pane->is_overview && family_of(screen, box) == screen->focus)
             band->lines_a_turn = 2;
     }
 }
@@ -88,21 +91,21 @@ static void list_tables(struct screen *screen, const struct plan *plan)
              box++) {
             if (box->chart)
                 continue;
-            screen->view.tables[screen->view.table_count++] = box->table;
-            focus_shown |= tables[box->table].family == screen->focus;
+            screen->view.tables[screen->view.table_count++] = family_of(screen, box);
+            focus_shown |= family_of(screen, box) == screen->focus;
         }
     }
     if (!focus_shown && screen->view.table_count)
-        screen->focus = tables[screen->view.tables[0]].family;
+        screen->focus = screen->view.tables[0];
 }
 
 static void place_table(struct screen *screen, struct box *box)
 {
     char notes[TEXT_BYTES];
-    enum table_id family = tables[box->table].family;
+    enum table_id family = family_of(screen, box);
     struct grid *grid = &screen->watch.grids[box->table];
     struct area area = box->area;
-    int rows = (int)json_array_size(grid->rows);
+    int rows = grid_count(grid);
     area_take_top(&area, 1);
     box->note_lines = min(table_notes(screen, box, notes), area.height - (rows ? 2 : 0));
     area.height = rows ? min(rows + 1, area.height - box->note_lines) : 0;
@@ -139,17 +142,17 @@ static void draw_title(const struct screen *screen, enum table_id table, struct 
     char title[TEXT_BYTES] = "", extent[TEXT_BYTES];
     const struct sample *sample = screen->watch.shown;
     const struct grid *grid = &screen->watch.grids[table];
-    const json_t *gc = sample_table(sample, TABLE_GC);
+    const struct row *gc = sample_row(sample, TABLE_GC);
     bool numbered = screen->pane->is_overview && table != TABLE_PHASES;
-    size_t rows = json_array_size(grid->rows);
+    size_t rows = grid->rows.count;
     if (numbered)
         remarks_add(title, "", "%c ", screen_pane_of(screen, table)->key);
     remarks_add(title, "", "%s", remarks_title(sample, table));
     remarks_extent(extent, screen->query, sample, table,
                    *screen->query->filter ? rows : (size_t)min((int)rows, grid->top + lines));
-    if (table == TABLE_PHASES && json_object_get(gc, "concurrent_ns") && line.width >= 50)
-        remarks_add(extent, ", ", "stopped %s, concurrent %s", FIELD(gc, "pause_ns", UNIT_NS),
-                    FIELD(gc, "concurrent_ns", UNIT_NS));
+    if (table == TABLE_PHASES && row_has(gc, COL_CONCURRENT_NS) && line.width >= 50)
+        remarks_add(extent, ", ", "stopped %s, concurrent %s", FIELD(gc, COL_PAUSE_NS),
+                    FIELD(gc, COL_CONCURRENT_NS));
     draw_rule(line, focused ? STYLE_TITLE : STYLE_BOLD, title, extent);
     if (screen->pane->is_overview)
         draw_hotspot(line, screen_pane_of(screen, table)->key);
@@ -159,7 +162,7 @@ static void draw_table(const struct screen *screen, const struct box *box)
 {
     char notes[TEXT_BYTES];
     const struct grid *grid = &screen->watch.grids[box->table];
-    bool focused = tables[box->table].family == screen->focus;
+    bool focused = family_of(screen, box) == screen->focus;
     struct area area = box->area;
     draw_title(screen, box->table, area_take_top(&area, 1), grid->area.height - 1, focused);
     grid_draw(grid, focused);

@@ -8,6 +8,7 @@ static void plan_boxes(const struct screen *screen, struct plan *plan, struct ar
     bool long_phase_names = screen->watch.grids[TABLE_PHASES].widths.cells[0] > 16;
     if (!plan_reasons(plan, area, area.width >= WIDE || !long_phase_names))
         plan_below(plan, TABLE_PHASES, 1);
+    plan_agent_tables(screen, plan);
     if (area.height >= 15)
         plan_charts(plan, charts_pauses, charts_pause_histogram);
     plan_below(plan, TABLE_RECENT, 1);
@@ -15,7 +16,8 @@ static void plan_boxes(const struct screen *screen, struct plan *plan, struct ar
 
 const struct pane gc_pane = {
     .key = '3',
+    .name = "gc",
     .title = "GC",
     .plan = plan_boxes,
-    .tables = (const enum table_id[]){TABLE_REASONS, TABLE_PHASES, TABLE_RECENT, TABLE_COUNT},
+    .main_table = TABLE_REASONS,
 };

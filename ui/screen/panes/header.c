@@ -6,7 +6,7 @@
 #include "ui/format/figure.h"
 #include "ui/format/remarks.h"
 #include "ui/format/summary.h"
-#include "ui/screen/core/player.h"
+#include "ui/screen/core/playback.h"
 #include "ui/screen/widgets/graph.h"
 
 enum { LABEL_CELLS = 6, SHARE_CELLS = 7, GAP = 2, LEAST_NAME_CELLS = 12 };
@@ -48,14 +48,14 @@ static enum style describe_state(const struct screen *screen, char *out)
     const struct feed *feed = screen->feed;
     char clock[16];
     *out = '\0';
-    if (watch->baseline && baseline_applies(watch->baseline, watch->shown))
+    if (watch->from_baseline && watch->baseline)
         remarks_add(out, "  ", "since %s", clock_text(watch->baseline->start->time_ms, clock));
-    if (field_true(json_object_get(watch->shown->data, "deep"), "on"))
+    if (watch->shown->deep.on)
         remarks_add(out, "  ", "deep");
     clock_text(watch->shown->time_ms, clock);
-    if (screen->player) {
+    if (playback_is_recorded(screen)) {
         remarks_add(out, "  ", "%s %s %.0f%%", watch->paused ? "PAUSED" : "replay", clock,
-                    100 * player_share(screen));
+                    100 * playback_share(screen));
     } else if (watch->paused) {
         remarks_add(
             out, "  ", "PAUSED %s -%s", clock,
@@ -106,11 +106,11 @@ static int sparkline_cells(int width)
 }
 
 static int draw_trend(const struct screen *screen, int x, struct area line, enum style style,
-                      enum table_id table, size_t trend, double least_top)
+                      enum overall_trend trend, double least_top)
 {
     double values[GRAPH_MAX_VALUES];
     int count = min(sparkline_cells(line.width), GRAPH_MAX_VALUES);
-    watch_trend(&screen->watch, table, NULL, trend, values, count);
+    watch_overall_trend(&screen->watch, trend, values, count);
     graph_sparkline(x, line.y, style, values, count, least_top);
     return x + count + GAP;
 }
@@ -128,8 +128,8 @@ static void draw_gc(const struct screen *screen, struct area line)
 {
     struct summary gc = {0};
     summary_gc(&gc, screen->watch.shown);
-    int x = draw_trend(screen, draw_share(line, "GC", gc.items), line, STYLE_GC, TRENDS_OF_GC,
-                       TREND_GC_SHARE, LEAST_TOP_SHARE);
+    int x = draw_trend(screen, draw_share(line, "GC", gc.items), line, STYLE_GC, TREND_GC_SHARE,
+                       LEAST_TOP_SHARE);
     if (gc.count > 1 && gc.items[1].alarming)
         draw_item(x, line.y, line.width - 1 - x, &gc.items[1]);
     draw_items(x, line.y, line.width - 1, &gc, &(size_t){1});
@@ -138,7 +138,7 @@ static void draw_gc(const struct screen *screen, struct area line)
 static void draw_locks_and_heap(const struct screen *screen, struct area line)
 {
     struct summary locks = {0};
-    double heap_bytes = sample_sum(screen->watch.shown, TABLE_HEAPS, "heap_bytes");
+    double heap_bytes = sample_sum(screen->watch.shown, TABLE_HEAPS, COL_HEAP_BYTES);
     int end = line.width - 1;
     summary_locks(&locks, screen->watch.shown);
     if (!isnan(heap_bytes)) {
@@ -146,17 +146,17 @@ static void draw_locks_and_heap(const struct screen *screen, struct area line)
         draw_text(end, line.y, 4, STYLE_TITLE, "Heap");
         draw_format(end + 5, line.y, FIGURE_CELLS, STYLE_BOLD, "%6s",
                     FIGURE(heap_bytes, UNIT_BYTES));
-        draw_trend(screen, end + 12, line, STYLE_HEAP, TRENDS_OF_SUMS, TREND_HEAP_BYTES, 1);
+        draw_trend(screen, end + 12, line, STYLE_HEAP, TREND_HEAP_BYTES, 1);
         end -= GAP;
     }
     int x = draw_trend(screen, draw_share(line, "Locks", locks.items), line, STYLE_LOCK,
-                       TRENDS_OF_SUMS, TREND_LOCK_SHARE, LEAST_TOP_SHARE);
+                       TREND_LOCK_SHARE, LEAST_TOP_SHARE);
     draw_items(x, line.y, end, &locks, &(size_t){1});
 }
 
 static bool has_gc_line(const struct sample *sample)
 {
-    return sample_table(sample, TABLE_GC) || json_array_size(sample_table(sample, TABLE_HEAPS));
+    return sample_row(sample, TABLE_GC) || sample_rows(sample, TABLE_HEAPS)->count;
 }
 
 /* Draws what the area has room for, and returns how many lines all of it needs. */

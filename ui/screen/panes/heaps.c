@@ -8,6 +8,7 @@ static void plan_boxes(const struct screen *screen, struct plan *plan, struct ar
     plan_below(plan, TABLE_HEAPS, 1);
     if (plan_has_rows(screen, TABLE_STORES))
         plan_below(plan, TABLE_STORES, 1);
+    plan_agent_tables(screen, plan);
     if (plan_has_rows(screen, TABLE_HEAPS) &&
         sample_population(screen->watch.shown, TABLE_HEAPS) < area.height - 8)
         plan_charts(plan, charts_heap_size, NULL);
@@ -15,7 +16,8 @@ static void plan_boxes(const struct screen *screen, struct plan *plan, struct ar
 
 const struct pane heaps_pane = {
     .key = '2',
+    .name = "heaps",
     .title = "Heaps",
     .plan = plan_boxes,
-    .tables = (const enum table_id[]){TABLE_HEAPS, TABLE_STORES, TABLE_COUNT},
+    .main_table = TABLE_HEAPS,
 };

@@ -22,13 +22,12 @@ static void put_keys(struct page *page)
     page->y = bottom;
 }
 
-static void put_columns(struct page *page, const struct schema *schema, enum table_id table,
-                        const struct grid *grid)
+static void put_columns(struct page *page, const struct table *table, const struct grid *grid)
 {
     const short *cells = grid->widths.cells;
-    page_heading(page, tables[table].title, "columns");
-    FOR_COLUMNS (column, schema, table)
-        if ((*cells++ || !json_array_size(grid->rows)) && column->priority != PRIORITY_HIDDEN)
+    page_heading(page, table->title, "columns");
+    FOR_COLUMNS (column, table)
+        if ((*cells++ || !grid_count(grid)) && column->priority != PRIORITY_HIDDEN)
             page_entry(page, COLUMN_CELLS, column->label, STYLE_PLAIN, column->help);
 }
 
@@ -45,16 +44,15 @@ static void put_header(struct page *page, const struct sample *sample)
         {"cpu, rss",
          "The process as the kernel sees it; with its cgroup's limits, throttling and swap."},
         {"-", "Not known, which is not the same as 0."}};
-    json_t *gauge;
-    size_t i;
+
     page_heading(page, "Header", "");
-    for (i = 0; i < LENGTH(lines); i++)
+    for (size_t i = 0; i < LENGTH(lines); i++)
         page_entry(page, GAUGE_CELLS, lines[i][0], STYLE_PLAIN, lines[i][1]);
-    json_array_foreach (sample_table(sample, TABLE_GAUGES), i, gauge)
-        if (field_text(gauge, "help"))
+    FOR_ROWS (gauge, sample_rows(sample, TABLE_GAUGES))
+        if (row_text(gauge, COL_HELP))
             page_entry(page, GAUGE_CELLS,
-                       field_text(gauge, field_text(gauge, "label") ? "label" : "name"),
-                       STYLE_PLAIN, field_text(gauge, "help"));
+                       row_text(gauge, row_has(gauge, COL_LABEL) ? COL_LABEL : COL_NAME),
+                       STYLE_PLAIN, row_text(gauge, COL_HELP));
 }
 
 static void write_page(const struct screen *screen, struct page *page)
@@ -62,12 +60,13 @@ static void write_page(const struct screen *screen, struct page *page)
     const struct sample *sample = screen->watch.shown;
     put_keys(page);
     if (screen->picking || !sample) {
-        put_columns(page, screen->plain_schema, TABLE_TARGETS, &screen->picker);
+        put_columns(page, table_builtin(TABLE_TARGETS), &screen->picker);
         return;
     }
-    for (size_t i = 0; i < screen->view.table_count; i++)
-        put_columns(page, sample->schema, screen->view.tables[i],
-                    &screen->watch.grids[screen->view.tables[i]]);
+    for (size_t i = 0; i < screen->view.table_count; i++) {
+        const struct table *table = screen_table(screen, screen->view.tables[i]);
+        put_columns(page, table, &screen->watch.grids[table->id]);
+    }
     put_header(page, sample);
 }
 

@@ -5,6 +5,7 @@
 
 #include "ui/screen/core/actions.h"
 #include "ui/screen/core/keys.h"
+#include "ui/screen/core/playback.h"
 
 static int name_cells(const struct key *key)
 {
@@ -18,11 +19,11 @@ static int rank_in_bar(const struct screen *screen, const struct key *key)
                    : screen->picking              ? BAR_PICKER
                    : screen->focus == TABLE_LOCKS ? BAR_LOCKS
                                                   : BAR_TABLES;
-    bool about_time =
-        key->act == act_pause || key->act == act_step || (key->act == act_jump && screen->player);
+    bool about_time = key->act == act_pause || key->act == act_step ||
+                      (key->act == act_jump && playback_is_recorded(screen));
     if (!(key->bars & bar) || (key->needs_sample && !screen->watch.shown))
         return INT_MAX;
-    return about_time && (screen->watch.paused || screen->player) ? 1 : key->rank;
+    return about_time && (screen->watch.paused || playback_is_recorded(screen)) ? 1 : key->rank;
 }
 
 void key_bar_draw(const struct screen *screen, struct area line)

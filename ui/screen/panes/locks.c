@@ -6,14 +6,17 @@
 static void plan_boxes(const struct screen *screen, struct plan *plan, struct area area)
 {
     plan_below(plan, TABLE_LOCKS, 1);
+    plan_agent_tables(screen, plan);
     if (area.height >= 30 ||
-        sample_population(screen->watch.shown, screen->query->lock_table) < area.height - 8)
+        sample_population(screen->watch.shown, screen_table(screen, TABLE_LOCKS)->id) <
+            area.height - 8)
         plan_charts(plan, charts_waiting, charts_wait_histogram);
 }
 
 const struct pane locks_pane = {
     .key = '4',
+    .name = "locks",
     .title = "Locks",
     .plan = plan_boxes,
-    .tables = (const enum table_id[]){TABLE_LOCKS, TABLE_COUNT},
+    .main_table = TABLE_LOCKS,
 };

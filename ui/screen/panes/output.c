@@ -30,6 +30,7 @@ static void write_page(const struct screen *screen, struct page *page)
 
 const struct pane output_pane = {
     .key = '7',
+    .name = "output",
     .title = "Output",
     .write = write_page,
     .follows_end = true,

@@ -8,8 +8,8 @@ enum { VERY_WIDE = 190 };
 static void plan_boxes(const struct screen *screen, struct plan *plan, struct area area)
 {
     const struct sample *sample = screen->watch.shown;
-    bool collects = sample_table(sample, TABLE_GC) || plan_has_rows(screen, TABLE_REASONS) ||
-                    field_true(sample_about(sample, TABLE_REASONS), "needs_deep");
+    bool collects = sample_row(sample, TABLE_GC) || plan_has_rows(screen, TABLE_REASONS) ||
+                    sample_about(sample, TABLE_REASONS)->needs_deep;
     bool has_heaps = plan_has_rows(screen, TABLE_HEAPS),
          threads = plan_has_rows(screen, TABLE_THREADS);
     if (has_heaps || collects)
@@ -23,14 +23,16 @@ static void plan_boxes(const struct screen *screen, struct plan *plan, struct ar
     plan_below(plan, TABLE_LOCKS, 1);
     if (threads && (area.height >= 34 || !collects))
         plan_below(plan, TABLE_THREADS, 1);
+    plan_agent_tables(screen, plan);
     if (area.height >= 48 && collects)
         plan_charts(plan, charts_pauses, charts_waiting);
 }
 
 const struct pane overview_pane = {
     .key = '1',
+    .name = "overview",
     .title = "Overview",
     .plan = plan_boxes,
-    .tables = (const enum table_id[]){TABLE_HEAPS, TABLE_COUNT},
+    .main_table = TABLE_HEAPS,
     .is_overview = true,
 };

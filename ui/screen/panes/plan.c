@@ -24,9 +24,9 @@ void plan_beside(struct plan *plan, enum table_id table, int weight)
 
 void plan_charts(struct plan *plan, chart_function *left, chart_function *right)
 {
-    add_box(plan, (struct box){.table = TABLE_COUNT, .chart = left, .weight = 1}, false);
+    add_box(plan, (struct box){.chart = left, .weight = 1}, false);
     if (right)
-        add_box(plan, (struct box){.table = TABLE_COUNT, .chart = right, .weight = 1}, true);
+        add_box(plan, (struct box){.chart = right, .weight = 1}, true);
 }
 
 bool plan_reasons(struct plan *plan, struct area area, bool with_phases)
@@ -41,4 +41,11 @@ bool plan_reasons(struct plan *plan, struct area area, bool with_phases)
 bool plan_has_rows(const struct screen *screen, enum table_id table)
 {
     return sample_population(screen->watch.shown, table) > 0;
+}
+
+void plan_agent_tables(const struct screen *screen, struct plan *plan)
+{
+    FOR_TABLES (table, screen->watch.shown->schema)
+        if (table->id >= TABLE_AGENT && screen_pane_of(screen, table->id) == screen->pane)
+            plan_below(plan, table->id, 1);
 }

@@ -14,6 +14,8 @@ void plan_beside(struct plan *plan, enum table_id table, int weight);
 void plan_charts(struct plan *plan, chart_function *left, chart_function *right);
 /* Adds the reasons, and beside them the phases if they fit. Returns whether they did. */
 bool plan_reasons(struct plan *plan, struct area area, bool with_phases);
+/* Adds the tables that the agent has declared for the open pane. */
+void plan_agent_tables(const struct screen *screen, struct plan *plan);
 bool plan_has_rows(const struct screen *screen, enum table_id table);
 
 #endif

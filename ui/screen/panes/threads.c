@@ -8,11 +8,13 @@ static void plan_boxes(const struct screen *screen, struct plan *plan, struct ar
     if (plan_has_rows(screen, TABLE_WAITS))
         plan_below(plan, TABLE_WAITS, 1);
     plan_below(plan, TABLE_THREADS, 1);
+    plan_agent_tables(screen, plan);
 }
 
 const struct pane threads_pane = {
     .key = '5',
+    .name = "threads",
     .title = "Threads",
     .plan = plan_boxes,
-    .tables = (const enum table_id[]){TABLE_THREADS, TABLE_WAITS, TABLE_COUNT},
+    .main_table = TABLE_THREADS,
 };

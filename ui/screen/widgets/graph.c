@@ -81,18 +81,18 @@ void graph_over_time(struct area area, enum style style, const double *values, e
     draw_text(plot.x + count - 3, plot.y + plot.height, 3, STYLE_FAINT, "now");
 }
 
-void graph_histogram(struct area area, enum style style, const json_t *hist)
+void graph_histogram(struct area area, enum style style, const struct hist *hist)
 {
-    int first = 0, last = (int)json_array_size(hist) - 1,
+    int first = 0, last = (hist ? (int)hist->count : 0) - 1,
         room = min(area.width - GRAPH_AXIS_CELLS - 1, GRAPH_MAX_VALUES);
     if (!(hist_total(hist) > 0) || area.height < 2 || room < 8) {
         draw_text(area.x + 1, area.y, area.height > 0 ? area.width - 1 : 0, STYLE_FAINT,
                   hist ? "none so far" : "not measured");
         return;
     }
-    while (!(json_number_value(json_array_get(hist, first)) > 0))
+    while (!(hist_bucket(hist, first) > 0))
         first++;
-    while (!(json_number_value(json_array_get(hist, last)) > 0))
+    while (!(hist_bucket(hist, last) > 0))
         last--;
     /* Where the buckets outnumber the cells, the shortest durations share the first bar. */
     int start = max(first, last + 1 - room), cells = min(room / (last + 1 - start), 7);
@@ -100,7 +100,7 @@ void graph_histogram(struct area area, enum style style, const json_t *hist)
     for (int i = 0; i < room; i++)
         values[i] = NAN;
     for (int bucket = first; bucket <= last; bucket++) {
-        below += json_number_value(json_array_get(hist, bucket));
+        below += hist_bucket(hist, bucket);
         for (int i = 0; bucket >= start && below > 0 && i < cells - (cells > 2); i++)
             values[(bucket - start) * cells + i] = below;
         below = bucket < start ? below : 0;
@@ -117,7 +117,7 @@ void graph_histogram(struct area area, enum style style, const json_t *hist)
     }
 }
 
-void graph_percentiles(char *out, const json_t *hist, double max_ns)
+void graph_percentiles(char *out, const struct hist *hist, double max_ns)
 {
     static const int percents[] = {50, 90, 99};
     *out = '\0';

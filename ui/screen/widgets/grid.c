@@ -6,48 +6,49 @@
 
 enum { BAR_CELLS = 24 };
 
-static int row_count(const struct grid *grid)
+int grid_count(const struct grid *grid)
 {
-    return (int)json_array_size(grid->rows);
+    return (int)grid->rows.count;
 }
 
-void grid_set_rows(struct grid *grid, enum table_id table, json_t *rows)
+void grid_set_rows(struct grid *grid, const struct table *table, struct rows rows)
 {
-    json_decref(grid->rows);
+    rows_clear(&grid->rows);
     grid->rows = rows;
+    table_retain(table);
+    table_release(grid->layout.table);
     grid->layout.table = table;
-    const json_t *selected = grid->selected ? rows_find(table, rows, grid->selected) : NULL;
-    for (int i = 0; selected && i < row_count(grid); i++)
-        if (json_array_get(rows, i) == selected)
+    for (int i = 0; grid->selected && i < grid_count(grid); i++)
+        if (row_is_same(grid->selected, rows.at[i]))
             grid->index = i;
     /* If its row is missing, it keeps its place, and takes the row up again should that return. */
-    grid->index = max(min(grid->index, row_count(grid) - 1), 0);
+    grid->index = max(min(grid->index, grid_count(grid) - 1), 0);
 }
 
-json_t *grid_row(const struct grid *grid)
+const struct row *grid_row(const struct grid *grid)
 {
-    return json_array_get(grid->rows, grid->index);
+    return rows_at(&grid->rows, grid->index);
 }
 
 void grid_select(struct grid *grid, int index)
 {
-    grid->index = max(min(index, row_count(grid) - 1), 0);
-    json_decref(grid->selected);
-    grid->selected = grid_row(grid) ? rows_identity(grid->layout.table, grid_row(grid)) : NULL;
+    grid->index = max(min(index, grid_count(grid) - 1), 0);
+    row_release(grid->selected);
+    grid->selected = grid_row(grid) ? row_identity(grid_row(grid)) : NULL;
 }
 
 void grid_to_top(struct grid *grid)
 {
-    json_decref(grid->selected);
+    row_release(grid->selected);
     grid->selected = NULL;
     grid->index = grid->top = 0;
 }
 
 /* Few styles, since each change of one is some twenty bytes to the terminal. */
 static enum style cell_style(const struct layout *layout, const struct column *column,
-                             const json_t *row)
+                             const struct row *row)
 {
-    double value = field_number(row, column->key);
+    double value = row_number(row, column->id);
     if (column->unit == UNIT_HIST)
         return STYLE_LOCK;
     if (column->unit == UNIT_SHARE && value >= 25e7)
@@ -55,10 +56,10 @@ static enum style cell_style(const struct layout *layout, const struct column *c
     return column == layout->sort ? STYLE_BOLD : STYLE_PLAIN;
 }
 
-static void draw_row(const struct grid *grid, const json_t *row, int y, bool selected)
+static void draw_row(const struct grid *grid, const struct row *row, int y, bool selected)
 {
     const struct layout *layout = &grid->layout;
-    bool gone = field_true(row, "gone");
+    bool gone = grid->gone && rows_find(grid->gone, row);
     char cell[TEXT_BYTES];
     if (selected)
         draw_fill(grid->area.x, y, grid->area.width, STYLE_SELECTED, " ");
@@ -77,30 +78,30 @@ static void draw_row(const struct grid *grid, const json_t *row, int y, bool sel
 }
 
 /* Stopped and concurrent time differ in colour here, and by the STW column. */
-static void draw_share(const struct grid *grid, const json_t *row, int y)
+static void draw_share(const struct grid *grid, const struct row *row, int y)
 {
     const struct placed *last = &grid->layout.columns[grid->layout.count - 1];
     int x = last->x + last->width + 1;
     graph_bar(grid->area.x + x, y, min(grid->area.width - x - 1, BAR_CELLS),
-              json_is_false(json_object_get(row, "stw")) ? STYLE_HEAP : STYLE_GC,
-              field_number(row, "share_percent") / 100);
+              row_has(row, COL_STW) && !row_flag(row, COL_STW) ? STYLE_HEAP : STYLE_GC,
+              row_number(row, COL_SHARE_PERCENT) / 100);
 }
 
 void grid_place(struct grid *grid, struct area area, bool focused)
 {
     struct layout *layout = &grid->layout;
     int lines = area.height - 1;
-    bool has_bars = layout->table == TABLE_PHASES;
+    bool has_bars = layout->table->id == TABLE_PHASES;
     grid->area = area;
-    if (lines < 1 || !row_count(grid))
+    if (lines < 1 || !grid_count(grid))
         return;
-    layout_measure(&grid->widths, layout->schema, layout->table, grid->rows);
+    layout_measure(&grid->widths, layout->table, &grid->rows);
     /* Long names need the room more than bars do. */
     grid->bar_cells = has_bars && grid->widths.cells[0] < area.width / 2
                           ? min((area.width - 20) / 3, BAR_CELLS)
                           : 0;
     layout_fit(layout, &grid->widths, area.width - 1 - grid->bar_cells);
-    grid->top = max(min(grid->top, row_count(grid) - lines), 0);
+    grid->top = max(min(grid->top, grid_count(grid) - lines), 0);
     if (focused)
         grid->top = max(min(grid->top, grid->index), grid->index - lines + 1);
 }
@@ -111,7 +112,7 @@ void grid_draw(const struct grid *grid, bool focused)
     struct area area = grid->area;
     int lines = area.height - 1;
     char heading[TEXT_BYTES];
-    if (lines < 1 || !row_count(grid))
+    if (lines < 1 || !grid_count(grid))
         return;
 
     for (size_t i = 0; i < layout->count; i++) {
@@ -120,11 +121,11 @@ void grid_draw(const struct grid *grid, bool focused)
                     layout->columns[i].column == layout->sort ? STYLE_SORTED : STYLE_HEADING,
                     heading);
     }
-    for (int i = grid->top; i < min(grid->top + lines, row_count(grid)); i++) {
+    for (int i = grid->top; i < min(grid->top + lines, grid_count(grid)); i++) {
         int y = area.y + 1 + i - grid->top;
-        draw_row(grid, json_array_get(grid->rows, i), y, focused && i == grid->index);
+        draw_row(grid, rows_at(&grid->rows, i), y, focused && i == grid->index);
         if (grid->bar_cells > 0 && layout->count)
-            draw_share(grid, json_array_get(grid->rows, i), y);
+            draw_share(grid, rows_at(&grid->rows, i), y);
     }
 }
 
@@ -142,8 +143,8 @@ const struct column *grid_next_column(const struct grid *grid, int direction)
     const struct layout *layout = &grid->layout;
     if (!layout->sort)
         return NULL;
-    const struct column *all = layout->schema->columns[tables[layout->table].family];
-    int count = (int)layout->schema->column_count[tables[layout->table].family];
+    const struct column *all = layout->table->columns;
+    int count = (int)layout->table->column_count;
     for (int step = 1; step < count; step++) {
         int i = ((int)(layout->sort - all) + direction * step + count) % count;
         if (grid->widths.cells[i] && all[i].priority != PRIORITY_HIDDEN)
@@ -154,7 +155,8 @@ const struct column *grid_next_column(const struct grid *grid, int direction)
 
 void grid_clear(struct grid *grid)
 {
-    json_decref(grid->rows);
-    json_decref(grid->selected);
+    rows_clear(&grid->rows);
+    table_release(grid->layout.table);
+    row_release(grid->selected);
     memset(grid, 0, sizeof *grid);
 }

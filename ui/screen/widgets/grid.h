@@ -6,9 +6,10 @@
 #include "ui/screen/widgets/draw.h"
 
 struct grid {
-    json_t *rows; /* as last arranged */
+    struct rows rows;        /* as last arranged */
+    const struct rows *gone; /* those of them that have just died, or NULL */
     /* The identity of the selected row. While it is NULL, the selection stays on the top line. */
-    json_t *selected;
+    const struct row *selected;
     int index, top;
     struct layout_widths widths;
     /* Where grid_place has put the heading and the rows under it. */
@@ -18,14 +19,14 @@ struct grid {
 };
 
 /* Takes over the rows, and finds the selected one among them. */
-void grid_set_rows(struct grid *grid, enum table_id table, json_t *rows);
+void grid_set_rows(struct grid *grid, const struct table *table, struct rows rows);
 /* Fits the columns, and scrolls to the selection. The given members of `layout` are set first. */
 void grid_place(struct grid *grid, struct area area, bool focused);
-/* A row with "gone" is marked as such. */
 void grid_draw(const struct grid *grid, bool focused);
 void grid_select(struct grid *grid, int index);
 void grid_to_top(struct grid *grid);
-json_t *grid_row(const struct grid *grid);
+int grid_count(const struct grid *grid);
+const struct row *grid_row(const struct grid *grid);
 /* The shown column at this x, or NULL. */
 const struct column *grid_column_at(const struct grid *grid, int x);
 /* The column beside the sorted one, among all that have figures, shown or not. */

@@ -1,0 +1,16 @@
+/* What the compact figures of a table and the figures in a sentence share. */
+#ifndef BASE_NUMBER_H
+#define BASE_NUMBER_H
+
+#include <stddef.h>
+
+struct number_text {
+    char text[32];
+};
+
+/* "1,020,304", for a whole number from 0 to 10^19. */
+struct number_text number_with_commas(double whole);
+/* Divides by `step` until three digits are enough, `most` times at most. Returns how often. */
+size_t number_scale(double *value, double step, size_t most);
+
+#endif

@@ -1,0 +1,16 @@
+/* Times as they stand in samples and reports: "2026-01-31T09:15:02.120Z". */
+#ifndef BASE_TIMESTAMP_H
+#define BASE_TIMESTAMP_H
+
+#include <stdint.h>
+
+struct timestamp {
+    char text[40];
+};
+
+/* From milliseconds since the epoch. */
+struct timestamp timestamp_of(int64_t time_ms);
+/* 0 if the text is NULL or no such time. */
+int64_t timestamp_parse(const char *text);
+
+#endif

@@ -1,0 +1,359 @@
+#include "src/model/wire.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "src/base/timestamp.h"
+#include "src/model/limits.h"
+
+enum { MAX_VALUES = 1000000, MAX_CONTAINERS = 200000 };
+
+/* A parsed value takes a hundred times the bytes of its shortest spelling, so count first. */
+static bool has_too_many_values(const char *line, size_t size)
+{
+    size_t values = 0, containers = 0;
+    bool quoted = false;
+    for (size_t i = 0; size > MAX_CONTAINERS && i < size; i++) {
+        quoted ^= line[i] == '"';
+        values += !quoted && line[i] == ',';
+        containers += !quoted && (line[i] == '{' || line[i] == '[');
+        i += line[i] == '\\';
+    }
+    return values > MAX_VALUES || containers > MAX_CONTAINERS;
+}
+
+json_t *wire_parse(const char *line, size_t size, struct problem *problem)
+{
+    json_error_t error;
+    if (has_too_many_values(line, size)) {
+        problem_set(problem, "sent too many rows in one line; an agent must cut a table to %d",
+                    MAX_ROWS);
+        return NULL;
+    }
+    json_t *value = json_loadb(line, size, JSON_ALLOW_NUL, &error);
+    if (json_is_object(value))
+        return value;
+    problem_set(problem, "sent a line that is not a JSON object (%s); see gctop-protocol(7)",
+                value ? "it is an array" : error.text);
+    json_decref(value);
+    return NULL;
+}
+
+double wire_number(const json_t *object, const char *key)
+{
+    const json_t *value = json_object_get(object, key);
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+const char *wire_text(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+bool wire_flag(const json_t *object, const char *key)
+{
+    return json_is_true(json_object_get(object, key));
+}
+
+json_t *wire_object(json_t *object, const char *key)
+{
+    if (!json_is_object(json_object_get(object, key)))
+        json_object_set_new(object, key, json_object());
+    return json_object_get(object, key);
+}
+
+struct pairs wire_to_pairs(const json_t *object, struct arena *arena)
+{
+    struct pairs pairs = {.at = arena_array(arena, json_object_size(object), sizeof *pairs.at)};
+    const char *name;
+    json_t *value;
+    json_object_foreach ((json_t *)object, name, value)
+        if (json_is_string(value))
+            pairs.at[pairs.count++] =
+                (struct pair){.name = arena_text(arena, name),
+                              .value = arena_text(arena, json_string_value(value))};
+    return pairs;
+}
+
+static struct cell to_text(const json_t *value)
+{
+    char digits[24];
+    if (!json_is_integer(value))
+        return cell_of_text(json_string_value(value));
+    snprintf(digits, sizeof digits, "%lld", json_integer_value(value));
+    return cell_of_text(digits);
+}
+
+static struct cell to_hist(const json_t *array)
+{
+    size_t count = json_array_size(array);
+    if (!json_is_array(array) || count > MAX_BUCKETS)
+        return (struct cell){0};
+    struct cell cell = cell_of_hist(count);
+    for (size_t i = 0; i < count; i++) {
+        const json_t *bucket = json_array_get(array, i);
+        if (!json_is_number(bucket) || (cell.hist->buckets[i] = json_number_value(bucket)) < 0) {
+            cell_free(cell);
+            return (struct cell){0};
+        }
+    }
+    return cell;
+}
+
+static struct cell to_stack(const json_t *array)
+{
+    const char *frames[MAX_FRAMES];
+    size_t depth = 0;
+    for (; depth < json_array_size(array) && depth < MAX_FRAMES; depth++)
+        if (!(frames[depth] = json_string_value(json_array_get(array, depth))))
+            return (struct cell){0};
+    return json_is_array(array) ? cell_of_stack(frames, depth) : (struct cell){0};
+}
+
+struct cell wire_to_cell(const struct column *column, const json_t *value)
+{
+    if (column->unit == UNIT_TEXT)
+        return to_text(value);
+    if (column->unit == UNIT_HIST)
+        return to_hist(value);
+    if (column->unit == UNIT_STACK)
+        return to_stack(value);
+    if (column->unit == UNIT_FLAG && json_is_boolean(value))
+        return (struct cell){.type = CELL_FLAG, .flag = json_is_true(value)};
+    if (column->unit >= UNIT_COUNT && json_is_integer(value))
+        return (struct cell){.type = CELL_INTEGER, .integer = json_integer_value(value)};
+    if (column->unit >= UNIT_COUNT && json_is_real(value))
+        return (struct cell){.type = CELL_REAL, .real = json_real_value(value)};
+    return (struct cell){0};
+}
+
+static const struct row *to_growth(const struct table *table, const json_t *object)
+{
+    struct row *rates = row_new(table);
+    double window_s = wire_number(object, "window_ns") / 1e9;
+    FOR_COLUMNS (column, table)
+        if (column->kind == COUNTER)
+            row_set_number(rates, column->id, wire_number(object, column->key) / window_s);
+    return rates;
+}
+
+struct row *wire_to_row(const struct table *table, const json_t *object,
+                        const struct column **wrong)
+{
+    struct row *row = row_new(table);
+    for (void *at = json_object_iter((json_t *)object); at;
+         at = json_object_iter_next((json_t *)object, at)) {
+        const char *key = json_object_iter_key(at);
+        const json_t *value = json_object_iter_value(at);
+        const struct column *column = table_column_by_key(table, key);
+        if (column) {
+            struct cell cell = row->cells[column - table->columns] = wire_to_cell(column, value);
+            if (wrong && column_is_sent(column) && !cell.type && !json_is_null(value))
+                *wrong = column;
+        } else if (strcmp(key, "growth") == 0) {
+            row->growth = to_growth(table, value);
+        } else if (strcmp(key, "age_ns") == 0 && json_is_number(value)) {
+            row->age_ns = json_number_value(value);
+        }
+    }
+    return row;
+}
+
+/* The table that an object's "table" and "group" name, or NULL. */
+static const struct table *named_table(const json_t *object, const struct schema *schema)
+{
+    const struct table *table = schema_table_named(schema, wire_text(object, "table"));
+    const char *group = wire_text(object, "group");
+    return table && group ? schema->tables[table_grouping(table->id, group)] : table;
+}
+
+static const struct column *named_column(const struct table *table, const char *key)
+{
+    return table && key ? table_column_by_key(table, key) : NULL;
+}
+
+void wire_to_selections(const json_t *array, struct schema *schema, struct selections *selections)
+{
+    json_t *object;
+    size_t i;
+    *selections = (struct selections){.most = MAX_SELECTIONS};
+    json_array_foreach (array, i, object) {
+        const struct table *table = named_table(object, schema);
+        const char *by = wire_text(object, "by");
+        struct selection selection = {
+            .table = table,
+            .sort = named_column(table, wire_text(object, "sort")),
+            .per = named_column(table, wire_text(object, "per")),
+            .by_growth = by && strcmp(by, "growth") == 0,
+            .ascending = wire_flag(object, "ascending"),
+            .limit = (size_t)fmin(fmax(wire_number(object, "limit"), 0), MAX_LIMIT),
+            .filter = arena_text(&schema->arena, wire_text(object, "filter"))};
+        if (selection.sort && !wire_text(object, "class") && !wire_text(object, "owner"))
+            selections_add(selections, selection);
+    }
+}
+
+struct advice_list wire_to_advice(const json_t *array, const struct schema *schema)
+{
+    struct advice_list list = {0};
+    json_t *object;
+    size_t i;
+    json_array_foreach (array, i, object) {
+        struct advice piece = {0};
+        if (json_unpack(object, "{ss ss ss ss ss}", "rule", &piece.rule, "summary", &piece.summary,
+                        "evidence", &piece.evidence, "meaning", &piece.meaning, "remedy",
+                        &piece.remedy) != 0) {
+            advice_clear(&list);
+            break;
+        }
+        const json_t *culprit = json_object_get(object, "culprit");
+        const struct table *table = named_table(culprit, schema);
+        piece.predates_watch = wire_flag(object, "predates_watch");
+        piece.culprit = table ? wire_to_row(table, json_object_get(culprit, "row"), NULL) : NULL;
+        advice_append(&list, &piece);
+        row_release(piece.culprit);
+    }
+    return list;
+}
+
+json_t *wire_of_number(double number)
+{
+    return wire_of_cell(cell_of_number(number));
+}
+
+json_t *wire_of_text(const char *text)
+{
+    json_t *value = text ? json_string(text) : json_null();
+    if (value)
+        return value;
+    char *ascii = must(strdup(text));
+    for (char *at = ascii; *at; at++)
+        *at = *at & 0x80 ? '?' : *at;
+    value = json_string(ascii);
+    free(ascii);
+    return value;
+}
+
+static json_t *of_hist(const struct hist *hist)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < hist->count; i++)
+        json_array_append_new(array, wire_of_number(hist->buckets[i]));
+    return array;
+}
+
+static json_t *of_stack(const struct stack *stack)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < stack->depth; i++)
+        json_array_append_new(array, wire_of_text(stack->frames[i]));
+    return array;
+}
+
+json_t *wire_of_cell(struct cell cell)
+{
+    switch (cell.type) {
+    case CELL_INTEGER:
+        return json_integer(cell.integer);
+    case CELL_REAL:
+        return json_real(cell.real);
+    case CELL_FLAG:
+        return json_boolean(cell.flag);
+    case CELL_TEXT:
+        return wire_of_text(cell.text);
+    case CELL_HIST:
+        return of_hist(cell.hist);
+    case CELL_STACK:
+        return of_stack(cell.stack);
+    default:
+        return json_null();
+    }
+}
+
+json_t *wire_of_row(const struct row *row)
+{
+    if (!row)
+        return json_null();
+    json_t *object = json_object();
+    FOR_COLUMNS (column, row->table)
+        if (row_has(row, column->id))
+            json_object_set_new_nocheck(object, column->key,
+                                        wire_of_cell(row_cell(row, column->id)));
+    return object;
+}
+
+static json_t *of_table(const struct table *table)
+{
+    bool grouped = table->family != table->id;
+    return must(json_pack("{ss ss*}", "table",
+                          grouped ? table_builtin(table->family)->name : table->name, "group",
+                          grouped ? table->grouping : NULL));
+}
+
+static void add_row(json_t *object, const struct row *row)
+{
+    json_t *cells = wire_of_row(row);
+    json_object_update(object, cells);
+    json_decref(cells);
+}
+
+json_t *wire_of_named_row(const struct row *row)
+{
+    json_t *object = of_table(row->table);
+    add_row(object, row);
+    return object;
+}
+
+static json_t *of_selection(const struct selection *selection)
+{
+    json_t *object = of_table(selection->table), *keep = json_array();
+    if (selection->keep)
+        FOR_ROWS (row, selection->keep)
+            json_array_append_new(keep, wire_of_row(row));
+    json_object_update_new(object,
+                           json_pack("{ss ss* ss* sI so* so* sO*}", "sort", selection->sort->key,
+                                     "by", selection->by_growth ? "growth" : NULL, "per",
+                                     selection->per ? selection->per->key : NULL, "limit",
+                                     (json_int_t)selection->limit, "ascending",
+                                     selection->ascending ? json_true() : NULL, "filter",
+                                     selection->filter ? wire_of_text(selection->filter) : NULL,
+                                     "keep", json_array_size(keep) ? keep : NULL));
+    add_row(object, selection->within);
+    json_decref(keep);
+    return object;
+}
+
+json_t *wire_of_selections(const struct selections *selections)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < selections->count; i++)
+        json_array_append_new(array, of_selection(&selections->at[i]));
+    return array;
+}
+
+static json_t *of_time(int64_t time_ms)
+{
+    return time_ms ? json_string(timestamp_of(time_ms).text) : NULL;
+}
+
+json_t *wire_of_piece(const struct advice *piece)
+{
+    json_t *culprit = piece->culprit ? of_table(piece->culprit->table) : NULL;
+    if (culprit)
+        json_object_set_new(culprit, "row", wire_of_row(piece->culprit));
+    /* "rule" comes first: recordings are skimmed for it. */
+    return must(json_pack(
+        "{so so so so so so* so* so* so*}", "rule", wire_of_text(piece->rule), "summary",
+        wire_of_text(piece->summary), "evidence", wire_of_text(piece->evidence), "meaning",
+        wire_of_text(piece->meaning), "remedy", wire_of_text(piece->remedy), "culprit", culprit,
+        "predates_watch", piece->predates_watch ? json_true() : NULL, "first_seen",
+        of_time(piece->first_seen_ms), "last_seen", of_time(piece->last_seen_ms)));
+}
+
+json_t *wire_of_advice(const struct advice_list *advice)
+{
+    json_t *array = json_array();
+    FOR_ADVICE (piece, advice)
+        json_array_append_new(array, wire_of_piece(piece));
+    return array;
+}

@@ -1,0 +1,44 @@
+#include "src/source/host_row.h"
+
+#include <time.h>
+
+#include "src/base/process.h"
+
+/* What the kernel does not tell is negative. */
+static void set_known(struct row *row, enum column_id column, double value)
+{
+    if (value >= 0)
+        row_set_number(row, column, value);
+}
+
+/* Rates go by this, as the wall clock can be set. Whole milliseconds keep a recording small. */
+static double monotonic_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e9 + floor((double)now.tv_nsec / 1e6) * 1e6;
+}
+
+struct row *host_row(const struct host *host)
+{
+    struct process process;
+    if (!process_read(host->pid, &process))
+        return NULL;
+    struct row *row = row_new(table_builtin(TABLE_HOST));
+    if (process.state == 'T' || process.state == 't')
+        row_set_text(row, COL_STATE, "stopped");
+    if (process.inner_pid != process.pid)
+        set_known(row, COL_HOST_PID, process.pid);
+    set_known(row, COL_CPU_NS, (double)process_cpu_ns(host->pid));
+    set_known(row, COL_MONOTONIC_NS, monotonic_ns());
+    set_known(row, COL_RSS_BYTES, (double)process.rss_bytes);
+    set_known(row, COL_SWAP_BYTES, (double)process.swap_bytes);
+    set_known(row, COL_AGE_NS, floor((double)process_age_ns(host->pid) / 1e9) * 1e9);
+
+    struct cgroup_figures cgroup = host_read_cgroup(host);
+    set_known(row, COL_MEMORY_BYTES, cgroup.memory_bytes);
+    set_known(row, COL_MEMORY_LIMIT_BYTES, cgroup.memory_limit_bytes);
+    set_known(row, COL_CPU_LIMIT_PERCENT, cgroup.cpu_limit_percent);
+    set_known(row, COL_THROTTLED_NS, cgroup.throttled_ns);
+    return row;
+}
