@@ -97,6 +97,24 @@ static void a_tree_opens_on_its_picker_and_quitting_ends_all_of_it(void **state 
     assert_lacks(file_text(stat), ") S ");
 }
 
+static void a_command_that_is_slow_to_end_is_killed_only_on_request(void **state UNUSED)
+{
+    struct term *term =
+        TERM(80, 24, "--", "sh", "-c",
+             "trap 'echo flushing' TERM; echo \"shell is $$\"; while :; do sleep 0.05; done");
+    UNTIL((term_type(term, "7"), term_y(term, "shell is ") >= 0));
+    const char *stat = textf("/proc/%ld/stat",
+                             strtol(term_line(term, "shell is ") + strlen(" shell is "), NULL, 10));
+    term_type(term, "q");
+    SEE(term, "flushing");
+    SEE(term, "Waiting for it to end");
+    SEE(term, "Kill it?");
+    assert_contains(file_text(stat), "(sh) ");
+    term_type(term, "nqy");
+    assert_int_equal(term_finish(term), 0);
+    assert_lacks(file_text(stat), ") S ");
+}
+
 static int job(void)
 {
     gctop_heap_set(gctop_heap_add("1", "leftover"), GCTOP_HEAP_BYTES, 1);
@@ -147,6 +165,7 @@ int main(int argc, char **argv)
         TEST(the_picker_says_how_to_reach_a_runtime_with_no_agent),
         TEST(an_empty_picker_says_how_to_start),
         TEST(a_tree_opens_on_its_picker_and_quitting_ends_all_of_it),
+        TEST(a_command_that_is_slow_to_end_is_killed_only_on_request),
         TEST(a_command_that_ends_leaves_its_final_figures_and_its_status),
         TEST(it_keeps_the_last_figures_and_reconnects_to_the_same_path),
         TEST(a_fault_before_the_first_sample_is_one_line_on_a_restored_terminal),

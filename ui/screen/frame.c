@@ -72,7 +72,7 @@ void frame_lay_out(struct screen *screen)
         return;
     view->pane = choose_body(screen);
     view->key_bar = area_take_bottom(&area, 1);
-    view->message = take_alert(&area, screen->message);
+    view->message = take_alert(&area, alerts_message(screen));
     if (shows_target(screen))
         place_around_body(screen, &area);
     else if (!screen->helping && !screen->picking)
@@ -171,7 +171,7 @@ void frame_draw(const struct screen *screen)
         else if (!screen->helping && !screen->picking)
             draw_waiting(screen, screen->view.header);
         draw_body(screen);
-        draw_wrapped(screen->view.message, STYLE_NOTE, screen->message);
+        draw_wrapped(screen->view.message, STYLE_NOTE, alerts_message(screen));
         key_bar_draw(screen, screen->view.key_bar);
     }
     draw_end();

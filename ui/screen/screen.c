@@ -16,12 +16,13 @@ static const struct pane *const panes[] = {&overview_pane, &heaps_pane,  &gc_pan
 
 static void close_all(struct screen *screen)
 {
-    if (screen->source && screen->source->command_status >= 0)
+    if (screen->source && screen->source->command_status >= 0 && !screen->ending.requested)
         screen->status = screen->source->command_status;
     terminal_close();
     targets_close(screen);
     uv_close((uv_handle_t *)&screen->update_timer, NULL);
     uv_close((uv_handle_t *)&screen->picker_timer, NULL);
+    uv_close((uv_handle_t *)&screen->ending.timer, NULL);
 }
 
 static void update(void *context)
@@ -123,7 +124,8 @@ int screen_run(struct options *options)
 
     uv_timer_init(screen->loop, &screen->update_timer);
     uv_timer_init(screen->loop, &screen->picker_timer);
-    screen->update_timer.data = screen->picker_timer.data = screen;
+    uv_timer_init(screen->loop, &screen->ending.timer);
+    screen->ending.timer.data = screen->update_timer.data = screen->picker_timer.data = screen;
     signal(SIGPIPE, SIG_IGN);
 
     if (prepare(screen)) {

@@ -6,6 +6,7 @@
 #include <time.h>
 
 #include "ui/screen/core/playback.h"
+#include "ui/screen/core/quit.h"
 #include "ui/screen/core/save.h"
 #include "ui/screen/core/targets.h"
 #include "ui/screen/core/terminal.h"
@@ -270,7 +271,7 @@ void act_help(struct screen *screen, int code)
 void act_quit(struct screen *screen, int code)
 {
     (void)code;
-    screen_quit(screen);
+    quit_request(screen);
 }
 
 void act_redraw(struct screen *screen, int code)

@@ -67,6 +67,12 @@ struct screen {
     uv_timer_cb update;
     uint64_t opened_ns;
 
+    /* The user has quit, and a command that gctop started has been told to end. */
+    struct {
+        bool requested, asked;
+        uint64_t since_ms;
+        uv_timer_t timer;
+    } ending;
     bool quitting;
     int status;
     struct problem exit_message; /* to print once the terminal is restored */

@@ -177,6 +177,8 @@ static void on_done(void *context, int status, const char *problem)
         screen_say(screen, "%s", problem ? problem : "");
         return;
     }
+    if (screen->ending.requested)
+        return;
     screen->status = status;
     if (!screen->watch.shown && !screen->picking) {
         /* There is nothing to look at but why. */
@@ -200,7 +202,7 @@ static bool open_source(struct screen *screen, const char *target, struct proble
                                                 .notice = on_notice};
     struct source_settings settings = screen->options->source;
     settings.target = target;
-    settings.persistent = settings.paced = settings.asks_before_kill = true;
+    settings.persistent = settings.paced = true;
     settings.output = OUTPUT_CAPTURED;
     if (!target && !settings.command)
         settings.query = &screen->picker_query;

@@ -21,6 +21,13 @@ static void describe_end(const struct screen *screen, char *out)
         remarks_add(out, " ", "Esc lists the others.");
 }
 
+const char *alerts_message(const struct screen *screen)
+{
+    if (*screen->message || !screen->ending.requested)
+        return screen->message;
+    return "The command was sent SIGTERM. Waiting for it to end; q offers to kill it.";
+}
+
 void alerts_trouble(const struct screen *screen, char out[static TEXT_BYTES])
 {
     const struct feed *feed = screen->feed;

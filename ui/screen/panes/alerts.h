@@ -4,6 +4,8 @@
 
 #include "ui/screen/core/state.h"
 
+/* The answer to the last key, or that gctop is waiting for its command to end. */
+const char *alerts_message(const struct screen *screen);
 /* That the target has ended, or does not answer. */
 void alerts_trouble(const struct screen *screen, char out[static TEXT_BYTES]);
 void alerts_deadlock(const struct screen *screen, char out[static TEXT_BYTES]);
