@@ -55,32 +55,64 @@ static void bind_keys(struct advisor *advisor, const struct schema *schema)
     }
 }
 
-static void run_rule(const struct rule *rule, struct rule_context context,
-                     struct advice_list *given, const char **gc_remedy)
+/* What one pass over the rules has given so far. */
+struct review {
+    struct advice_list given;
+    const char *gc_remedy;
+    /* Of the last piece, while its rank lasts. */
+    double last_weight;
+};
+
+static void withhold_remedy(struct rule_context *context)
 {
-    struct advice *piece = &context.piece;
-    context.gc_remedy = *gc_remedy;
-    rule->check(&context);
-    if (piece->summary) {
-        if (piece->predates_watch)
-            say(&context, EVIDENCE, " This includes the time before gctop began to watch.");
-        piece->rule = (char *)rule->name;
-        const struct advice *added = advice_append(given, piece);
-        if (rule->finds_gc_cause && !*gc_remedy)
-            *gc_remedy = added->remedy;
+    free(context->piece.meaning);
+    free(context->piece.remedy);
+    context->piece.meaning = context->piece.remedy = NULL;
+    context->piece.offers_memory = false;
+    say(context, MEANING,
+        "It follows from the growth above. More memory would only delay the end.");
+    say(context, REMEDY, "Stop that growth first.");
+}
+
+static void add_piece(struct review *review, const struct rule *rule, struct rule_context *context)
+{
+    struct advice *piece = &context->piece;
+    if (piece->offers_memory && rule_memory_rises(context))
+        withhold_remedy(context);
+    if (piece->predates_watch)
+        say(context, EVIDENCE, " This includes the time before gctop began to watch.");
+    piece->rule = (char *)rule->name;
+    piece->finds_growth = rule->finds_growth;
+    struct advice *added = advice_append(&review->given, piece);
+    if (rule->finds_gc_cause && !review->gc_remedy)
+        review->gc_remedy = added->remedy;
+    if (review->last_weight > 0 && context->weight > review->last_weight) {
+        struct advice lighter = added[-1];
+        added[-1] = *added;
+        *added = lighter;
+    } else {
+        review->last_weight = context->weight;
     }
-    free(piece->summary);
-    free(piece->evidence);
-    free(piece->meaning);
-    free(piece->remedy);
+}
+
+static void run_rule(struct review *review, const struct rule *rule, struct rule_context context)
+{
+    context.given = &review->given;
+    context.gc_remedy = review->gc_remedy;
+    rule->check(&context);
+    if (context.piece.summary)
+        add_piece(review, rule, &context);
+    free(context.piece.summary);
+    free(context.piece.evidence);
+    free(context.piece.meaning);
+    free(context.piece.remedy);
 }
 
 struct advice_list advisor_review(struct advisor *advisor, const struct sample *sample,
                                   const struct sample *previous)
 {
     const struct rule_set *sets[] = {advisor->runtime, &general_rules};
-    struct advice_list given = {0};
-    const char *gc_remedy = NULL;
+    struct review review = {0};
     bind_keys(advisor, sample->schema);
     series_advance(&advisor->lately, sample, previous);
     series_advance(&advisor->longer, sample, previous);
@@ -89,14 +121,15 @@ struct advice_list advisor_review(struct advisor *advisor, const struct sample *
                                          .runtime = advisor->runtime,
                                          .columns = advisor->columns,
                                          .lately = &advisor->lately,
-                                         .longer = &advisor->longer,
-                                         .given = &given};
-    for (enum rule_rank rank = 0; rank < RANK_COUNT; rank++)
+                                         .longer = &advisor->longer};
+    for (enum rule_rank rank = 0; rank < RANK_COUNT; rank++) {
+        review.last_weight = 0;
         for (size_t set = 0; set < LENGTH(sets); set++)
             for (size_t i = 0; i < sets[set]->rule_count; i++)
                 if (sets[set]->rules[i].rank == rank)
-                    run_rule(&sets[set]->rules[i], context, &given, &gc_remedy);
-    return given;
+                    run_rule(&review, &sets[set]->rules[i], context);
+    }
+    return review.given;
 }
 
 static void select_inputs(const struct rule_set *set, const struct rule *rule,

@@ -31,6 +31,11 @@ bool rule_has_fired(const struct rule_context *context, const char *rule)
     return advice_find(context->given, rule);
 }
 
+bool rule_memory_rises(const struct rule_context *context)
+{
+    return advice_finds_growth(context->given);
+}
+
 enum column_id rule_column(const struct rule_context *context, int key)
 {
     return context->columns[key];
@@ -78,16 +83,38 @@ struct growth rule_gauge_growth(struct rule_context *context, int key)
     return rule_growth(context, rule_gauge(context, key), COL_VALUE);
 }
 
+static bool is_rise(struct trend trend, double least_s, double least_rise)
+{
+    return trend.steady && trend.seconds >= least_s && trend.rises >= fmin(least_s, 4) &&
+           trend.to - trend.from >= fmax(least_rise, trend.from / 10);
+}
+
+static struct trend trend_of(struct rule_context *context, struct series_key key, double value,
+                             double least_s, double least_rise)
+{
+    struct trend longer = series_trend(context->longer, key, value);
+    struct trend lately = series_trend(context->lately, key, value);
+    if (is_rise(longer, least_s, least_rise))
+        return longer;
+    /* What climbs back to where it has fallen from before is a sawtooth, and not growth. */
+    bool sawtooth = longer.high_age_s > lately.seconds &&
+                    longer.high - lately.from >= (lately.to - lately.from) / 2;
+    return is_rise(lately, least_s, least_rise) && !sawtooth ? lately : (struct trend){0};
+}
+
 struct trend rule_trend(struct rule_context *context, const struct row *row, enum column_id column,
                         double least_s, double least_rise)
 {
-    struct trend trends[] = {series_trend(context->longer, row, column),
-                             series_trend(context->lately, row, column)};
-    for (struct trend *trend = trends; trend < trends + LENGTH(trends); trend++)
-        if (trend->steady && trend->seconds >= least_s && trend->rises >= fmin(least_s, 5) &&
-            trend->to - trend->from >= fmax(least_rise, trend->from / 10))
-            return *trend;
-    return (struct trend){0};
+    if (!row_has(row, column))
+        return (struct trend){0};
+    return trend_of(context, (struct series_key){.row_hash = row_hash(row), .column = column},
+                    row_number(row, column), least_s, least_rise);
+}
+
+struct trend rule_trend_of(struct rule_context *context, const char *name, double value,
+                           double least_s, double least_rise)
+{
+    return trend_of(context, (struct series_key){.name = name}, value, least_s, least_rise);
 }
 
 const struct row *rule_fastest(struct rule_context *context, enum table_id table,
@@ -170,6 +197,7 @@ void say_if_too_large(struct rule_context *context, double more_bytes)
 {
     const struct row *host = sample_row(context->sample, TABLE_HOST);
     double limit = row_number(host, COL_MEMORY_LIMIT_BYTES);
+    context->piece.offers_memory = true;
     if (row_number(host, COL_MEMORY_BYTES) + more_bytes > 0.9 * limit)
         say(context, MEANING, " Raise its cgroup's memory limit of %s first: this would not fit.",
             BYTES(limit));
@@ -178,10 +206,9 @@ void say_if_too_large(struct rule_context *context, double more_bytes)
 struct words rule_row_name(const struct row *row)
 {
     const char *name = row_text(row, COL_NAME), *id = row_text(row, COL_ID);
-    struct words words = words_name(id, 60);
     if (name && *name && !row_text_is(row, COL_ID, name))
-        snprintf(words.text, sizeof words.text, "%s (%s)", NAME(name, 40), NAME(id, 20));
-    return words;
+        return words_format("%s (%s)", NAME(name, 60), NAME(id, 20));
+    return words_name(id, 80);
 }
 
 struct words rule_short_name(const struct row *row)

@@ -39,6 +39,7 @@ struct rule {
     void (*check)(struct rule_context *context);
     enum rule_rank rank;
     bool finds_gc_cause; /* its remedy is then that of gc_time too */
+    bool finds_growth;   /* when it fires, no later rule offers more memory */
     struct rule_input reads[MAX_RULE_INPUTS];
 };
 
@@ -65,6 +66,9 @@ struct rule_set {
     size_t key_count;
 
     bool pauses_one_heap; /* for an agent whose hello has no pause_scope */
+    bool reserves_heap;   /* its RSS grows for a while by itself, as its heap is first used */
+    /* How much of the process's memory may be garbage that no collection has looked at yet. */
+    double (*uncollected_bytes)(const struct rule_context *context);
     const struct explicit_gc *explicit_gc;
     /* Whether a lock has a rule of its own, so that hot_lock leaves it alone. */
     bool (*claims_lock)(const struct rule_context *context, const struct row *lock);
@@ -83,7 +87,8 @@ struct rule_context {
     struct series_set *lately, *longer;
     const struct advice_list *given; /* by the rules before this one */
     const char *gc_remedy;           /* of the first rule that found a cause of collections */
-    struct advice piece;             /* what this rule has written */
+    double weight; /* optional: of two pieces of one rank that have one, the heavier comes first */
+    struct advice piece; /* what this rule has written */
 };
 
 /* A rule writes all four parts or none. A remedy that is a setting is just the text to paste. */
@@ -95,6 +100,8 @@ void say(struct rule_context *context, enum part part, const char *format, ...)
 /* Names the row that the advice is about: Enter opens it, and a recording keeps it. */
 void blame(struct rule_context *context, const struct row *row);
 bool rule_has_fired(const struct rule_context *context, const char *rule);
+/* Whether a rule that finds growth has fired. */
+bool rule_memory_rises(const struct rule_context *context);
 
 /* COL_NONE, or NULL, where this agent does not have that key. */
 enum column_id rule_column(const struct rule_context *context, int key);
@@ -109,9 +116,12 @@ struct growth rule_growth(struct rule_context *context, const struct row *row,
                           enum column_id column);
 struct growth rule_gc(struct rule_context *context, enum column_id column);
 struct growth rule_gauge_growth(struct rule_context *context, int key);
-/* A gauge's trend over either span; `steady` only if it rose by so much, for at least so long. */
+/* The trend of a gauge's floor. All zero unless it has risen steadily by so much, for so long. */
 struct trend rule_trend(struct rule_context *context, const struct row *row, enum column_id column,
                         double least_s, double least_rise);
+/* The same for a figure that the rule works out, and follows under a name, a literal. */
+struct trend rule_trend_of(struct rule_context *context, const char *name, double value,
+                           double least_s, double least_rise);
 /* The row whose counter grew the fastest lately, among those that `eligible` (or NULL) passes. */
 const struct row *rule_fastest(struct rule_context *context, enum table_id table,
                                enum column_id column,
@@ -131,7 +141,10 @@ struct collections rule_rare_collections(struct rule_context *context, const cha
 
 /* Says ", taking 1.2 s (12% of the time)" as evidence, if they were timed. */
 void say_their_time(struct rule_context *context, struct collections collections);
-/* Warns, under the meaning, if so much more memory would not fit the target's cgroup. */
+/*
+ * Every remedy that gives the program more memory calls this. It warns if so much would not fit the
+ * cgroup, and while memory rises the engine withholds the remedy, which would only hide the fault.
+ */
 void say_if_too_large(struct rule_context *context, double more_bytes);
 /* "cart_cache (<0.812.0>)", or whichever of the two a row has. */
 struct words rule_row_name(const struct row *row);

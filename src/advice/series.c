@@ -6,9 +6,9 @@
 #include "src/base/problem.h"
 
 struct series {
-    uint64_t row_hash;
-    enum column_id column;
+    struct series_key key;
     double asked_s;
+    double high, high_at_s;
     /* For a gauge, `value` is the least since the point before. NAN where it was not seen. */
     struct {
         double value, clock_s;
@@ -75,7 +75,7 @@ void series_advance(struct series_set *set, const struct sample *sample,
 }
 
 /* When the set is full, the series that was asked about longest ago makes room. */
-static struct series *add_series(struct series_set *set, uint64_t hash, enum column_id column)
+static struct series *add_series(struct series_set *set, struct series_key key)
 {
     size_t slot = set->series_count;
     if (slot == MAX_SERIES) {
@@ -87,22 +87,25 @@ static struct series *add_series(struct series_set *set, uint64_t hash, enum col
         set->series[set->series_count++] = must(malloc(sizeof(struct series)));
     }
     struct series *series = set->series[slot];
-    *series = (struct series){.row_hash = hash, .column = column};
+    *series = (struct series){.key = key};
     for (size_t i = 0; i < SERIES_POINTS; i++)
         series->points[i].value = NAN;
     return series;
 }
 
-static struct series *find_series(struct series_set *set, const struct row *row,
-                                  enum column_id column, bool *fresh)
+static bool is_same_key(struct series_key a, struct series_key b)
 {
-    uint64_t hash = row_hash(row);
+    return a.row_hash == b.row_hash && a.column == b.column && a.name == b.name;
+}
+
+static struct series *find_series(struct series_set *set, struct series_key key, bool *fresh)
+{
     struct series *series = NULL;
     for (size_t i = 0; !series && i < set->series_count; i++)
-        if (set->series[i]->row_hash == hash && set->series[i]->column == column)
+        if (is_same_key(set->series[i]->key, key))
             series = set->series[i];
     if ((*fresh = !series))
-        series = add_series(set, hash, column);
+        series = add_series(set, key);
     series->asked_s = set->at_s[set->point_count - 1];
     return series;
 }
@@ -137,7 +140,8 @@ struct growth series_growth(struct series_set *set, const struct row *row, enum 
     bool fresh;
     if (isnan(value))
         return NO_GROWTH;
-    struct series *series = find_series(set, row, column, &fresh);
+    struct series *series =
+        find_series(set, (struct series_key){.row_hash = row_hash(row), .column = column}, &fresh);
     double clock_s = sample_counted_ns(set->sample, row->table->id, column) / 1e9;
     clock_s = isnan(clock_s) ? now_s : clock_s;
     size_t zeros = !fresh ? 0 : is_newborn(set, row) ? last : set->has_origin;
@@ -154,17 +158,27 @@ struct growth series_growth(struct series_set *set, const struct row *row, enum 
     return growth.amount >= 0 && growth.seconds > 0 ? growth : NO_GROWTH;
 }
 
-struct trend series_trend(struct series_set *set, const struct row *row, enum column_id column)
+double trend_rate(struct trend trend)
+{
+    return trend.seconds > 0 ? (trend.to - trend.from) / trend.seconds : 0;
+}
+
+struct trend series_trend(struct series_set *set, struct series_key key, double value)
 {
     size_t last = set->point_count - 1;
-    double value = row_number(row, column);
     bool fresh;
     if (isnan(value))
-        return (struct trend){.from = NAN, .to = NAN, .seconds = NAN};
-    struct series *series = find_series(set, row, column, &fresh);
+        return (struct trend){0};
+    struct series *series = find_series(set, key, &fresh);
     series->points[last].value = fmin(series->points[last].value, value);
+    if (fresh || value > 1.1 * series->high || set->at_s[last] - series->high_at_s > set->span_s) {
+        series->high = value;
+        series->high_at_s = set->at_s[last];
+    }
     size_t first = first_known(set, series);
-    struct trend trend = {.from = series->points[first].value,
+    struct trend trend = {.high = series->high,
+                          .high_age_s = set->at_s[last] - series->high_at_s,
+                          .from = series->points[first].value,
                           .to = value,
                           .seconds = set->at_s[last] - set->at_s[first]};
     double peak = trend.from, before_last_third = trend.from, deepest_fall = 0;

@@ -34,6 +34,17 @@ struct trend {
     double from, to, seconds;
     int rises;
     bool steady; /* it never fell by much, and was still rising in the last third of the time */
+    double high, high_age_s; /* its high-water mark within the span, to a tenth */
+};
+
+/* A second, and 0 for a trend that is all zero. */
+double trend_rate(struct trend trend);
+
+/* A row's column, or else a name that outlasts the series. */
+struct series_key {
+    uint64_t row_hash;
+    enum column_id column;
+    const char *name;
 };
 
 /* Moves on to a sample, which the caller keeps until it has asked all that it wants to. */
@@ -44,6 +55,6 @@ void series_clear(struct series_set *set);
 bool series_predates_watch(const struct series_set *set, double seconds);
 /* A figure is followed from when it is first asked about. `row` may be a table's sums, or NULL. */
 struct growth series_growth(struct series_set *set, const struct row *row, enum column_id column);
-struct trend series_trend(struct series_set *set, const struct row *row, enum column_id column);
+struct trend series_trend(struct series_set *set, struct series_key key, double value);
 
 #endif

@@ -2,6 +2,10 @@
 
 #include <string.h>
 
+#include "src/advice/stacks.h"
+
+enum { QUOTED_STEPS = 8, FOLLOWED_POOL_ROWS = 32 };
+
 void check_deadlock(struct rule_context *context)
 {
     const struct sample *sample = context->sample;
@@ -9,14 +13,18 @@ void check_deadlock(struct rule_context *context)
     if (!length)
         return;
     const struct deadlock_step *cycle = sample->deadlocks->cycle;
+    blame(context, rows_with(rule_rows(context, TABLE_THREADS), COL_NAME, cycle->thread));
     say(context, SUMMARY, "deadlock of %zu thread%s, one of them %s", length, length > 1 ? "s" : "",
         NAME(cycle->thread, 30));
-    for (size_t i = 0; i < length && i < 8; i++) {
-        say(context, EVIDENCE, "%s%s waits for %s", i ? " " : "", NAME(cycle[i].thread, 60),
-            NAME(cycle[i].waiting_on, 60));
-        if (cycle[i].site)
-            say(context, EVIDENCE, " at %s", cycle[i].site);
-        say(context, EVIDENCE, ", which %s holds.", NAME(cycle[(i + 1) % length].thread, 60));
+    for (size_t i = 0; i < length && i < QUOTED_STEPS; i++) {
+        say(context, EVIDENCE, "%s%s waits for %s, which %s holds", i ? " " : "",
+            NAME(cycle[i].thread, 60), NAME(cycle[i].waiting_on, 60),
+            NAME(cycle[(i + 1) % length].thread, 60));
+        if (cycle[i].site || cycle[i].stack) {
+            say(context, EVIDENCE, ", at ");
+            say_frames(context, EVIDENCE, cycle[i].site, cycle[i].stack);
+        }
+        say(context, EVIDENCE, ".");
     }
     if (sample->deadlock_count > 1)
         say(context, EVIDENCE, " There are %zu such cycles.", sample->deadlock_count);
@@ -27,84 +35,56 @@ void check_deadlock(struct rule_context *context)
         "in one order.");
 }
 
-/* An interpreter's lock and a called server have rules of their own runtime. */
-static bool is_program_lock(const struct rule_context *context, const struct row *row)
-{
-    return !row_text_is(row, COL_KIND, "global") && !row_text_is(row, COL_KIND, "server") &&
-           !(context->runtime->claims_lock && context->runtime->claims_lock(context, row));
-}
-
-static double all_wait_share(struct rule_context *context)
-{
-    double share = 0;
-    size_t followed = 0;
-    FOR_ROWS (row, rule_rows(context, TABLE_LOCK_CLASSES)) {
-        if (!is_program_lock(context, row) || !(row_number(row, COL_WAIT_NS) >= 1e7) ||
-            followed++ >= MAX_SERIES / 4)
-            continue;
-        struct growth wait = rule_growth(context, row, COL_WAIT_NS);
-        share += fmax(wait.amount / 1e9 / wait.seconds, 0);
-    }
-    return share;
-}
-
-struct suspect {
+struct pool_wait {
     const struct row *row;
-    struct growth wait, collisions;
+    struct growth wait;
 };
 
-static bool dominates(struct rule_context *context, enum table_id table, double all_share,
-                      struct suspect *suspect)
+/* Waits for one pool may have different stacks, and so different rows. */
+static bool is_same_pool(const struct row *a, const struct row *b)
 {
-    suspect->row = rule_fastest(context, table, COL_WAIT_NS, is_program_lock, &suspect->wait);
-    suspect->collisions = rule_growth(context, suspect->row, COL_COLLISIONS);
-    double wait_s = suspect->wait.amount / 1e9, share = wait_s / suspect->wait.seconds;
-    bool stuck = wait_s >= 5 && !context->sample->deadlock_count &&
-                 row_number(suspect->row, COL_WAITERS) > 0;
-    return share >= 0.25 && share >= all_share / 2 && wait_s >= 0.5 &&
-           (stuck || row_number(suspect->row, COL_COLLISIONS) >= 10 ||
-            !row_has(suspect->row, COL_COLLISIONS));
+    return row_text_is(a, COL_WAITING_ON, row_text(b, COL_WAITING_ON)) || a == b;
 }
 
-void check_hot_lock(struct rule_context *context)
+void check_pool_exhausted(struct rule_context *context)
 {
-    double all_share = all_wait_share(context);
-    struct suspect lock, class;
-    bool one = dominates(context, TABLE_LOCKS, all_share, &lock);
-    if (!dominates(context, TABLE_LOCK_CLASSES, all_share, &class) && !one)
+    struct pool_wait waits[FOLLOWED_POOL_ROWS], worst = {0};
+    size_t count = 0;
+    double threads = 0, wait_s = 0;
+    FOR_ROWS (row, rule_rows(context, TABLE_WAITS)) {
+        if (!row_text_is(row, COL_KIND, "pool") || count == FOLLOWED_POOL_ROWS)
+            continue;
+        struct growth wait = rule_growth(context, row, COL_WAIT_NS);
+        waits[count++] = (struct pool_wait){.row = row, .wait = wait};
+        if (wait.amount > worst.wait.amount)
+            worst = waits[count - 1];
+    }
+    for (size_t i = 0; worst.row && i < count; i++) {
+        if (!is_same_pool(waits[i].row, worst.row))
+            continue;
+        wait_s += fmax(waits[i].wait.amount / 1e9, 0);
+        threads = wait_s / worst.wait.seconds;
+    }
+    if (!(threads >= 0.75 && wait_s >= 3))
         return;
-    lock = one ? lock : class;
-    const char *class_name = row_text(lock.row, COL_CLASS), *site = row_text(lock.row, COL_SITE);
-    const char *id =
-        one && !row_text_is(lock.row, COL_ID, class_name) ? row_text(lock.row, COL_ID) : "";
-    double share = lock.wait.amount / 1e9 / lock.wait.seconds;
-    /* The site says more than a long name of a class does. */
-    bool named = !site || strlen(class_name) <= 12;
-    blame(context, lock.row);
-    say(context, SUMMARY, "%s of lock waiting is", PERCENT(share / fmax(all_share, share)));
-    if (named)
-        say(context, SUMMARY, " for %s", NAME(class_name, *id ? 24 : 44));
-    if (site)
-        say(context, SUMMARY, " at %s", NAME(site, named ? 28 : 44));
-    else if (*id)
-        say(context, SUMMARY, " %s", NAME(id, 20));
-    say(context, EVIDENCE, "Threads waited %s in %s for %s%s%s%s", SECONDS(lock.wait.amount / 1e9),
-        SECONDS(lock.wait.seconds), one ? "" : "locks of class ", class_name, *id ? " " : "", id);
-    if (site && strcmp(site, id) != 0)
-        say(context, EVIDENCE, ", mostly at %s", site);
-    say(context, EVIDENCE, ": %s of all lock waiting", PERCENT(share / fmax(all_share, share)));
-    if (lock.collisions.amount > 0)
-        say(context, EVIDENCE, ", at %s collisions a second",
-            COUNT(lock.collisions.amount / lock.collisions.seconds));
+    const char *pool = row_text(worst.row, COL_WAITING_ON);
+    const char *caller = rule_culprit_frame(context, worst.row, COL_WAIT_NS);
+    caller = caller ? caller : row_text(worst.row, COL_ID);
+    blame(context, worst.row);
+    context->weight = threads;
+    say(context, SUMMARY, "a pool is exhausted: %s %s in %s", COUNT(round(threads)),
+        round(threads) == 1 ? "thread waits" : "threads wait", NAME(caller, 40));
+    say(context, EVIDENCE, "Threads waited %s in %s for %s, %s of that in ", SECONDS(wait_s),
+        SECONDS(worst.wait.seconds), pool ? NAME(pool, 80) : "a pool",
+        PERCENT(worst.wait.amount / 1e9 / wait_s));
+    say_stack(context, EVIDENCE, worst.row);
     say(context, EVIDENCE, ".");
-    if (row_text(lock.row, COL_HOLDER))
-        say(context, EVIDENCE, " %s holds it.", row_text(lock.row, COL_HOLDER));
     say(context, MEANING,
-        "On average %s threads are waiting for it. More threads or cores would "
-        "only lengthen the queue.",
-        COUNT(share));
+        "Every connection or permit is in use, so on average %s threads queue for one. More "
+        "threads would only lengthen the queue.",
+        COUNT(threads));
     say(context, REMEDY,
-        "Move slow work, such as I/O, out of the section that holds the lock%s%s, "
-        "or split the data so that each part has a lock of its own.",
-        site ? " at " : "", site ? site : "");
+        "See that %s, and the pool's other users, give back what they take at once and on every "
+        "path. If they do, and what is behind the pool has room, make the pool larger.",
+        NAME(caller, 100));
 }

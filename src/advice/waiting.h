@@ -5,6 +5,6 @@
 #include "src/advice/rule_context.h"
 
 void check_deadlock(struct rule_context *context);
-void check_hot_lock(struct rule_context *context);
+void check_pool_exhausted(struct rule_context *context);
 
 #endif

@@ -1,9 +1,11 @@
 #include "src/advice/words.h"
 
 #include <math.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "src/base/code_name.h"
 #include "src/base/number.h"
 #include "src/base/problem.h"
 
@@ -25,7 +27,8 @@ struct words words_bytes(double bytes)
 
 struct words words_seconds(double seconds)
 {
-    return seconds < 1           ? measure(seconds * 1e3, " ms")
+    return seconds < 1e-3        ? measure(seconds * 1e6, " us")
+           : seconds < 1         ? measure(seconds * 1e3, " ms")
            : seconds < 120       ? measure(seconds, " s")
            : seconds < 7200      ? measure(round(seconds / 60), " min")
            : seconds < 2 * 86400 ? measure(seconds / 3600, " h")
@@ -46,26 +49,34 @@ struct words words_percent(double share)
     return measure(share < 0.1 ? share * 100 : round(share * 100), "%");
 }
 
+struct words words_format(const char *format, ...)
+{
+    struct words words;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(words.text, sizeof words.text, format, arguments);
+    va_end(arguments);
+    return words;
+}
+
 static bool is_within_character(char byte)
 {
     return (byte & 0xc0) == 0x80;
 }
 
+/* What is still too long loses its middle, as its end often tells it from the next. */
 struct words words_name(const char *name, int most)
 {
-    struct words words;
+    char shorter[4096];
     name = name ? name : "-";
-    size_t length = strlen(name), kept = most - 3;
-    if (length <= (size_t)most) {
-        snprintf(words.text, sizeof words.text, "%s", name);
-    } else if (strchr(name, '/')) {
-        while (is_within_character(name[length - kept]))
-            kept--;
-        snprintf(words.text, sizeof words.text, "...%s", name + length - kept);
-    } else {
-        while (kept && is_within_character(name[kept]))
-            kept--;
-        snprintf(words.text, sizeof words.text, "%.*s...", (int)kept, name);
-    }
-    return words;
+    if (strlen(name) < sizeof shorter)
+        name = code_name_shorten(shorter, sizeof shorter, name, most);
+    size_t length = strlen(name), tail = (size_t)(most - 3) / 2, head = (size_t)most - 3 - tail;
+    if (length <= (size_t)most)
+        return words_format("%s", name);
+    while (head && is_within_character(name[head]))
+        head--;
+    while (is_within_character(name[length - tail]))
+        tail--;
+    return words_format("%.*s...%s", (int)head, name, name + length - tail);
 }

@@ -3,7 +3,7 @@
 #define ADVICE_WORDS_H
 
 struct words {
-    char text[64];
+    char text[160];
 };
 
 struct words words_bytes(double bytes);
@@ -11,7 +11,8 @@ struct words words_seconds(double seconds);
 struct words words_count(double count);
 /* `share` is 1 for 100%. */
 struct words words_percent(double share);
-/* A name from the target, cut to at most `most` characters. A path keeps its end. */
+struct words words_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* A name or a frame from the target, cut to at most `most` characters, up to 100. NULL is "-". */
 struct words words_name(const char *name, int most);
 
 /* For use within one expression. */

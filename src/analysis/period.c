@@ -41,9 +41,14 @@ static void note_passing_advice(struct period *period, const struct sample *samp
         /* What the first sample says is all about the time before it. */
         if (!period->from_start && (!period->last || piece->predates_watch))
             continue;
+        const struct advice *earlier = advice_find(&period->passing, piece->rule);
+        int64_t first_seen_ms = earlier ? earlier->first_seen_ms : sample->time_ms;
         advice_remove(&period->passing, piece->rule);
-        if (period->passing.count < MAX_PASSING_ADVICE)
-            advice_append(&period->passing, piece)->last_seen_ms = sample->time_ms;
+        if (period->passing.count == MAX_PASSING_ADVICE)
+            continue;
+        struct advice *noted = advice_append(&period->passing, piece);
+        noted->first_seen_ms = first_seen_ms;
+        noted->last_seen_ms = sample->time_ms;
     }
 }
 
@@ -89,13 +94,37 @@ static void set_host(const struct period *period, struct sample *totals)
     totals->tables[TABLE_HOST].sent = true;
 }
 
+/* A warning that has ended by itself is withdrawn, and so is a remedy that would hide a leak. */
+static bool is_withdrawn(const struct period *period, const struct advice *piece)
+{
+    bool grows = advice_finds_growth(&period->advice) || advice_finds_growth(&period->last->advice);
+    return (piece->provisional && piece->last_seen_ms != period->last->time_ms) ||
+           (piece->offers_memory && grows);
+}
+
+static void add_passing_advice(const struct period *period, struct advice_list *list, bool growth)
+{
+    FOR_ADVICE (piece, &period->passing)
+        if (piece->finds_growth == growth && !advice_find(&period->advice, piece->rule) &&
+            !is_withdrawn(period, piece))
+            advice_append(list, piece);
+}
+
+/* Growth that began too late to show over the whole period still comes before its symptoms. */
 static void set_advice(struct period *period, struct sample *totals)
 {
+    bool late_growth = !advice_finds_growth(&period->advice) && !period->last->deadlock_count;
     advice_clear(&totals->advice);
-    totals->advice = advice_copy(&period->advice);
-    FOR_ADVICE (piece, &period->passing)
-        if (!advice_find(&period->advice, piece->rule))
-            advice_append(&totals->advice, piece);
+    if (late_growth)
+        add_passing_advice(period, &totals->advice, true);
+    FOR_ADVICE (piece, &period->advice) {
+        const struct advice *seen = advice_find(&period->passing, piece->rule);
+        if (!(piece->offers_memory && advice_finds_growth(&totals->advice)))
+            advice_append(&totals->advice, piece)->first_seen_ms = seen ? seen->first_seen_ms : 0;
+    }
+    if (!late_growth)
+        add_passing_advice(period, &totals->advice, true);
+    add_passing_advice(period, &totals->advice, false);
 }
 
 static void set_facts(const struct period *period, struct sample *totals)

@@ -170,3 +170,18 @@ const char *code_name_shorten(char *out, size_t size, const char *text, int cell
     }
     return out;
 }
+
+/* Up to a frame's parameters or its place. The bracket in Go's "pkg.(*T).m" is neither. */
+static size_t function_length(const char *frame)
+{
+    const char *at = frame;
+    while ((at = strchr(at, '(')) && (at == frame || at[-1] == '.'))
+        at++;
+    return at ? (size_t)(at - frame) : strlen(frame);
+}
+
+bool code_name_same_function(const char *a, const char *b)
+{
+    size_t length = function_length(a);
+    return length == function_length(b) && memcmp(a, b, length) == 0;
+}

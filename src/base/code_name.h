@@ -2,6 +2,7 @@
 #ifndef SRC_BASE_CODE_NAME_H
 #define SRC_BASE_CODE_NAME_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /*
@@ -10,5 +11,7 @@
  * Returns `out`.
  */
 const char *code_name_shorten(char *out, size_t size, const char *text, int cells);
+/* Whether two frames are of one function, at whatever line. */
+bool code_name_same_function(const char *a, const char *b);
 
 #endif

@@ -116,6 +116,11 @@ struct cgroup_figures host_read_cgroup(const struct host *host)
     return figures;
 }
 
+double host_available_bytes(void)
+{
+    return 1024 * read_figure("/proc", "meminfo", "MemAvailable:");
+}
+
 void host_close(struct host *host)
 {
     free(host->memory_group);

@@ -19,6 +19,8 @@ struct cgroup_figures {
 void host_find_limits(struct host *host, const char *cgroup_root, const char *membership);
 void host_open(struct host *host, pid_t pid);
 struct cgroup_figures host_read_cgroup(const struct host *host);
+/* What the machine has left for new allocations, or NAN. */
+double host_available_bytes(void);
 void host_close(struct host *host);
 
 #endif

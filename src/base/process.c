@@ -25,6 +25,7 @@ bool process_read(pid_t pid, struct process *process)
         .state = status.state,
         .rss_bytes = status.rss_bytes,
         .swap_bytes = status.swap_bytes,
+        .anonymous_bytes = status.anonymous_bytes,
     };
     return true;
 }

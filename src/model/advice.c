@@ -51,6 +51,14 @@ const struct advice *advice_find(const struct advice_list *list, const char *rul
     return NULL;
 }
 
+bool advice_finds_growth(const struct advice_list *list)
+{
+    FOR_ADVICE (piece, list)
+        if (piece->finds_growth)
+            return true;
+    return false;
+}
+
 struct advice_list advice_copy(const struct advice_list *list)
 {
     struct advice_list copy = {0};

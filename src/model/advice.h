@@ -11,6 +11,9 @@ struct advice {
     char *evidence, *meaning, *remedy;
     const struct row *culprit; /* the row that it names, as it was then; or NULL */
     bool predates_watch;       /* its evidence goes back to before the first sample */
+    bool provisional;          /* if it ends, it was a false alarm, and a report leaves it out */
+    bool finds_growth;         /* it is about memory that keeps growing */
+    bool offers_memory;        /* its remedy gives the program more memory */
     /* In a report: since when it held, and until when if not to the end. Otherwise 0. */
     int64_t first_seen_ms, last_seen_ms;
 };
@@ -26,6 +29,7 @@ struct advice *advice_append(struct advice_list *list, const struct advice *piec
 void advice_remove(struct advice_list *list, const char *rule);
 /* NULL if that rule has not fired. */
 const struct advice *advice_find(const struct advice_list *list, const char *rule);
+bool advice_finds_growth(const struct advice_list *list);
 struct advice_list advice_copy(const struct advice_list *list);
 void advice_clear(struct advice_list *list);
 

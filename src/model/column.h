@@ -12,6 +12,7 @@
     X(COL_ALLOCATED_BYTES, "allocated_bytes") \
     X(COL_ALLOCATED_BYTES_PER_S, "allocated_bytes_per_s") \
     X(COL_AT_NS, "at_ns") \
+    X(COL_AVAILABLE_BYTES, "available_bytes") \
     X(COL_CAUSED_WAIT_NS, "caused_wait_ns") \
     X(COL_CAUSED_WAIT_NS_PER_S, "caused_wait_ns_per_s") \
     X(COL_CLASS, "class") \
@@ -72,6 +73,7 @@
     X(COL_PAUSE_P99_NS, "pause_p99_ns") \
     X(COL_PID, "pid") \
     X(COL_PPID, "ppid") \
+    X(COL_PRIVATE_BYTES, "private_bytes") \
     X(COL_REASON, "reason") \
     X(COL_RECLAIMED_BYTES, "reclaimed_bytes") \
     X(COL_RECLAIMED_BYTES_PER_S, "reclaimed_bytes_per_s") \

@@ -42,6 +42,8 @@ static const struct column host[] = {
     {COLUMN(COL_THROTTLED_NS, "THROTTLED", UNIT_NS, COUNTER, 1, "Time for which that quota held it back")},
     {COLUMN(COL_MONOTONIC_NS, "CLOCK", UNIT_NS, GAUGE, PRIORITY_HIDDEN, "The monotonic clock by which these figures are timed"), .appended = true},
     {COLUMN(COL_HOST_PID, "PID", UNIT_ID, GAUGE, PRIORITY_HIDDEN, "Its pid on this host, if it is in another pid namespace"), .appended = true},
+    {COLUMN(COL_PRIVATE_BYTES, "PRIVATE", UNIT_BYTES, GAUGE, 1, "Memory of its own, resident or swapped out: no files and no shared memory"), .appended = true},
+    {COLUMN(COL_AVAILABLE_BYTES, "AVAILABLE", UNIT_BYTES, GAUGE, 1, "Memory that the machine has left, to 16 MiB"), .appended = true},
 };
 
 static const struct column gauges[] = {

@@ -193,6 +193,18 @@ void wire_to_selections(const json_t *array, struct schema *schema, struct selec
     }
 }
 
+#define ADVICE_FLAG(name)                                                                          \
+    {                                                                                              \
+        .key = #name, .offset = offsetof(struct advice, name)                                      \
+    }
+
+/* Each is left out unless it is true. */
+static const struct {
+    const char *key;
+    size_t offset;
+} advice_flags[] = {ADVICE_FLAG(predates_watch), ADVICE_FLAG(provisional),
+                    ADVICE_FLAG(finds_growth), ADVICE_FLAG(offers_memory)};
+
 struct advice_list wire_to_advice(const json_t *array, const struct schema *schema)
 {
     struct advice_list list = {0};
@@ -208,7 +220,9 @@ struct advice_list wire_to_advice(const json_t *array, const struct schema *sche
         }
         const json_t *culprit = json_object_get(object, "culprit");
         const struct table *table = named_table(culprit, schema);
-        piece.predates_watch = wire_flag(object, "predates_watch");
+        for (size_t k = 0; k < LENGTH(advice_flags); k++)
+            *(bool *)((char *)&piece + advice_flags[k].offset) =
+                wire_flag(object, advice_flags[k].key);
         piece.culprit = table ? wire_to_row(table, json_object_get(culprit, "row"), NULL) : NULL;
         advice_append(&list, &piece);
         row_release(piece.culprit);
@@ -342,12 +356,15 @@ json_t *wire_of_piece(const struct advice *piece)
     if (culprit)
         json_object_set_new(culprit, "row", wire_of_row(piece->culprit));
     /* "rule" comes first: recordings are skimmed for it. */
-    return must(json_pack(
-        "{so so so so so so* so* so* so*}", "rule", wire_of_text(piece->rule), "summary",
+    json_t *object = must(json_pack(
+        "{so so so so so so* so* so*}", "rule", wire_of_text(piece->rule), "summary",
         wire_of_text(piece->summary), "evidence", wire_of_text(piece->evidence), "meaning",
         wire_of_text(piece->meaning), "remedy", wire_of_text(piece->remedy), "culprit", culprit,
-        "predates_watch", piece->predates_watch ? json_true() : NULL, "first_seen",
-        of_time(piece->first_seen_ms), "last_seen", of_time(piece->last_seen_ms)));
+        "first_seen", of_time(piece->first_seen_ms), "last_seen", of_time(piece->last_seen_ms)));
+    for (size_t i = 0; i < LENGTH(advice_flags); i++)
+        if (*(const bool *)((const char *)piece + advice_flags[i].offset))
+            json_object_set_new(object, advice_flags[i].key, json_true());
+    return object;
 }
 
 json_t *wire_of_advice(const struct advice_list *advice)

@@ -33,6 +33,10 @@ struct row *host_row(const struct host *host)
     set_known(row, COL_MONOTONIC_NS, monotonic_ns());
     set_known(row, COL_RSS_BYTES, (double)process.rss_bytes);
     set_known(row, COL_SWAP_BYTES, (double)process.swap_bytes);
+    if (process.anonymous_bytes >= 0)
+        set_known(row, COL_PRIVATE_BYTES, (double)(process.anonymous_bytes + process.swap_bytes));
+    /* Rounded, it seldom changes, which keeps a recording small. */
+    set_known(row, COL_AVAILABLE_BYTES, floor(host_available_bytes() / 0x1p24) * 0x1p24);
     set_known(row, COL_AGE_NS, floor((double)process_age_ns(host->pid) / 1e9) * 1e9);
 
     struct cgroup_figures cgroup = host_read_cgroup(host);

@@ -247,6 +247,7 @@ const struct rule_set jvm_rules = {
     .keys = keys,
     .key_count = LENGTH(keys),
     .explicit_gc = &explicit_gc,
+    .reserves_heap = true,
     .say_more_heap = say_more_heap,
     .say_how_to_find_leak = say_how_to_find_leak,
 };
