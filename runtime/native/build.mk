@@ -25,7 +25,7 @@ $(NATIVE_SERVER): $(call objects,$(NATIVE_SERVER_SOURCES)) $(OUTSIDE) $(PROBE)
 # The workloads stand for other people's programs, so they are built plainly, with no sanitizer.
 NATIVE_PROGRAMS := locks transparency steady boehm host embedder cache_load named-O0 named-O2 \
     named-odd named-stripped named-split locks-static locks-asan boehm.so embedder.so embedder-shared \
-    lock_order-tsan collect-unthreaded
+    lock_order-tsan collect-unthreaded holders waits heap
 TEST_NEEDS += $(addprefix $(NATIVE_WORKLOADS)/,$(NATIVE_PROGRAMS))
 BENCH_NEEDS += $(NATIVE_WORKLOADS)/speed $(NATIVE_WORKLOADS)/speed-libgctop
 
@@ -56,6 +56,9 @@ $(NATIVE_WORKLOADS)/embedder: private NATIVE_EXTRA = $(SANITIZERS) -s
 $(NATIVE_WORKLOADS)/embedder.so: $(B)/lib/libgctop.so
 $(NATIVE_WORKLOADS)/embedder.so: private NATIVE_EXTRA = $(NATIVE_SHARED_PROBE)
 
+$(NATIVE_WORKLOADS)/heap: $(NATIVE_FROM)/heap.cc
+	@mkdir -p $(@D)
+	$(CXX) -std=c++17 -Wall -O2 -g -pthread -o $@ $<
 $(NATIVE_WORKLOADS)/named-O%: $(NATIVE_FROM)/named.cc
 	@mkdir -p $(@D)
 	$(CXX) -std=c++17 -Wall -O$* -g -pthread -o $@ $<
@@ -72,10 +75,11 @@ LINT_GOALS += lint-native
 .PHONY: lint-native
 lint-native:
 	@mkdir -p $(B)/obj
-	clang-tidy --quiet $(NATIVE_FROM)/named.cc -- -std=c++17 -fno-caret-diagnostics
+	clang-tidy --quiet $(NATIVE_FROM)/*.cc -- -std=c++17 -fno-caret-diagnostics
 	javac -Xlint:all -Werror -d $(B)/obj $(NATIVE_FROM)/Kept.java
 	! guile-3.0 -c '(compile-file "$(NATIVE_FROM)/collect.scm" #:warning-level 3 #:output-file "$(B)/obj/collect.go")' 2>&1 | grep .
 
 # The fuzzer has a files_open of its own, so that it opens no path that it has made up.
-$(B)/fuzz/native: $(PROBE_SOURCES) $(call sources,runtime/native/server/tables) $(OUTSIDE_SOURCES)
+$(B)/fuzz/native: $(PROBE_SOURCES) $(OUTSIDE_SOURCES) \
+    $(filter-out %/files.c,$(call sources,runtime/native/server/tables runtime/native/server/names))
 $(B)/fuzz/native: FUZZ_LIBS = $(OUTSIDE_LIBS)

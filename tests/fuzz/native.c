@@ -8,8 +8,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "runtime/native/server/files.h"
-#include "runtime/native/server/tables/view.h"
+#include "runtime/native/server/names/files.h"
+#include "runtime/native/server/tables/snapshot.h"
 #include "runtime/probe/server/report.h"
 
 enum { SLOTS = 16, AREA_BYTES = 256 + 16 };

@@ -39,8 +39,8 @@ static void receive(void *context, struct ucred sender, int region_fd)
     for (size_t i = 0; i < tree->count; i++)
         tree->processes[i].has_had_children = true;
     if (region_fd >= 0 && tree->count < MAX_PROCESSES)
-        tree->count += watched_process_open(&tree->processes[tree->count], sender,
-                                            sender.pid == tree->launch.command, region_fd);
+        tree->count +=
+            watched_process_open(&tree->processes[tree->count], sender, &tree->launch, region_fd);
     tree->found_none = false;
 }
 

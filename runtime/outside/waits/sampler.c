@@ -122,15 +122,15 @@ static void add_to_waits(struct wait_sampler *sampler, const struct sampled_thre
     char name[2 * MAX_TEXT_BYTES];
     const struct sampled_lock *lock = thread->lock;
     wait_table_add(&sampler->waits,
-                   &(struct wait_sample){.stack = thread->wait.stack,
-                                         .kind = thread->is_parked ? WAIT_IDLE : thread->wait.kind,
-                                         .waiting_on = lock ? sampled_lock_name(lock, name)
-                                                            : thread->wait.what,
-                                         .thread = thread->stat.name,
-                                         .lock_class = lock ? lock->lock_class : NULL,
-                                         .lock_id = lock ? lock->id : NULL,
-                                         .threads = threads,
-                                         .wait_ns = wait_ns});
+                   &(struct wait_sample){
+                       .stack = thread->wait.stack,
+                       .kind = thread->is_parked ? WAIT_IDLE : thread->wait.kind,
+                       .waiting_on = lock ? sampled_lock_name(lock, name) : thread->wait.what,
+                       .thread = thread->stat.name,
+                       .lock_class = lock ? lock->lock_class : thread->wait.lock_class,
+                       .lock_id = lock ? lock->id : thread->wait.lock_id,
+                       .threads = threads,
+                       .wait_ns = wait_ns});
 }
 
 static void charge(struct wait_sampler *sampler, struct sampled_thread *thread)

@@ -25,6 +25,7 @@ struct thread_wait {
 
     /* Leaves a lock wait out of the locks, holders and deadlocks, which count it elsewhere. */
     bool counted_elsewhere;
+    const char *lock_id; /* for such a wait, with `lock_class`; or NULL */
 };
 
 /* Fills in the rest from `tid` and `call`. `place` may be NULL. */

@@ -19,8 +19,8 @@ static void forget_tid(void)
 
 __attribute__((constructor)) static void check_fast_path(void)
 {
-    has_fast_path =
-        mutex_fast_path_is_exact(pthread_mutex_lock) && pthread_atfork(NULL, NULL, forget_tid) == 0;
+    has_fast_path = mutex_fast_path_is_exact(pthread_mutex_lock, pthread_mutex_unlock) &&
+                    pthread_atfork(NULL, NULL, forget_tid) == 0;
 }
 
 void gctop_lock_taken(gctop_lock *lock)

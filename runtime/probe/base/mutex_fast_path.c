@@ -13,21 +13,21 @@ static bool is_in_libc(void *function)
            found.dlfo_link_map == libc.dlfo_link_map;
 }
 
-bool mutex_fast_path_is_exact(int (*lock)(pthread_mutex_t *))
+bool mutex_fast_path_is_exact(int (*lock)(pthread_mutex_t *), int (*unlock)(pthread_mutex_t *))
 {
     pthread_mutex_t theirs = PTHREAD_MUTEX_INITIALIZER, ours = PTHREAD_MUTEX_INITIALIZER;
-    if (!is_in_libc(lock) || !is_in_libc(pthread_mutex_unlock) || lock(&theirs) != 0)
+    if (!is_in_libc(lock) || !is_in_libc(unlock) || lock(&theirs) != 0)
         return false;
     bool exact = mutex_fast_lock(&ours, gettid()) &&
                  memcmp(theirs.__size, ours.__size, sizeof ours.__size) == 0;
-    pthread_mutex_unlock(&theirs);
+    unlock(&theirs);
     return exact && mutex_fast_unlock(&ours) &&
            memcmp(theirs.__size, ours.__size, sizeof ours.__size) == 0;
 }
 #else
-bool mutex_fast_path_is_exact(int (*lock)(pthread_mutex_t *))
+bool mutex_fast_path_is_exact(int (*lock)(pthread_mutex_t *), int (*unlock)(pthread_mutex_t *))
 {
-    (void)lock;
+    (void)lock, (void)unlock;
     return false;
 }
 #endif

@@ -11,10 +11,10 @@
 #include <sys/types.h>
 
 /*
- * Whether `lock` is glibc's own, with no sanitizer or preloaded library in front, and leaves a
+ * Whether these are glibc's own, with no sanitizer or preloaded library in front, and leave a
  * mutex byte for byte as the fast path does.
  */
-bool mutex_fast_path_is_exact(int (*lock)(pthread_mutex_t *));
+bool mutex_fast_path_is_exact(int (*lock)(pthread_mutex_t *), int (*unlock)(pthread_mutex_t *));
 
 #ifdef DLFO_STRUCT_HAS_EH_DBASE /* glibc 2.35 */
 #include <sys/single_threaded.h>

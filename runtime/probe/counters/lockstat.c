@@ -87,6 +87,11 @@ uint64_t lockstat_wait_end(struct lock_counts *counts, struct lock_history *hist
     return wait_ns;
 }
 
+void lockstat_wait_cancel(struct lock_counts *counts, uint64_t began_ns)
+{
+    atomic_fetch_sub(&counts->pending, pending_entry(began_ns));
+}
+
 void lockstat_waited(struct lock_counts *counts, struct lock_history *history, uint64_t site,
                      uint64_t wait_ns)
 {

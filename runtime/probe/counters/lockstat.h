@@ -36,6 +36,8 @@ void lockstat_wait_began(struct lock_counts *counts, uint64_t began_ns);
 /* Returns the length of the wait. */
 uint64_t lockstat_wait_end(struct lock_counts *counts, struct lock_history *history, uint64_t site,
                            uint64_t began_ns);
+/* Forgets a wait in progress that has turned out to be no contention. */
+void lockstat_wait_cancel(struct lock_counts *counts, uint64_t began_ns);
 /* For a collision and wait that were timed by other means. */
 void lockstat_waited(struct lock_counts *counts, struct lock_history *history, uint64_t site,
                      uint64_t wait_ns);

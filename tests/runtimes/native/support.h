@@ -35,16 +35,45 @@ static inline json_t *snapshot_when_ready(struct child *child)
     return client_poll(connect_when_ready(child), "{}");
 }
 
-/* The first class whose name starts so; the test fails if there is none. */
-static inline json_t *class_from(json_t *snapshot, const char *start)
+static inline bool starts_with(json_t *row, const char *key, const char *start)
+{
+    const char *text = json_string_value(at(row, key));
+    return text && strncmp(text, start, strlen(start)) == 0;
+}
+
+/* The first row whose text starts so; the test fails if there is none. */
+static inline json_t *row_from(json_t *snapshot, const char *table, const char *key,
+                               const char *start)
 {
     size_t index;
     json_t *row;
-    json_array_foreach (at(snapshot, "lock_classes"), index, row)
-        if (strncmp(string_at(row, "class"), start, strlen(start)) == 0)
+    json_array_foreach (at(snapshot, table), index, row)
+        if (starts_with(row, key, start))
             return row;
-    fail_msg("no class starts with %s", start);
+    fail_msg("no %s starts with %s in %s", key, start, json_dumps(at(snapshot, table), 0));
     return NULL;
+}
+
+static inline json_t *class_from(json_t *snapshot, const char *start)
+{
+    return row_from(snapshot, "lock_classes", "class", start);
+}
+
+/* Over the rows whose site starts so. */
+static inline double sum_from(json_t *snapshot, const char *table, const char *site,
+                              const char *field)
+{
+    size_t index;
+    json_t *row;
+    double sum = 0;
+    json_array_foreach (at(snapshot, table), index, row)
+        sum += starts_with(row, "site", site) ? json_number_value(at(row, field)) : 0;
+    return sum;
+}
+
+static inline const char *stack_text(json_t *row)
+{
+    return test_defer(free, json_dumps(at(row, "stack"), 0));
 }
 
 static inline void expect_final(struct client *client)

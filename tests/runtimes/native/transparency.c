@@ -168,7 +168,8 @@ static void the_agent_links_libc_alone_and_exports_only_its_entry_points(void **
 {
     const char *agent = built("lib/gctop/libgctop-native.so");
     const char *script = "nm -Dg --defined-only \"$0\" | grep -Ev ' "
-                         "(pthread_|mtx_|gctop_native_|bind$)|GCTOP_HIDDEN'; "
+                         "(pthread_|mtx_|cnd_|sem_|gctop_native_|(bind|prctl|free)$)|"
+                         "(alloc|memalign)$|GCTOP_HIDDEN|A GLIBC'; "
                          "readelf -d \"$0\" | grep NEEDED | grep -Ev 'libc.so|ld-linux'; "
                          "nm -D \"$0\" | grep -c ' T pthread_mutex_lock$'";
     assert_string_equal(RUN("sh", "-c", script, agent).out, "1\n");

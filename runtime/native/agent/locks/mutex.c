@@ -1,12 +1,10 @@
 /* pthread and C11 mutexes. Each is tried first, and the clock is read only after a collision. */
 #include <unistd.h>
 
+#include "runtime/native/agent/locks/holds.h"
 #include "runtime/native/agent/locks/waits.h"
 #include "runtime/native/agent/process/real.h"
 #include "runtime/probe/base/mutex_fast_path.h"
-
-/* Bits of glibc's __kind. */
-enum { KIND_ROBUST = 0x10, KIND_PRIORITY_PROTECT = 0x40 };
 
 /* This thread's id if it may take the fast path; 0 if it may not, or has not asked yet. */
 static THREAD_LOCAL pid_t fast_path_tid;
@@ -19,16 +17,15 @@ static void forget_tid(void)
 
 __attribute__((constructor)) static void check_fast_path(void)
 {
-    if (!real.pthread_mutex_lock)
-        real_resolve();
-    has_fast_path = !tracker_stood_down && mutex_fast_path_is_exact(real.pthread_mutex_lock) &&
+    has_fast_path = tracker_is_wanted() &&
+                    mutex_fast_path_is_exact(real.pthread_mutex_lock, real.pthread_mutex_unlock) &&
                     pthread_atfork(NULL, NULL, forget_tid) == 0;
 }
 
 static void note_thread(void)
 {
     struct tracker *tracker = tracker_get();
-    fast_path_tid = gettid();
+    fast_path_tid = has_fast_path ? gettid() : 0;
     if (tracker)
         tracker_note_thread(tracker->region);
 }
@@ -62,7 +59,7 @@ __attribute__((noinline)) static int take(pthread_mutex_t *mutex, const struct d
     struct region_lock *slot = slots_get(mutex, slots_mutex_mark(mutex));
     if (!slot)
         return block(mutex, deadline);
-    if (!fast_path_tid && has_fast_path)
+    if (!fast_path_tid)
         note_thread();
     bool tries = may_try(mutex) && waits_deadline_is_valid(deadline);
     int result = tries ? real.pthread_mutex_trylock(mutex) : looks_taken(mutex) ? EBUSY : EAGAIN;
@@ -88,10 +85,40 @@ static inline bool take_quickly(struct tracker *tracker, pthread_mutex_t *mutex)
 
 EXPORT int pthread_mutex_lock(pthread_mutex_t *mutex)
 {
+    holds_note_take(mutex, CALLER);
     struct tracker *tracker = tracker_current;
     if (__builtin_expect(tracker && take_quickly(tracker, mutex), true))
         return 0;
     return tracker_stood_down ? real.pthread_mutex_lock(mutex) : take(mutex, NULL);
+}
+
+static inline bool release_quickly(pthread_mutex_t *mutex)
+{
+    if (!fast_path_tid || __atomic_load_n(&mutex->__data.__lock, __ATOMIC_RELAXED) != 1)
+        return false;
+    /* With one thread, glibc's own needs no atomic instruction. */
+    return !__libc_single_threaded && mutex_fast_unlock(mutex);
+}
+
+__attribute__((noinline)) static int release_to_waiters(pthread_mutex_t *mutex)
+{
+    struct hold hold = holds_end(mutex);
+    int result = real.pthread_mutex_unlock(mutex);
+    holds_charge(&hold, mutex);
+    return result;
+}
+
+__attribute__((noinline)) static int release(pthread_mutex_t *mutex)
+{
+    real_require();
+    if (tracker_stood_down || !mutex_may_have_waiters(mutex))
+        return real.pthread_mutex_unlock(mutex);
+    return release_to_waiters(mutex);
+}
+
+EXPORT int pthread_mutex_unlock(pthread_mutex_t *mutex)
+{
+    return __builtin_expect(release_quickly(mutex), true) ? 0 : release(mutex);
 }
 
 static inline int try(pthread_mutex_t *mutex)
@@ -103,12 +130,14 @@ static inline int try(pthread_mutex_t *mutex)
 EXPORT int pthread_mutex_trylock(pthread_mutex_t *mutex)
 {
     PASS_ON_IF_STOOD_DOWN(pthread_mutex_trylock, mutex);
+    holds_note_take(mutex, CALLER);
     return try(mutex);
 }
 
 EXPORT int pthread_mutex_timedlock(pthread_mutex_t *mutex, const struct timespec *time)
 {
     PASS_ON_IF_STOOD_DOWN(pthread_mutex_timedlock, mutex, time);
+    holds_note_take(mutex, CALLER);
     return take(mutex, &(struct deadline){.time = time, .clock = CLOCK_REALTIME});
 }
 
@@ -116,6 +145,7 @@ EXPORT int pthread_mutex_clocklock(pthread_mutex_t *mutex, clockid_t clock,
                                    const struct timespec *time)
 {
     PASS_ON_IF_STOOD_DOWN(pthread_mutex_clocklock, mutex, clock, time);
+    holds_note_take(mutex, CALLER);
     return take(mutex, &(struct deadline){.time = time, .clock = clock, .names_clock = true});
 }
 
@@ -160,21 +190,30 @@ static int c11_result(int result)
 EXPORT int mtx_lock(mtx_t *mutex)
 {
     PASS_ON_IF_STOOD_DOWN(mtx_lock, mutex);
+    holds_note_take(mutex, CALLER);
     struct tracker *tracker = tracker_current;
     if (tracker && take_quickly(tracker, (pthread_mutex_t *)mutex))
         return thrd_success;
     return c11_result(take((pthread_mutex_t *)mutex, NULL));
 }
 
+EXPORT int mtx_unlock(mtx_t *mutex)
+{
+    PASS_ON_IF_STOOD_DOWN(mtx_unlock, mutex);
+    return c11_result(pthread_mutex_unlock((pthread_mutex_t *)mutex));
+}
+
 EXPORT int mtx_trylock(mtx_t *mutex)
 {
     PASS_ON_IF_STOOD_DOWN(mtx_trylock, mutex);
+    holds_note_take(mutex, CALLER);
     return c11_result(try((pthread_mutex_t *)mutex));
 }
 
 EXPORT int mtx_timedlock(mtx_t *mutex, const struct timespec *time)
 {
     PASS_ON_IF_STOOD_DOWN(mtx_timedlock, mutex, time);
+    holds_note_take(mutex, CALLER);
     return c11_result(
         take((pthread_mutex_t *)mutex, &(struct deadline){.time = time, .clock = CLOCK_REALTIME}));
 }

@@ -50,6 +50,7 @@ static void fold_into_origin(struct region *region, struct region_lock *slot)
     if (total)
         lockstat_fold_history(total, &region->histories[slot->history]);
     memset(&region->histories[slot->history], 0, sizeof *total);
+    memset(&region->contentions[slot->history], 0, sizeof *region->contentions);
 }
 
 static bool take_over(struct region *region, struct region_lock *slot, uint64_t address,
@@ -187,7 +188,10 @@ void slots_initialised(struct tracker *tracker, const void *lock, uintptr_t *mar
 {
     /* The lock that was here before may have been freed without being destroyed. */
     slots_destroyed(tracker, lock);
-    add(tracker, lock, mark, sites_origin(tracker));
+    uint16_t origin = sites_origin(tracker);
+    if (!tracker->region->sites[origin].initialises)
+        tracker->region->sites[origin].initialises = true;
+    add(tracker, lock, mark, origin);
 }
 
 void slots_destroyed(struct tracker *tracker, const void *lock)

@@ -5,8 +5,7 @@
 #ifndef NATIVE_SLOTS_H
 #define NATIVE_SLOTS_H
 
-#include <pthread.h>
-
+#include "runtime/native/agent/locks/mutex_state.h"
 #include "runtime/native/agent/process/tracker.h"
 
 /* No lock is under 32 bytes. Neighbours get neighbouring buckets, and so touch few pages. */
@@ -23,7 +22,6 @@ static inline size_t slots_bucket(const void *lock)
  */
 static inline uintptr_t *slots_mutex_mark(pthread_mutex_t *mutex)
 {
-    enum { KIND_ROBUST = 0x10, KIND_SHARED = 0x80 };
     return mutex->__data.__kind & (KIND_ROBUST | KIND_SHARED)
                ? NULL
                : (uintptr_t *)&mutex->__data.__list.__next;

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "runtime/native/agent/locks/holds.h"
 #include "runtime/native/agent/process/own_memory.h"
 #include "runtime/native/agent/stacks/sites.h"
 
@@ -126,7 +127,6 @@ static void show_wait(struct tracker *tracker, const struct wait *wait, const in
     atomic_store_explicit(&thread->site, wait->site, memory_order_relaxed);
     atomic_store_explicit(&thread->timed, timed, memory_order_relaxed);
     count_set(&thread->owner_address, (uintptr_t)owner);
-    lockstat_wait_began(&thread->counts, wait->began_ns);
     thread->began_ns = wait->began_ns;
     atomic_store_explicit(&thread->holder, __atomic_load_n(owner, __ATOMIC_SEQ_CST),
                           memory_order_relaxed);
@@ -144,11 +144,23 @@ struct wait waits_begin(struct region_lock *slot, const int *owner, bool timed)
                         .history = slots_history(tracker->region, slot),
                         .thread = own_record(tracker),
                         .site = sites_here(tracker)};
-    wait.top_site = region_top_site(tracker->region, wait.site);
-    wait.began_ns = lockstat_wait_begin(&slot->counts, wait.history, wait.top_site);
     /* A signal handler can wait within a wait. */
     if (wait.thread && count_get(&wait.thread->began_ns))
         wait.thread = NULL;
+    bool is_parked = wait.thread && slot->history &&
+                     tracker->region->contentions[slot->history].parked_tid == wait.thread->tid;
+    if (is_parked) {
+        count_add(&slot->counts.collisions, 1);
+        wait.began_ns = clock_now_ns();
+    } else {
+        holds_note_wait(tracker->region, slot);
+        wait.top_site = region_top_site(tracker->region, wait.site);
+        wait.began_ns = lockstat_wait_begin(&slot->counts, wait.history, wait.top_site);
+    }
+    if (wait.thread && !is_parked) {
+        lockstat_wait_began(&wait.thread->counts, wait.began_ns);
+        count_set(&wait.thread->counted_ns, wait.began_ns);
+    }
     if (wait.thread)
         show_wait(tracker, &wait, owner, timed);
     errno = saved_errno;
@@ -159,6 +171,9 @@ void waits_end(const struct wait *wait)
 {
     if (wait->thread) {
         atomic_store_explicit(&wait->thread->began_ns, 0, memory_order_release);
+        /* The wait of a parked thread was never counted, or the server has taken it back. */
+        if (!atomic_exchange(&wait->thread->counted_ns, 0))
+            return;
         lockstat_wait_end(&wait->thread->counts, NULL, 0, wait->began_ns);
     }
     if (wait->slot)

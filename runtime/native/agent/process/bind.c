@@ -2,7 +2,6 @@
  * A program may speak the protocol itself, in any language. It shows that by binding PID.sock, the
  * very name that our server holds for it, so this agent gives way first.
  */
-#include <dlfcn.h>
 #include <errno.h>
 #include <stddef.h>
 #include <string.h>
@@ -12,14 +11,6 @@
 
 #include "runtime/native/agent/process/real.h"
 #include "runtime/native/agent/process/tracker.h"
-
-static __typeof__(bind) *real_bind;
-
-/* Early, as bind may be called where dlsym may not: in a signal handler, or after a fork. */
-__attribute__((constructor)) static void resolve(void)
-{
-    real_bind = dlsym(RTLD_NEXT, "bind");
-}
 
 static bool is_own_socket(const struct sockaddr_un *address, socklen_t size)
 {
@@ -39,15 +30,14 @@ static bool is_own_socket(const struct sockaddr_un *address, socklen_t size)
 
 EXPORT int bind(int fd, __CONST_SOCKADDR_ARG address, socklen_t size)
 {
-    if (!real_bind)
-        resolve();
+    real_require();
     int saved_errno = errno;
     /* The kernel checks the address first, so that a bad pointer is still EFAULT. */
-    int result = real_bind(fd, address, size), error = errno;
+    int result = real.bind(fd, address, size), error = errno;
     if ((result == 0 || error == EADDRINUSE) && is_own_socket(address.__sockaddr_un__, size) &&
         gctop_native_give_way() && result != 0) {
         errno = saved_errno;
-        return real_bind(fd, address, size);
+        return real.bind(fd, address, size);
     }
     errno = error;
     return result;

@@ -13,6 +13,7 @@
 #include "runtime/common/stand_down.h"
 #include "runtime/native/agent/process/channel.h"
 #include "runtime/native/agent/process/exclusions.h"
+#include "runtime/native/agent/process/private_memory.h"
 #include "runtime/native/agent/process/real.h"
 
 enum { GROWTH_SLOTS = 1024, SLOTS_UNDER_A_LIMIT = 1 << 16 };
@@ -30,6 +31,7 @@ atomic_bool tracker_stood_down;
 static atomic_bool configured;
 static struct launch launch;
 static size_t max_locks; /* GCTOP_MAX_LOCKS, or 0 */
+static enum allocator allocator;
 static bool must_populate;
 /* Still set in the child of a fork, which has to let go of its parent's. */
 static struct region *_Atomic latest_region;
@@ -71,7 +73,7 @@ static void stand_down(const char *reason)
 
 static void configure(void)
 {
-    real_resolve();
+    real_require();
     const char *chosen = getenv("GCTOP_MAX_LOCKS");
     size_t locks = chosen ? strtoul(chosen, NULL, 10) : 0;
     max_locks = locks < REGION_LOCKS ? locks : 0;
@@ -86,23 +88,11 @@ static void configure(void)
     /* The program that this one replaced may have been served. */
     if (is_launched && tracker_stood_down)
         channel_withdraw(&launch, getpid() == launch.command);
+    else if (!tracker_stood_down)
+        allocator = exclusions_checks_memory()    ? ALLOCATOR_CHECKED
+                    : exclusions_has_own_malloc() ? ALLOCATOR_BYPASSES
+                                                  : ALLOCATOR_HOOKED;
     configured = true;
-}
-
-static struct tracker *map_tracker(void)
-{
-    struct tracker *winner = NULL;
-    struct tracker *tracker = mmap(NULL, sizeof *tracker, PROT_READ | PROT_WRITE,
-                                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (tracker == MAP_FAILED)
-        return NULL;
-    madvise(tracker, sizeof *tracker, MADV_NOHUGEPAGE);
-    madvise(tracker, sizeof *tracker, MADV_DONTDUMP);
-    if (madvise(tracker, sizeof *tracker, MADV_WIPEONFORK) == 0 &&
-        atomic_compare_exchange_strong(&tracker_current, &winner, tracker))
-        return tracker;
-    munmap(tracker, sizeof *tracker);
-    return winner;
 }
 
 /* A memfd lies on no filesystem that could fill up or write it back, and leaves no file behind. */
@@ -149,6 +139,7 @@ static struct region *map_region(int fd, struct capacity capacity)
     region->started_ns = clock_now_ns();
     region->limited_by = capacity.limited_by;
     region->lock_slots = capacity.slots;
+    region->sampling.allocator = allocator;
     region->pid = getpid();
     region->sites_used = OTHER_SITES;
     procfs_title(region->pid, region->title, sizeof region->title);
@@ -206,9 +197,9 @@ static void run_guarded(void (*step)(void))
 
 static void start_counting(void)
 {
-    struct tracker *tracker = tracker_current;
-    if (!tracker)
-        tracker = map_tracker();
+    static void *_Atomic mapped;
+    struct tracker *tracker = private_memory_once(&mapped, sizeof *tracker);
+    tracker_current = tracker;
     const char *why = tracker ? give_region(tracker) : NO_MEMORY;
     if (why)
         stand_down(why);
@@ -220,12 +211,10 @@ struct tracker *tracker_start(void)
         return NULL;
     /* A function in .preinit_array runs before libc has an environment. */
     if (!configured && !environ) {
-        real_resolve();
+        real_require();
         return NULL;
     }
-    if (!configured)
-        run_guarded(configure);
-    if (!tracker_stood_down)
+    if (tracker_is_wanted())
         run_guarded(start_counting);
     return tracker_stood_down ? NULL : tracker_current;
 }
@@ -256,12 +245,17 @@ struct region_lock *tracker_claim_lock(struct tracker *tracker)
     return slot ? &region->locks[slot] : NULL;
 }
 
-/* The command itself is a target even if it never takes a lock. */
-__attribute__((constructor)) static void load(void)
+bool tracker_is_wanted(void)
 {
     if (!configured)
         run_guarded(configure);
-    if (!tracker_stood_down && getpid() == launch.command)
+    return !tracker_stood_down;
+}
+
+/* The command itself is a target even if it never takes a lock. */
+__attribute__((constructor)) static void load(void)
+{
+    if (tracker_is_wanted() && getpid() == launch.command)
         tracker_get();
 }
 
@@ -273,9 +267,7 @@ static void give_way(void)
 
 EXPORT bool gctop_native_give_way(void)
 {
-    if (!configured)
-        run_guarded(configure);
-    if (!tracker_stood_down && !launch.alone)
+    if (tracker_is_wanted() && !launch.alone)
         run_guarded(give_way);
     return !launch.alone || !tracker_get();
 }

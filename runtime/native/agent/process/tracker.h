@@ -8,10 +8,10 @@
 #ifndef NATIVE_TRACKER_H
 #define NATIVE_TRACKER_H
 
+#include "runtime/native/agent/process/real.h"
 #include "runtime/native/region.h"
 
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
-#define HIDDEN __attribute__((visibility("hidden")))
 
 enum { BUCKETS = 1 << 20, THREAD_HINTS = 1 << 15, DROPPED_BITS = 1 << 23, UNWIND_RULES = 1 << 14 };
 
@@ -19,6 +19,7 @@ enum { BUCKETS = 1 << 20, THREAD_HINTS = 1 << 15, DROPPED_BITS = 1 << 23, UNWIND
 struct tracker {
     struct region_lock *_Atomic buckets[BUCKETS];
     _Atomic uint16_t site_index[2 * REGION_SITES];
+    _Atomic uint16_t holder_index[2 * REGION_HOLDERS];
     _Atomic uint16_t thread_hints[THREAD_HINTS]; /* by tid */
     count_t dropped[DROPPED_BITS / 64];          /* so that a lock is dropped only once */
     count_t unwind_rules[UNWIND_RULES];
@@ -31,6 +32,15 @@ extern HIDDEN struct tracker *_Atomic tracker_current;
 extern HIDDEN atomic_bool tracker_stood_down;
 
 struct tracker *tracker_start(void);
+/* Whether this process is to be counted, though it may not have begun. */
+bool tracker_is_wanted(void);
+
+/* The tracker if this process has a region already, or NULL. It makes no system call. */
+static inline struct tracker *tracker_if_started(void)
+{
+    struct tracker *tracker = tracker_current;
+    return tracker && tracker->region ? tracker : NULL;
+}
 
 /*
  * The tracker, with a region of this process's own; or NULL if it is not counted. The region is
@@ -38,10 +48,8 @@ struct tracker *tracker_start(void);
  */
 static inline struct tracker *tracker_get(void)
 {
-    struct tracker *tracker = tracker_current;
-    if (tracker && tracker->region)
-        return tracker;
-    return tracker_stood_down ? NULL : tracker_start();
+    struct tracker *tracker = tracker_if_started();
+    return tracker || tracker_stood_down ? tracker : tracker_start();
 }
 
 /* Hands out the next entry of an array, or 0 if it is full. */

@@ -4,6 +4,7 @@
 #include <unwind.h>
 
 #include "runtime/native/agent/process/own_memory.h"
+#include "runtime/native/agent/process/sandbox.h"
 
 /*
  * Without optimisation, four of the standard library's frames can lie between a std::mutex and the
@@ -134,7 +135,7 @@ static inline bool is_on_stack(uintptr_t frame_end)
     char byte;
     if (frame_end <= readable.end)
         return true;
-    if (own_memory_read(&byte, frame_end - 1, 1) == EFAULT)
+    if (!sandbox_is_likely() && own_memory_read(&byte, frame_end - 1, 1) == EFAULT)
         return false;
     readable.end = (frame_end + PAGE_BYTES - 1) & -(uintptr_t)PAGE_BYTES;
     return true;

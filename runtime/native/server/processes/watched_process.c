@@ -10,6 +10,7 @@
 
 #include "runtime/common/maps.h"
 #include "runtime/common/procfs.h"
+#include "runtime/native/server/processes/outside_reader.h"
 
 /* How long a process with one thread must last: the command may be a wrapper, about to exec. */
 enum { COMMAND_GRACE_MS = 100, GRACE_MS = 500, YOUNG_CHECK_MS = 10, CHECK_MS = 500 };
@@ -57,12 +58,14 @@ static void watch_for_exec(struct watched_process *process, ino_t inode)
         close(maps);
 }
 
-bool watched_process_open(struct watched_process *process, struct ucred sender, bool is_command,
-                          int region_fd)
+bool watched_process_open(struct watched_process *process, struct ucred sender,
+                          const struct launch *launch, int region_fd)
 {
     ino_t inode;
-    *process =
-        (struct watched_process){.pid = sender.pid, .uid = sender.uid, .is_command = is_command};
+    *process = (struct watched_process){.pid = sender.pid,
+                                        .uid = sender.uid,
+                                        .is_command = sender.pid == launch->command,
+                                        .is_chosen = launch->alone};
     if (!map_region(process, region_fd, &inode))
         return false;
     process->known_since_ns = clock_now_ns();
@@ -98,8 +101,16 @@ static bool is_wrapper(struct watched_process *process)
     return process->has_had_children;
 }
 
+static bool is_served(const struct watched_process *process)
+{
+    return process->view || process->outside_agent;
+}
+
 static void serve(struct watched_process *process, bool ended)
 {
+    if (!ended && !process->is_chosen &&
+        (process->outside_agent = outside_reader_start(process->pid)))
+        return;
     struct view *view = view_open(process->region, process->lock_slots, process->pid, process->uid);
     if (!view)
         return;
@@ -116,7 +127,7 @@ int watched_process_check(struct watched_process *process)
     uint64_t now_ns = clock_now_ns(), age_ms = (now_ns - process->known_since_ns) / NS_PER_MS;
     bool has_locks = count_get(&process->region->locks_used);
     uint64_t grace_ms = process->is_command && has_locks ? COMMAND_GRACE_MS : GRACE_MS;
-    bool due = !process->view &&
+    bool due = !is_served(process) &&
                (has_something_to_show(process) || (!is_wrapper(process) && age_ms >= grace_ms));
     if (due || now_ns - process->checked_ns >= CHECK_MS / 2 * NS_PER_MS) {
         process->checked_ns = now_ns;
@@ -125,14 +136,16 @@ int watched_process_check(struct watched_process *process)
     }
     if (due)
         serve(process, false);
-    return process->view || age_ms >= grace_ms ? CHECK_MS : YOUNG_CHECK_MS;
+    return is_served(process) || age_ms >= grace_ms ? CHECK_MS : YOUNG_CHECK_MS;
 }
 
 void watched_process_close(struct watched_process *process, bool exited)
 {
     bool is_finished_command =
         process->is_command && exited && !process->replaced && !is_wrapper(process);
-    if (!process->view && server_options_from_environment().monitor &&
+    if (process->outside_agent)
+        outside_reader_stop(process->outside_agent, exited);
+    if (!is_served(process) && server_options_from_environment().monitor &&
         (is_finished_command || has_something_to_show(process)))
         serve(process, true);
     if (process->view) {

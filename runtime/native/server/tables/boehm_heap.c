@@ -1,13 +1,14 @@
-/* Boehm GC's heap, settings and glossary; or, in a program without it, the notes that say so. */
+#include "runtime/native/server/tables/boehm_heap.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "runtime/native/server/tables/view.h"
-
 static const struct gctop_field unmapped = {
-    "boehm.unmapped_bytes", "Unmapped",
-    "Free heap that the collector has given back to the system, as of its latest collection.",
-    GCTOP_BYTES};
+    .key = "boehm.unmapped_bytes",
+    .label = "Unmapped",
+    .help =
+        "Free heap that the collector has given back to the system, as of its latest collection.",
+    .unit = GCTOP_BYTES};
 
 static bool has_collected(const struct view *view)
 {
@@ -85,10 +86,16 @@ void boehm_heap_refresh(struct view *view)
 void boehm_heap_init(struct view *view)
 {
     static const struct gctop_field markers = {
-        "boehm.markers", "Markers", "Threads that mark in parallel; GC_MARKERS sets it."};
+        .key = "boehm.markers",
+        .label = "Markers",
+        .help = "Threads that mark in parallel; GC_MARKERS sets it."};
     static const struct column columns[] = {HEAP_COLUMNS};
     struct metadata *metadata = &view->agent.metadata;
-    view->heaps = (struct table){columns, LENGTH(columns), view, begin, read_heap};
+    view->heaps = (struct table){.columns = columns,
+                                 .column_count = LENGTH(columns),
+                                 .context = view,
+                                 .begin = begin,
+                                 .read = read_heap};
     metadata_add_gauge(metadata, &unmapped);
     metadata_add_gauge(metadata, &markers);
     metadata_define(
@@ -98,5 +105,6 @@ void boehm_heap_init(struct view *view)
     metadata_define(&metadata->glossary, "explicit",
                     "The program asked for it, with GC_gcollect or one of its relatives.");
     metadata_define(&metadata->glossary, "startup", "The collector runs once as it starts.");
+    view->agent.explicit_reason = "explicit";
     boehm_heap_refresh(view);
 }

@@ -1,10 +1,8 @@
-/*
- * The cycles that the agent found as they closed. Each is confirmed here: every one of its threads
- * must still be in the very wait that it was in then, which it cannot leave while the others are.
- */
+#include "runtime/native/server/tables/deadlocks.h"
+
 #include <stdlib.h>
 
-#include "runtime/native/server/tables/view.h"
+#include "runtime/native/server/tables/waiters.h"
 
 /* Some programs use a mutex as a semaphore, and have another thread unlock it at once. */
 #define MIN_STUCK_NS (200 * NS_PER_MS)
@@ -23,9 +21,13 @@ static void write_cycle(struct view *view, const struct node *nodes, size_t firs
     json_begin_array(out, "cycle");
     do {
         json_begin_object(out, NULL);
-        json_write_text(out, "thread", threads_describe(view, waiter->tid, thread));
-        json_write_text(out, "waiting_on", threads_describe_lock(view, waiter, lock));
-        json_write_text(out, "site", names_site(&view->names, waiter->site));
+        json_write_text(out, "thread", waiters_describe(view, waiter->tid, thread));
+        json_write_text(out, "waiting_on", names_lock(&view->names, waiter->lock, lock));
+        json_write_text(out, "lock_class", names_lock_class(&view->names, waiter->lock));
+        json_write_text(out, "lock_id", names_lock_id(&view->names, waiter->lock, lock));
+        json_write_text(out, "site", sites_text(&view->names.sites, waiter->site, ROLE_LOCKING));
+        names_write_stack(&view->names, sites_stack(&view->names.sites, waiter->site, ROLE_LOCKING),
+                          out);
         json_end_object(out);
         waiter = nodes[waiter->blocker].waiter;
     } while (waiter != nodes[first].waiter);

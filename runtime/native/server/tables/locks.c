@@ -1,9 +1,10 @@
-/* The table of locks: the region's slots, then a row for each site's tally of recycled ones. */
+#include "runtime/native/server/tables/locks.h"
+
 #include <string.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
-#include "runtime/native/server/tables/view.h"
+#include "runtime/native/server/tables/sampling.h"
+#include "runtime/native/server/tables/waiters.h"
 
 enum { RECYCLING_PATIENCE_MS = 50 };
 
@@ -17,7 +18,8 @@ static size_t begin(void *context, bool wanted)
     for (int i = 0; region->recycling && !view->ended && i < RECYCLING_PATIENCE_MS; i++)
         usleep(1000);
     view->slot_count = region_end(&region->locks_used, view->names.lock_slots);
-    return view->slot_count + region_end(&region->sites_used, REGION_SITES);
+    view->tally_count = region_end(&region->sites_used, REGION_SITES);
+    return view->slot_count + view->tally_count + view->sampler.locks.count;
 }
 
 static const char *explain_dropped(const struct region *region)
@@ -32,6 +34,26 @@ static const char *explain_dropped(const struct region *region)
     }
 }
 
+static const char *choose_note(const struct view *view)
+{
+    const struct region *region = view->region;
+    bool has_locks = count_get(&region->locks_used), is_sampled = !view->remote.refusal;
+    if (count_get(&region->dropped_locks))
+        return explain_dropped(region);
+    if (!has_locks)
+        return is_sampled ? "no pthread or C11 lock has been used; sleep on others is sampled, and "
+                            "spinning is not seen"
+                          : "no pthread or C11 lock has been used; spin locks, semaphores and bare "
+                            "futexes are unseen";
+    if (view->names.sites.lacks_lines)
+        return is_sampled ? "some sites have no line: install the debug symbols, or build with -g"
+                          : "only pthread locks are seen; for lines, install the debug symbols or "
+                            "build with -g";
+    if (!is_sampled)
+        return "waits on spin locks, semaphores and bare futexes are not counted";
+    return view->sampler.locks.count ? "rows with no tries are sampled time asleep" : NULL;
+}
+
 static void end(void *context)
 {
     struct view *view = context;
@@ -40,20 +62,14 @@ static void end(void *context)
     region->reading = false;
     about->dropped = count_get(&region->dropped_locks);
     about->lower_bound = about->dropped;
-    if (about->dropped)
-        about->note = explain_dropped(region);
-    else if (!count_get(&region->locks_used))
-        about->note =
-            "no pthread or C11 lock has been used; spin locks and bare futexes are unseen";
-    else if (view->names.lacks_lines)
-        about->note = "some sites have no line: install the debug symbols, or build with -g";
-    else
-        about->note = "waits on spin locks, semaphores and bare futexes are not counted";
+    about->note = choose_note(view);
 }
 
+/* In the history that is sent, a site is the address of its text, as in the sampler's. */
 static void add_site(struct view *view, uint64_t site, uint64_t count, uint64_t wait_ns)
 {
-    lockstat_charge_site(&view->history, names_same_site(&view->names, site), count, wait_ns);
+    const char *text = sites_text(&view->names.sites, site, ROLE_LOCKING);
+    lockstat_charge_site(&view->history, (uintptr_t)text, count, wait_ns);
 }
 
 /* A copy, in which the sites of one line are one, and which has the waits still in progress. */
@@ -74,7 +90,7 @@ static void read_history(struct view *view, size_t number, size_t slot, struct r
                          count_get(&at->wait_ns));
     }
     for (size_t i = 0; waited_for && i < view->waiter_count; i++)
-        if (view->waiters[i].lock == slot)
+        if (view->waiters[i].lock == slot && !view->waiters[i].is_parked)
             add_site(view, view->waiters[i].site, 1, view->waiters[i].waited_ns);
 }
 
@@ -84,7 +100,8 @@ static bool read_tally(struct view *view, size_t number, struct row *row)
     if (!(count_get(&site->tally.taken) || count_get(&site->tally.collisions) || site->history))
         return false;
     row->destroyed = true;
-    row_text(row, LOCK_CLASS, view->wants_classes ? names_site(&view->names, number) : "");
+    row_text(row, LOCK_CLASS,
+             view->wants_classes ? sites_text(&view->names.sites, number, ROLE_ORIGIN) : "");
     row_text(row, LOCK_OWNER, NO_OWNER);
     lockstat_read(&site->tally, row);
     read_history(view, site->history, 0, row);
@@ -94,6 +111,10 @@ static bool read_tally(struct view *view, size_t number, struct row *row)
 static bool read_lock(void *context, size_t slot, struct row *row)
 {
     struct view *view = context;
+    size_t sampled = slot - view->slot_count - view->tally_count;
+    if (slot >= view->slot_count + view->tally_count)
+        return !sampling_is_merged(view, sampled) &&
+               view->sampler.locks.table.read(&view->sampler.locks, sampled, row);
     if (slot >= view->slot_count)
         return read_tally(view, slot - view->slot_count, row);
     struct region_lock *lock = &view->region->locks[slot];
@@ -113,45 +134,50 @@ static bool read_lock(void *context, size_t slot, struct row *row)
     return true;
 }
 
-/* Where the kernel forbids reading the lock itself, it is whom the newest waiter found there. */
+/* The newest waiter has the best idea of the holder, if the lock itself cannot be read. */
 static void name_holder(void *context, size_t slot, struct row *row)
 {
     struct view *view = context;
     const struct waiter *newest = NULL;
-    for (size_t i = 0; i < view->waiter_count && row->cells[LOCK_WAITERS].number; i++)
+    char text[64];
+    for (size_t i = 0; i < view->waiter_count && slot < view->slot_count; i++)
         if (view->waiters[i].lock == slot &&
             (!newest || view->waiters[i].waited_ns < newest->waited_ns))
             newest = &view->waiters[i];
-    if (!newest)
-        return;
-    pid_t holder = newest->holder;
-    struct iovec field = {(void *)(uintptr_t)newest->owner_address, sizeof holder};
-    if (!view->ended)
-        process_vm_readv(newest->tid, &(struct iovec){&holder, sizeof holder}, 1, &field, 1, 0);
-    char text[64];
-    if (holder > 0)
-        row_format(row, LOCK_HOLDER, "%s", threads_describe(view, holder, text));
+    pid_t holder = newest && (newest->is_parked || row->cells[LOCK_WAITERS].number)
+                       ? waiters_holder(view, newest)
+                       : 0;
+    if (holder)
+        row_format(row, LOCK_HOLDER, "%s", waiters_describe(view, holder, text));
 }
 
 static void write_detail(void *context, size_t slot, struct json_writer *out)
 {
     struct view *view = context;
+    if (slot >= view->slot_count) {
+        view->sampler.locks.table.detail(&view->sampler.locks,
+                                         slot - view->slot_count - view->tally_count, out);
+        return;
+    }
     const struct region_lock *lock = &view->region->locks[slot];
     json_begin_object(out, "fields");
     json_write_text(out, "storage", lock->is_static ? "static" : "heap or stack");
-    json_write_text(out, "initialised or first taken", names_site(&view->names, lock->origin));
+    json_write_text(out, "initialised or first taken",
+                    sites_text(&view->names.sites, lock->origin, ROLE_ORIGIN));
     json_end_object(out);
-}
-
-static const char *name_site(void *context, uint64_t site)
-{
-    return names_site(&((struct view *)context)->names, site);
 }
 
 void locks_init(struct view *view)
 {
     static const struct column columns[] = {LOCK_COLUMNS};
-    view->locks = (struct table){columns,     LENGTH(columns), view,      begin, read_lock,
-                                 name_holder, write_detail,    name_site, end};
+    view->locks = (struct table){.columns = columns,
+                                 .column_count = LENGTH(columns),
+                                 .context = view,
+                                 .begin = begin,
+                                 .read = read_lock,
+                                 .finish = name_holder,
+                                 .detail = write_detail,
+                                 .site_name = view->sampler.locks.table.site_name,
+                                 .end = end};
     view->agent.tables[TABLE_LOCKS] = &view->locks;
 }

@@ -1,4 +1,4 @@
-#include "runtime/native/server/files.h"
+#include "runtime/native/server/names/files.h"
 
 #include <fcntl.h>
 #include <limits.h>
