@@ -38,7 +38,7 @@ COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) -fPIC 
     -pthread -MMD -MP
 LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -pthread -Wl,--as-needed -o $@ $(filter %.o %.a,$^)
 LINK_AGENT = $(CC) $(CFLAGS) $(LDFLAGS) -shared -pthread -Wl,-z,nodelete,--exclude-libs,ALL \
-    -o $@ $(filter %.o %.a,$^)
+    -o $@ $(filter %.o,$^) $(filter %.a,$^)
 
 # $(call objects,SOURCES) for our own programs; agent_objects for code loaded into another's.
 objects = $(patsubst %.c,$(B)/obj/%.o,$(1))

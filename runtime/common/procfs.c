@@ -262,3 +262,21 @@ bool procfs_strip_deleted(char *path)
     path[length - strlen(mark)] = '\0';
     return true;
 }
+
+enum { MAX_FILE_BYTES = 64 << 20 };
+
+char *procfs_read_whole(int fd, size_t *size)
+{
+    char *text = NULL, chunk[16384];
+    FILE *copy = open_memstream(&text, size);
+    ssize_t got = -1;
+    if (!copy)
+        return NULL;
+    for (off_t at = 0; at < MAX_FILE_BYTES && (got = pread(fd, chunk, sizeof chunk, at)) > 0;
+         at += got)
+        fwrite(chunk, 1, got, copy);
+    if (fclose(copy) == 0 && got == 0)
+        return text;
+    free(text);
+    return NULL;
+}

@@ -42,6 +42,8 @@ size_t procfs_read(char *text, size_t size, const char *path_format, ...)
  * returns false. A line longer than any path is cut. Returns false if the file cannot be read.
  */
 bool procfs_each_line(int fd, bool (*visit)(void *context, char *line), void *context);
+/* All of an open file, up to a limit and ended with a NUL, for the caller to free; or NULL. */
+char *procfs_read_whole(int fd, size_t *size);
 /* Calls `visit` on each thread until that returns false. Returns false if there is no process. */
 bool procfs_each_thread(pid_t pid, bool (*visit)(void *context, pid_t tid), void *context);
 

@@ -12,6 +12,8 @@ $(B)/agent/runtime/jvm/%.o $(B)/obj/runtime/jvm/%.o: INCLUDES += $(JVM_FLAGS)
 $(B)/tests/unit/jvm/gc_log $(B)/tests/unit/jvm/counters: $(call objects,$(JVM_LOG))
 $(B)/fuzz/jvm_log $(B)/fuzz/jvm_counters: $(JVM_LOG) $(PROBE_SOURCES)
 
+$(B)/lib/gctop/libgctop-native.so: $(call agent_objects,runtime/jvm/launch/archive_guard.c)
+
 ifeq ($(wildcard $(JDK)/include/jvmti.h),)
 LEFT_OUT += "The JVM agent is left out: it needs a JDK's headers (openjdk-17-jdk-headless)."
 else
@@ -26,9 +28,14 @@ $(B)/libexec/gctop/attach-jvm: $(call objects,$(JVM_SHARED) $(wildcard runtime/j
 	$(LINK)
 
 JVM_WORKLOADS := $(B)/tests/workloads/jvm/steady.class
+JVM_WORKLOADS += $(B)/tests/workloads/jvm/park_profiler.so
 TEST_NEEDS += $(JVM_WORKLOADS)
 
-$(JVM_WORKLOADS): $(wildcard tests/workloads/jvm/*.java)
+$(B)/tests/workloads/jvm/park_profiler.so: tests/workloads/jvm/park_profiler.c
+	@mkdir -p $(@D)
+	$(CC) $(LANGUAGE) $(WARNINGS) $(JVM_FLAGS) -O2 -shared -fPIC -o $@ $<
+
+$(B)/tests/workloads/jvm/steady.class: $(wildcard tests/workloads/jvm/*.java)
 	@mkdir -p $(@D)
 	$(JDK)/bin/javac --release 8 -encoding UTF-8 -Xlint:all,-options -Werror -d $(@D) $^
 

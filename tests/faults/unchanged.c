@@ -54,6 +54,15 @@ static const struct row rows[] = {
      .script = NATIVE "locks-asan forms </dev/null"},
     {.name = "a small limit on file size",
      .script = "ulimit -f 100; " NATIVE "locks forms </dev/null"},
+    {.name = "a JVM that archives its classes",
+     .script = "echo -XX:ArchiveClassesAtExit=a.jsa >options; java @options -Xlog:disable -version "
+               "2>&1 | grep -v ^Picked; ls a.jsa"},
+    {.name = "a JVM that dumps a static archive, by a variable",
+     .script = "echo java/lang/Object >list; _JAVA_OPTIONS=-Xshare:dump java "
+               "-XX:SharedClassListFile=list -XX:SharedArchiveFile=a.jsa -Xlog:disable; ls a.jsa"},
+    {.name = "a JVM whose options a script replaces or extends",
+     .script = "JAVA_TOOL_OPTIONS=-Xint java -version; JAVA_TOOL_OPTIONS=\"-Xint "
+               "$JAVA_TOOL_OPTIONS\" java --version"},
     {.name = "a lost launch variable",
      .script = "env -u GCTOP_NATIVE " NATIVE "transparency codes </dev/null"},
 };

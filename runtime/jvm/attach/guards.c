@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "runtime/common/java_options.h"
 #include "runtime/probe/base/count.h"
 
 #define WAY_IN "; start it with `gctop run`"
@@ -14,7 +15,7 @@
 /* A JVM that gives no sign of having started is taken to have done so at this age. */
 #define STARTED_BY_S 3.0
 #define PATIENCE_NS (10 * NS_PER_S)
-enum { LOOK_EVERY_US = 5000, MAX_OPTION_FILES = 16 };
+enum { LOOK_EVERY_US = 5000 };
 
 static bool is_launcher(const struct process *process)
 {
@@ -47,75 +48,26 @@ const char *guards_await_start(struct process *process, struct perfdata *perfdat
     }
 }
 
-/* Appends a file of the process's, with spaces between its words. */
-static bool append(FILE *options, int fd)
+static int open_option_file(const void *process, const char *path)
 {
-    struct stat info;
-    size_t size;
-    char *text =
-        fd >= 0 && fstat(fd, &info) == 0 && S_ISREG(info.st_mode) ? read_whole(fd, &size) : NULL;
-    if (!text)
-        return false;
-    for (size_t i = 0; i < size; i++)
-        fputc(text[i] && !strchr("\t\r\n\"'", text[i]) ? text[i] : ' ', options);
-    fputc(' ', options);
-    free(text);
-    return true;
+    return process_open_path(process, path, O_RDONLY | O_NONBLOCK);
 }
 
-/* The name of the next file of options from `*at` on, for the caller to free; or NULL. */
-static char *next_option_file(const char *text, size_t *at)
-{
-    static const char *const marks[] = {" @", "JDK_JAVA_OPTIONS=@",
-                                        "-XX:Flags=", "-XX:VMOptionsFile="};
-    for (; text[*at]; ++*at) {
-        for (size_t i = 0; i < LENGTH(marks); i++) {
-            if (strncmp(text + *at, marks[i], strlen(marks[i])) == 0) {
-                *at += strlen(marks[i]);
-                return strndup(text + *at, strcspn(text + *at, " "));
-            }
-        }
-    }
-    return NULL;
-}
-
-static void append_environment(FILE *options, const struct process *process)
-{
-    static const char *const names[] = {
-        "JAVA_TOOL_OPTIONS=", "JDK_JAVA_OPTIONS=", "_JAVA_OPTIONS="};
-    size_t size;
-    char *all = read_whole(process->environment, &size);
-    for (const char *entry = all; all && entry < all + size; entry += strlen(entry) + 1)
-        for (size_t i = 0; i < LENGTH(names); i++)
-            if (strncmp(entry, names[i], strlen(names[i])) == 0)
-                fprintf(options, "%s ", entry);
-    free(all);
-}
-
-/*
- * Every option that the JVM can have been given, for the caller to free. NULL if some are out of
- * sight. Only a JVM with no counters needs this.
+/* For the caller to free. NULL if some options cannot be read. A JVM with counters lists its own.
  */
 static char *gather_options(const struct process *process)
 {
-    char *text = NULL;
-    size_t size, at = 0, files = 0;
-    FILE *options = open_memstream(&text, &size);
-    if (!options)
-        return NULL;
-    int fd = openat(process->folder, "cmdline", O_RDONLY | O_CLOEXEC);
-    bool complete = is_launcher(process) && append(options, fd);
-    close(fd);
-    append_environment(options, process);
-    for (char *name; complete && fflush(options) == 0 && (name = next_option_file(text, &at));) {
-        fd = process_open_path(process, name, O_RDONLY | O_NONBLOCK);
-        complete = ++files <= MAX_OPTION_FILES && append(options, fd);
-        close(fd);
-        free(name);
-    }
-    if (fclose(options) == 0 && complete)
-        return text;
-    free(text);
+    struct java_command command = {.arguments =
+                                       openat(process->folder, "cmdline", O_RDONLY | O_CLOEXEC),
+                                   .environment = process->environment,
+                                   .open_file = open_option_file,
+                                   .context = process};
+    bool complete = false;
+    char *options = is_launcher(process) ? java_options_gather(&command, &complete) : NULL;
+    close(command.arguments);
+    if (complete)
+        return options;
+    free(options);
     return NULL;
 }
 
@@ -149,7 +101,18 @@ const char *guards_against_loading(const struct process *process, const struct p
                "run`";
     if (process->is_stopped)
         return "the JVM is stopped; let it continue and try again";
-    return NULL;
+    return guards_against_no_descriptors(process);
+}
+
+/* A listener that cannot make its socket gives no answer, and one that cannot accept ends. */
+const char *guards_against_no_descriptors(const struct process *process)
+{
+    /* The listener's socket, its connection, the agent's file and the agent's socket. */
+    enum { NEEDED = 4 };
+    if (process_spare_descriptors(process) >= NEEDED)
+        return NULL;
+    return "the JVM has run out of file descriptors; raise its limit with `prlimit --pid PID "
+           "--nofile=N`, and try again";
 }
 
 const char *guards_against_signal(struct process *process, struct perfdata *perfdata)

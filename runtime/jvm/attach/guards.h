@@ -12,6 +12,7 @@
 /* Waits for a JVM that is still starting, and opens its counters if it has any. */
 const char *guards_await_start(struct process *process, struct perfdata *perfdata);
 const char *guards_against_loading(const struct process *process, const struct perfdata *perfdata);
+const char *guards_against_no_descriptors(const struct process *process);
 const char *guards_against_signal(struct process *process, struct perfdata *perfdata);
 
 #endif

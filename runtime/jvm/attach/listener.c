@@ -64,6 +64,16 @@ static int dial_for(const struct process *process, uint64_t patience_ns)
     return connection;
 }
 
+/* The age of the trigger of an attach that the JVM may yet act on, or -1. */
+static long unanswered_for_s(const struct process *process, const char *name)
+{
+    struct stat info;
+    if (fstatat(process->tmp, name, &info, AT_SYMLINK_NOFOLLOW) != 0)
+        return -1;
+    long age_s = time(NULL) - info.st_mtime;
+    return age_s >= 0 && age_s < UNANSWERED_S ? age_s : -1;
+}
+
 /* The JVM takes SIGQUIT as an attach only while this file exists, and is its own user's. */
 static const char *signal_with_trigger(const struct process *process, const char *name)
 {
@@ -71,9 +81,7 @@ static const char *signal_with_trigger(const struct process *process, const char
     /* The JVM looks in its working folder first, and no further if somebody else's is there. */
     if (fstatat(process->working_folder, name, &info, 0) == 0 && info.st_uid != process->uid)
         return "another user has put an .attach_pid file in the JVM's working folder; remove it";
-    /* A fresh one belongs to an attach whose signal the JVM has yet to act on. */
-    bool signalled = fstatat(process->tmp, name, &info, AT_SYMLINK_NOFOLLOW) == 0 &&
-                     time(NULL) - info.st_mtime < UNANSWERED_S;
+    bool signalled = unanswered_for_s(process, name) >= 0;
     int trigger =
         openat(process->tmp, name, O_CREAT | O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600);
     if (trigger < 0)
@@ -86,6 +94,25 @@ static const char *signal_with_trigger(const struct process *process, const char
         return "another user has put an .attach_pid file in the JVM's /tmp; remove it";
     return signalled || kill(process->pid, SIGQUIT) == 0 ? NULL
                                                          : failure("the JVM cannot be signalled");
+}
+
+static const char *await_listener(const struct process *process, const char *trigger,
+                                  int *connection)
+{
+    long patience_s = PATIENCE_S - unanswered_for_s(process, trigger);
+    *connection = dial_for(process, patience_s > 0 ? patience_s * NS_PER_S : 0);
+    const char *why = *connection < 0 ? guards_against_no_descriptors(process) : NULL;
+    if (*connection >= 0 || why) {
+        unlinkat(process->tmp, trigger, 0);
+        return why;
+    }
+    /* The trigger stays: without it, a JVM that is only late would print a thread dump. */
+    long age_s = unanswered_for_s(process, trigger);
+    snprintf(obstacle, sizeof obstacle,
+             "the JVM has not answered the attach, and may be in a long pause; try again when that "
+             "ends, or in %ld s, when gctop will signal it again",
+             age_s < 0 ? 0 : UNANSWERED_S - age_s);
+    return obstacle;
 }
 
 static const char *connect_to(struct process *process, struct perfdata *perfdata, int *connection)
@@ -107,18 +134,14 @@ static const char *connect_to(struct process *process, struct perfdata *perfdata
     const char *why = guards_against_signal(process, perfdata);
     if (why || (why = signal_with_trigger(process, name)))
         return why;
-    /* If it is late the trigger stays, or the JVM would dump its threads when it gets to it. */
-    if ((*connection = dial_for(process, PATIENCE_S * NS_PER_S)) < 0)
-        return "the JVM did not answer the attach in time; try again";
-    unlinkat(process->tmp, name, 0);
-    return NULL;
+    return await_listener(process, name, connection);
 }
 
 /* Returns NULL once the agent is loaded. */
 static const char *ask(int connection, const char *path)
 {
     char request[PATH_MAX + 32], answer[384];
-    struct timeval patience = {PATIENCE_S};
+    struct timeval patience = {.tv_sec = PATIENCE_S};
     int length = snprintf(request, sizeof request, "1%cload%c%s%ctrue%c%c", 0, 0, path, 0, 0, 0);
     size_t size = 0;
     fcntl(connection, F_SETFL, 0);

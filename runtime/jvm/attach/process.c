@@ -1,5 +1,6 @@
 #include "runtime/jvm/attach/process.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/openat2.h>
@@ -15,29 +16,11 @@
 #include "runtime/common/privileges.h"
 #include "runtime/probe/base/count.h"
 
-enum { MAX_FILE_BYTES = 64 << 20 };
-
-char *read_whole(int fd, size_t *size)
-{
-    char *text = NULL, chunk[16384];
-    FILE *copy = open_memstream(&text, size);
-    ssize_t got = -1;
-    if (!copy)
-        return NULL;
-    for (off_t at = 0; at < MAX_FILE_BYTES && (got = pread(fd, chunk, sizeof chunk, at)) > 0;
-         at += got)
-        fwrite(chunk, 1, got, copy);
-    if (fclose(copy) == 0 && got == 0)
-        return text;
-    free(text);
-    return NULL;
-}
-
 static char *read_own_file(const struct process *process, const char *name)
 {
     size_t size;
     int fd = openat(process->folder, name, O_RDONLY | O_CLOEXEC);
-    char *text = fd < 0 ? NULL : read_whole(fd, &size);
+    char *text = fd < 0 ? NULL : procfs_read_whole(fd, &size);
     if (fd >= 0)
         close(fd);
     return text;
@@ -198,4 +181,21 @@ double process_age_s(const struct process *process)
     struct procfs_stat stat;
     procfs_stat(process->pid, process->pid, &stat);
     return ((double)clock_read_ns(CLOCK_BOOTTIME) - (double)stat.started_ns) / NS_PER_S;
+}
+
+int process_spare_descriptors(const struct process *process)
+{
+    static const char label[] = "Max open files";
+    char *limits = read_own_file(process, "limits");
+    const char *line = limits ? strstr(limits, label) : NULL;
+    long limit = line ? strtol(line + strlen(label), NULL, 10) : 0, spare = limit;
+    free(limits);
+    DIR *descriptors = limit > 0 ? fdopendir(dup(process->turn)) : NULL;
+    if (!descriptors)
+        return INT_MAX;
+    rewinddir(descriptors);
+    for (struct dirent *entry; (entry = readdir(descriptors));)
+        spare -= *entry->d_name != '.' && strtol(entry->d_name, NULL, 10) < limit;
+    closedir(descriptors);
+    return spare < INT_MAX ? (int)spare : INT_MAX;
 }

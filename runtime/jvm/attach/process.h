@@ -31,12 +31,12 @@ bool process_is_alive(struct process *process);
 bool process_look(struct process *process);
 bool process_has_thread(const struct process *process, const char *name);
 bool process_serves_socket(const struct process *process);
+/* How many more files it may open; INT_MAX if that is not known. */
+int process_spare_descriptors(const struct process *process);
 double process_age_s(const struct process *process);
 /* Opens a path as the process would resolve it, within its own root. */
 int process_open_path(const struct process *process, const char *path, int flags);
 /* Its file of counters, or -1. */
 int process_open_counters(const struct process *process);
-/* All of a file up to a limit, ended with a NUL, for the caller to free; or NULL. */
-char *read_whole(int fd, size_t *size);
 
 #endif
