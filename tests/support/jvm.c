@@ -91,3 +91,34 @@ double jvm_gauge(json_t *snapshot, const char *name)
 {
     return number_at(ROW(snapshot, "gauges", "name", name), "value");
 }
+
+void jvm_await_rest(struct client *client)
+{
+    double counted_ns = -1, earlier_ns;
+    do {
+        earlier_ns = counted_ns;
+        counted_ns = number_at(client_poll(client, "{'passive':true}"), "about/locks/counted_ns");
+    } while (counted_ns != earlier_ns);
+}
+
+const char *jvm_note(json_t *snapshot, const char *table)
+{
+    const char *note = json_string_value(at(snapshot, textf("about/%s/note", table)));
+    return note ? note : "";
+}
+
+const char *jvm_tool(const char *name)
+{
+    return getenv("GCTOP_TEST_JDK") ? textf("%s/bin/%s", getenv("GCTOP_TEST_JDK"), name) : name;
+}
+
+json_t *jvm_row_containing(json_t *snapshot, const char *table, const char *key, const char *text)
+{
+    json_t *row;
+    size_t i;
+    json_array_foreach (at(snapshot, table), i, row)
+        if (json_is_string(json_object_get(row, key)) &&
+            strstr(json_string_value(json_object_get(row, key)), text))
+            return row;
+    return NULL;
+}

@@ -28,6 +28,14 @@ const char *jvm_do(struct child *lab, const char *word);
 struct client *jvm_watch(struct child *lab);
 /* "METHOD(Lab.java:N)", for the line of Lab.java that ends in this comment. */
 const char *jvm_site(const char *method, const char *comment);
+/* Polls passively until the agent has switched its probes off. */
+void jvm_await_rest(struct client *client);
+/* The first row of a table whose `key` has this text in it, or NULL. */
+json_t *jvm_row_containing(json_t *snapshot, const char *table, const char *key, const char *text);
+/* A table's note, or "". */
+const char *jvm_note(json_t *snapshot, const char *table);
+/* The path of one of the JDK's other programs, such as "jcmd". */
+const char *jvm_tool(const char *name);
 /* The value of a gauge; the test fails if there is none. */
 double jvm_gauge(json_t *snapshot, const char *name);
 

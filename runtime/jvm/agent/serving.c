@@ -1,12 +1,21 @@
 #include "runtime/jvm/agent/serving.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
-#include "runtime/jvm/agent/tables.h"
 #include "runtime/jvm/agent/worker.h"
 #include "runtime/jvm/gc/gc_source.h"
+#include "runtime/jvm/locks/holders.h"
+#include "runtime/jvm/locks/instances.h"
 #include "runtime/jvm/locks/lock_events.h"
-#include "runtime/jvm/locks/lock_waits.h"
+#include "runtime/jvm/locks/lock_table.h"
+#include "runtime/jvm/memory/allocations.h"
+#include "runtime/jvm/memory/ranges.h"
+#include "runtime/jvm/stacks/stack_reader.h"
+#include "runtime/jvm/threads/deadlocks.h"
+#include "runtime/jvm/threads/thread_table.h"
+#include "runtime/jvm/threads/waits.h"
 #include "runtime/jvm/vm/hotspot.h"
 #include "runtime/jvm/vm/jvmti_env.h"
 #include "runtime/jvm/vm/management.h"
@@ -18,13 +27,18 @@
 static struct gc_totals totals;
 static struct spaces spaces;
 static struct sample *sample;
+static struct thread_sample threads;
+static struct freshness sampled = {.fresh_ns = STALE_NS};
 static atomic_bool watched;
 static bool deep;
 static uint64_t allocation_counted_ns;
 
 static void show(struct sample *next)
 {
-    tables_show(next);
+    threads = (struct thread_sample){.count = next ? next->thread_count : 0,
+                                     .threads = next ? next->threads : NULL};
+    lock_table_show(&threads, next ? &next->virtual_waits : NULL);
+    count_set(&sampled.updated_ns, next ? next->taken_ns : 0);
     free(sample);
     sample = next;
     if (next && next->allocation_counted_ns) {
@@ -53,7 +67,7 @@ static struct sample_request sample_request_for(const struct request *request)
     for (size_t i = 0; i < request->selection_count; i++) {
         const struct selection *selection = &request->selections[i];
         if (selection->table == TABLE_THREADS || selection->table == TABLE_WAITS)
-            wanted.sites |= selection->limit || selection->kept_count;
+            wanted.stacks |= selection->limit || selection->kept_count;
     }
     const char *id = request->detail.id;
     if (id && request->detail_table == TABLE_THREADS)
@@ -63,16 +77,30 @@ static struct sample_request sample_request_for(const struct request *request)
     return wanted;
 }
 
+/* NULL unless a slow stop keeps the worker from reading stacks for a good while. */
+static const char *stacks_note(void)
+{
+    static char note[192];
+    uint64_t now_ns = clock_now_ns();
+    if (sample->stacks_resume_ns < now_ns + 5 * NS_PER_S || !stack_reader_stops_all())
+        return NULL;
+    snprintf(note, sizeof note,
+             "Reading stacks stops this whole JVM, and the last stop was slow, so gctop reads none "
+             "for another %" PRIu64 " s.",
+             (sample->stacks_resume_ns - now_ns) / NS_PER_S);
+    return note;
+}
+
 static void describe_sampled(struct about *about, uint64_t age_ns)
 {
     const char *lack = !watched  ? "Threads are read only while the JVM is watched."
                        : !sample ? "The JVM has been too busy, or stopped, to list its threads."
                        : !sample->has_threads ? "Threads need the module java.management."
-                                              : NULL;
+                                              : stacks_note();
     about[TABLE_THREADS].note = lack;
-    about[TABLE_WAITS].note =
-        lack ? lack
-             : "Sampled. Threads that wait only in the JDK's own code are idle, and left out.";
+    about[TABLE_WAITS].note = lack ? lack : "Sampled.";
+    about[TABLE_HOLDERS].note =
+        lack ? lack : "Sampled. Holds of less than about 0.1 ms are missed.";
     about[TABLE_THREADS].dropped = sample ? sample->unlisted_count : 0;
     about[TABLE_THREADS].age_ns = about[TABLE_WAITS].age_ns = age_ns > STALE_NS ? age_ns : 0;
     about[TABLE_HEAPS].age_ns = sample && sample->has_pools && age_ns > STALE_NS ? age_ns : 0;
@@ -81,28 +109,55 @@ static void describe_sampled(struct about *about, uint64_t age_ns)
                                   : "With -XX:-UsePerfData, spaces are read only while watched.";
 }
 
+static const char *locks_note(bool virtual_threads_run)
+{
+    if (!watched)
+        return "Locks are counted only while the JVM is watched.";
+    if (virtual_threads_run && !deep)
+        return "Virtual threads run here, so waits are only sampled, and theirs for monitors are "
+               "not seen, until deep probes are on.";
+    if (!lock_events_are_on())
+        return "The JVM gives no lock events yet, so only long waits are seen.";
+    if (lock_events_parking() == HOOK_YIELDED)
+        return "Another agent has hooked Unsafe.park, and gctop has yielded: of "
+               "java.util.concurrent's locks, only long waits are seen.";
+    if (lock_events_parking() == HOOK_OFF)
+        return "Of java.util.concurrent's locks, only long waits are seen.";
+    if (virtual_threads_run)
+        return sample && sample->sees_virtual_waits
+                   ? "Virtual threads' waits for java.util.concurrent locks are sampled: they have "
+                     "a time, but no count."
+                   : "Virtual threads' waits for java.util.concurrent locks are seen only in part, "
+                     "or not at all.";
+    return instances_exist() ? NULL : "No thread has waited for a lock since the attach.";
+}
+
 static void describe_locks(struct agent *agent, struct progress progress)
 {
     struct about *about = &agent->about[TABLE_LOCKS];
-    bool timed = lock_events_is_watched();
-    about->counted[0] = (struct counted){"", progress.locks_counted_ns};
-    agent->about[TABLE_THREADS].counted[0] = (struct counted){"wait_ns", progress.locks_counted_ns};
+    about->counted[0] = (struct counted){.field = "", .ns = progress.locks_counted_ns};
+    agent->about[TABLE_THREADS].counted[0] =
+        (struct counted){.field = "wait_ns", .ns = progress.locks_counted_ns};
     about->needs_deep = progress.virtual_threads_run && !deep;
-    about->lower_bound = watched && (!lock_events_sees_parking() || progress.virtual_threads_run);
-    about->note =
-        !watched ? "Locks are counted only while the JVM is watched."
-        : about->needs_deep
-            ? "Virtual threads run here, so only long waits are seen until deep probes are on."
-        : !timed ? "The JVM gives no lock events yet, so only long waits are seen."
-        : !lock_events_sees_parking() ? "Of java.util.concurrent's locks, only long waits are seen."
-        : progress.virtual_threads_run
-            ? "Virtual threads' waits for java.util.concurrent locks are not seen."
-        : !instances_exist() ? "No thread has waited for a lock since the attach."
-                             : NULL;
-    agent->deep.adds = progress.virtual_threads_run ? "the time of every wait for a lock" : NULL;
-    agent->deep.cost = "virtual threads switch more slowly, until the JVM exits";
+    about->lower_bound =
+        watched && (lock_events_parking() != HOOK_ON || progress.virtual_threads_run);
+    about->note = locks_note(progress.virtual_threads_run);
+}
+
+static void describe_deep(struct agent *agent, bool virtual_threads_run)
+{
     agent->deep.on = deep;
-    agent->deep.permanent = !jvmti_env_is_taken();
+    agent->deep.permanent = virtual_threads_run && !jvmti_env_is_taken();
+    if (virtual_threads_run) {
+        agent->deep.adds = "allocation sites, waits for monitors, and platform threads' short "
+                           "waits for other locks";
+        agent->deep.cost = "virtual threads switch more slowly, until the JVM exits";
+    } else {
+        agent->deep.adds = totals.release >= 11
+                               ? "the code that allocates and keeps memory"
+                               : "the code that takes direct memory or defines classes";
+        agent->deep.cost = "up to 1% of a core";
+    }
 }
 
 static void prepare(void *context, const struct request *request)
@@ -120,15 +175,27 @@ static void prepare(void *context, const struct request *request)
 
     gc_source_describe(watched, allocation_counted_ns);
     describe_sampled(totals.agent->about, sample ? clock_now_ns() - sample->taken_ns : 0);
-    describe_locks(totals.agent, worker_progress());
+    struct progress progress = worker_progress();
+    describe_locks(totals.agent, progress);
+    describe_deep(totals.agent, progress.virtual_threads_run);
+    allocations_describe(&totals.agent->about[TABLE_ALLOCATIONS]);
 }
 
-/* This runs after the probe's table of locks has put its own count there. */
 static void extend(void *context, struct json_writer *out)
 {
     (void)context;
-    totals.agent->about[TABLE_LOCKS].dropped = instances_dropped() + lock_waits_dropped();
-    tables_write_deadlocks(out);
+    deadlocks_write(&threads, out);
+}
+
+static void add_tables(struct agent *agent)
+{
+    agent->tables[TABLE_THREADS] = thread_table(&threads);
+    agent->tables[TABLE_WAITS] = waits_init();
+    agent->tables[TABLE_LOCKS] = lock_table_init();
+    agent->tables[TABLE_HOLDERS] = holders_init();
+    allocations_init(&totals);
+    FIGURES_FROM(&agent->figures, &sampled, TABLE_GAUGES, "jvm.direct_buffer_bytes", "jvm.carriers",
+                 "jvm.virtual_threads", "jvm.queued_virtual_threads");
 }
 
 void serving_start(uint64_t loaded_ns)
@@ -145,7 +212,9 @@ void serving_start(uint64_t loaded_ns)
     settings_define(&agent->metadata, totals.family);
     gc_source_init(&totals);
     management_init();
-    tables_init(agent);
+    add_tables(agent);
+    ranges_define(agent, totals.family == ZGC);
+    worker_init(&totals);
 
     uint64_t created_ns = counters_created_ns(&totals.counters);
     agent->started_ns = created_ns ? created_ns : loaded_ns;

@@ -6,12 +6,15 @@
 #include "runtime/jvm/agent/sampler.h"
 #include "runtime/jvm/gc/gc_source.h"
 #include "runtime/jvm/locks/lock_events.h"
+#include "runtime/jvm/memory/allocations.h"
 #include "runtime/jvm/vm/hotspot.h"
 #include "runtime/jvm/vm/java.h"
 #include "runtime/probe/base/spawn.h"
 #include "runtime/probe/base/stopwatch.h"
 
 #define TICK_NS (500 * NS_PER_MS)
+/* On average. The gaps are random, so that no rhythm of the program's lines up with them. */
+#define HOLDERS_EVERY_NS (25 * NS_PER_MS)
 /* With no polls, a sample still has to forget the threads that have ended. */
 #define LONGEST_GAP_NS (10 * NS_PER_S)
 /* How long the server waits. The first sample loads some classes. */
@@ -33,14 +36,29 @@ static struct order {
 static uint64_t done_number, deadline_ns, rested_ns;
 static bool started;
 
+static struct gc_totals *totals;
 static struct sample *_Atomic newest;
+static JNIEnv *attached; /* while the worker is a Java thread */
 static struct stopwatch locks_counted;
 static atomic_bool virtual_threads_run;
 
 static void wait_until(pthread_cond_t *condition, uint64_t until_ns)
 {
-    struct timespec until = {(time_t)(until_ns / NS_PER_S), (long)(until_ns % NS_PER_S)};
+    struct timespec until = {.tv_sec = (time_t)(until_ns / NS_PER_S),
+                             .tv_nsec = (long)(until_ns % NS_PER_S)};
     pthread_cond_clockwait(condition, &mutex, CLOCK_MONOTONIC, &until);
+}
+
+/* The samplers adapt to what they cost over a whole tick, however often monitors poll. */
+static void switch_deep_probes(JNIEnv *jni, bool on)
+{
+    static uint64_t switched_ns;
+    static bool was_on;
+    if (on == was_on && clock_now_ns() - switched_ns < TICK_NS / 2)
+        return;
+    allocations_switch(jni, on);
+    was_on = on;
+    switched_ns = clock_now_ns();
 }
 
 /* Returns false if it has to try again. */
@@ -52,26 +70,26 @@ static bool switch_probes(JNIEnv *jni, struct demand demand)
     bool locks_need_deep = virtual_threads_run && !demand.deep;
     bool settled = gc_source_watch(jni, demand.watched, !locks_need_deep);
     settled &= lock_events_watch(jni, demand.watched && !locks_need_deep);
-
+    switch_deep_probes(jni, demand.watched && demand.deep);
     if (!demand.watched)
-        sampler_rest();
+        sampler_rest(jni);
     stopwatch_run(&locks_counted, demand.watched);
     return settled;
 }
 
 static bool carry_out_in(JNIEnv *jni, const struct order *job, uint64_t *sampled_ns)
 {
-    if ((*jni)->PushLocalFrame(jni, 64))
-        return !java_failed(jni);
+    if (!java_enter(jni, 64))
+        return false;
     bool settled = switch_probes(jni, job->demand);
     if (job->demand.watched && (job->sample || clock_now_ns() - *sampled_ns > LONGEST_GAP_NS)) {
-        struct sample *sample = sampler_take(jni, job->wanted);
+        struct sample *sample = sampler_take(jni, totals, job->wanted);
 
         if (sample)
             free(atomic_exchange(&newest, sample));
         *sampled_ns = clock_now_ns();
     }
-    (*jni)->PopLocalFrame(jni, NULL);
+    java_leave(jni);
     gc_source_refresh();
     return settled;
 }
@@ -80,11 +98,11 @@ static bool carry_out_in(JNIEnv *jni, const struct order *job, uint64_t *sampled
  */
 static bool carry_out(const struct order *job, uint64_t *sampled_ns)
 {
-    static JNIEnv *jni;
+    JNIEnv *jni = attached;
     static bool retired;
     static uint64_t retry_ns;
     JavaVM *vm = hotspot_vm();
-    JavaVMAttachArgs as = {JNI_VERSION_1_6, "gctop"};
+    JavaVMAttachArgs as = {.version = JNI_VERSION_1_6, .name = "gctop"};
     if (retired || (!jni && !job->demand.watched))
         return true;
     if (!jni && clock_now_ns() < retry_ns)
@@ -92,14 +110,31 @@ static bool carry_out(const struct order *job, uint64_t *sampled_ns)
     if (!jni && (*vm)->AttachCurrentThreadAsDaemon(vm, (void **)&jni, &as) != JNI_OK) {
         /* The heap is full, and each try costs the JVM a full collection. */
         retry_ns = clock_now_ns() + LONGEST_GAP_NS;
-        jni = NULL;
         return false;
     }
     bool settled = carry_out_in(jni, job, sampled_ns);
     retired = job->last;
     if ((retired || (settled && !job->demand.watched)) && (*vm)->DetachCurrentThread(vm) == JNI_OK)
         jni = NULL;
+    attached = jni;
     return settled;
+}
+
+/* Until the next tick or order. It has the mutex before and after. */
+static void wait_for_work(bool settled)
+{
+    uint64_t tick_ns = clock_now_ns() + TICK_NS;
+    if (order.number == done_number && settled && !order.demand.watched)
+        pthread_cond_wait(&called, &mutex);
+    for (uint64_t now_ns; order.number == done_number && (now_ns = clock_now_ns()) < tick_ns;) {
+        wait_until(&called,
+                   now_ns + HOLDERS_EVERY_NS / 2 + hash_combine(0, now_ns) % HOLDERS_EVERY_NS);
+        if (!attached || !order.demand.watched)
+            continue;
+        pthread_mutex_unlock(&mutex);
+        sampler_look_at_holders(attached);
+        pthread_mutex_lock(&mutex);
+    }
 }
 
 static void *work(void *unused)
@@ -109,10 +144,7 @@ static void *work(void *unused)
     pthread_setname_np(pthread_self(), "gctop worker");
     pthread_mutex_lock(&mutex);
     for (;;) {
-        if (order.number == done_number && (order.demand.watched || !settled))
-            wait_until(&called, clock_now_ns() + TICK_NS);
-        else if (order.number == done_number)
-            pthread_cond_wait(&called, &mutex);
+        wait_for_work(settled);
         struct order job = order;
         order.sample = false;
         pthread_mutex_unlock(&mutex);
@@ -136,6 +168,11 @@ static void call(uint64_t patience_ns)
         deadline_ns = clock_now_ns() + patience_ns;
     started = started || spawn_thread(NULL, work, NULL) == 0;
     pthread_cond_signal(&called);
+}
+
+void worker_init(struct gc_totals *the_totals)
+{
+    totals = the_totals;
 }
 
 void worker_demand(struct demand demand)
@@ -175,7 +212,7 @@ void worker_ask(struct sample_request wanted, bool last)
     static bool asked_before;
     pthread_mutex_lock(&mutex);
     bool wants_more =
-        wanted.sites > order.wanted.sites ||
+        wanted.stacks > order.wanted.stacks ||
         (wanted.stack_of_thread && wanted.stack_of_thread != order.wanted.stack_of_thread) ||
         (wanted.stack_of_holder && wanted.stack_of_holder != order.wanted.stack_of_holder);
     /* A new question is answered sooner than a repeated one, but not without bound. */
@@ -197,5 +234,6 @@ struct sample *worker_take(void)
 
 struct progress worker_progress(void)
 {
-    return (struct progress){virtual_threads_run, stopwatch_read_ns(&locks_counted)};
+    return (struct progress){.virtual_threads_run = virtual_threads_run,
+                             .locks_counted_ns = stopwatch_read_ns(&locks_counted)};
 }

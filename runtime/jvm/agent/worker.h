@@ -13,6 +13,7 @@ struct progress {
     uint64_t locks_counted_ns;
 };
 
+void worker_init(struct gc_totals *totals);
 /* The thread starts with the first monitor that watches. */
 void worker_demand(struct demand demand);
 /* Waits a little for the probes to follow the demand. */

@@ -30,6 +30,7 @@ static void prepare(void *context, const struct request *request)
     gc_totals_catch_up(&fallback->totals);
     gc_totals_show_pause(&fallback->totals);
     spaces_refresh(&fallback->spaces, NULL);
+    fallback->agent.about[TABLE_GC].marked_ns = count_get(&fallback->totals.floor_marked_ns);
     const char *cause = counter_cause(fallback->totals.counters.last_cause, text);
     snprintf(fallback->last_cause, sizeof fallback->last_cause, "Last cause: %s. %s",
              cause ? cause : "none yet", fallback->lack);
@@ -39,8 +40,10 @@ static void describe(struct fallback *fallback, const char *obstacle)
 {
     struct about *about = fallback->agent.about;
     char limit[24];
+    about[TABLE_GC].needs_marking = true;
     snprintf(fallback->lack, sizeof fallback->lack, "Needs the agent: %s.", obstacle);
     about[TABLE_REASONS].note = fallback->last_cause;
+    about[TABLE_HOLDERS].note = about[TABLE_ALLOCATIONS].note = fallback->lack;
     about[TABLE_PHASES].note = about[TABLE_LOCKS].note = about[TABLE_WAITS].note = fallback->lack;
     about[TABLE_GC].note = gc_totals_counts_collections(&fallback->totals) ? NULL : fallback->lack;
     about[TABLE_THREADS].note = "As the kernel sees them; Java's states and stacks need the agent.";
@@ -64,8 +67,11 @@ bool fallback_serve(struct process *process, struct perfdata *perfdata, int moni
                        .collector = &fallback.collector,
                        .context = &fallback,
                        .prepare = prepare};
-    fallback.totals = (struct gc_totals){&fallback.agent, &fallback.collector, *counters,
-                                         counters_family(counters), counters_release(counters)};
+    fallback.totals = (struct gc_totals){.agent = &fallback.agent,
+                                         .collector = &fallback.collector,
+                                         .counters = *counters,
+                                         .family = counters_family(counters),
+                                         .release = counters_release(counters)};
     gc_totals_init(&fallback.totals);
     spaces_init(&fallback.spaces, &fallback.totals, 0);
     fallback.tasks.pid = process->pid;
@@ -74,7 +80,7 @@ bool fallback_serve(struct process *process, struct perfdata *perfdata, int moni
     describe(&fallback, obstacle);
 
     struct server *server;
-    struct pollfd hangup = {monitor, POLLRDHUP};
+    struct pollfd hangup = {.fd = monitor, .events = POLLRDHUP};
     if (server_start(&server, &fallback.agent, (struct server_options){.only_fd = dup(monitor)}) !=
         0)
         return false;

@@ -14,7 +14,7 @@ bool perfdata_open(struct perfdata *perfdata, const struct process *process)
     int fd = process_open_counters(process);
     ssize_t size = fd < 0 ? -1 : pread(fd, copy, sizeof copy, 0);
     if (size > 0 && counters_are_ready(copy, size)) {
-        *perfdata = (struct perfdata){fd, copy, size};
+        *perfdata = (struct perfdata){.fd = fd, .copy = copy, .size = size};
         return counters_find(&perfdata->counters, copy, size);
     }
     if (fd >= 0)

@@ -3,42 +3,119 @@
 #include <stdio.h>
 #include <string.h>
 
-// clang-format off
 static const struct gctop_field fields[FIGURE_COUNT] = {
-    [REACHING_NS] = {"jvm.time_to_safepoint_ns", "to safepoint",
-        "Time spent waiting for the last thread to stop, before pauses; not part of GC pause time.",
-        GCTOP_NS, true},
-    [OTHER_PAUSE_NS] = {"jvm.other_pause_ns", "other pauses",
-        "Time stopped for anything but a collection, such as thread dumps and deoptimization.",
-        GCTOP_NS, true},
-    [STALL_NS] = {"jvm.allocation_stall_ns", "alloc stalls",
-        "Time that threads waited for ZGC to free memory, summed over threads, while watched.",
-        GCTOP_NS, true},
-    [HEAP_IN_USE] = {"jvm.heap_bytes", "Java heap",
-        "The Java heap in use, garbage included, against its maximum.", GCTOP_BYTES},
-    [STOPPED_NS] = {"jvm.stopped_ns", "stopped",
-        "All the time for which the application was stopped, time to safepoint included.",
-        GCTOP_NS, true},
-    [SAFEPOINTS] = {"jvm.safepoints", "safepoints",
-        "How often the application was stopped, for any cause.", GCTOP_COUNT, true},
-    [LONGEST_REACHING_NS] = {"jvm.max_time_to_safepoint_ns", "max to safepoint",
-        "The longest single wait for threads to stop, while watched.", GCTOP_NS},
-    [STALLS] = {"jvm.allocation_stalls", "stalls",
-        "How often a thread had to wait for ZGC to free memory, while watched.", GCTOP_COUNT, true},
-    [EVACUATION_FAILURES] = {"jvm.evacuation_failures", "evac failures",
-        "Collections in which G1 had no room to copy live objects to, while watched.",
-        GCTOP_COUNT, true},
-    [LIVE_THREADS] = {"jvm.threads", "threads", "Live Java threads, virtual ones aside."},
-    [UNKNOWN_LINES] = {"jvm.unknown_log_lines", "unknown log lines",
-        "Lines of the JVM's GC log that gctop does not know; any time in them counts as other.",
-        GCTOP_COUNT, true},
+    [REACHING_NS] = {.key = "jvm.time_to_safepoint_ns",
+                     .label = "to safepoint",
+                     .unit = GCTOP_NS,
+                     .counter = true,
+                     .help = "Time spent waiting for the last thread to stop, before pauses; not "
+                             "part of GC pause time."},
+    [OTHER_PAUSE_NS] = {.key = "jvm.other_pause_ns",
+                        .label = "other pauses",
+                        .unit = GCTOP_NS,
+                        .counter = true,
+                        .help = "Time stopped for anything but a collection, such as thread dumps "
+                                "and deoptimization."},
+    [STALL_NS] = {.key = "jvm.allocation_stall_ns",
+                  .label = "alloc stalls",
+                  .unit = GCTOP_NS,
+                  .counter = true,
+                  .help = "Time that threads waited for ZGC to free memory, summed over threads, "
+                          "while watched."},
+    [HEAP_IN_USE] = {.key = "jvm.heap_bytes",
+                     .label = "Java heap",
+                     .unit = GCTOP_BYTES,
+                     .help = "The Java heap in use, garbage included, against its maximum."},
+    [STOPPED_NS] =
+        {.key = "jvm.stopped_ns",
+         .label = "stopped",
+         .unit = GCTOP_NS,
+         .counter = true,
+         .help = "All the time for which the application was stopped, time to safepoint included."},
+    [OWN_STOP_NS] = {.key = "jvm.gctop_stopped_ns",
+                     .label = "stopped by gctop",
+                     .unit = GCTOP_NS,
+                     .counter = true,
+                     .help = "Time for which gctop itself stopped the application, to read stacks. "
+                             "No other figure has it."},
+    [SAFEPOINTS] = {.key = "jvm.safepoints",
+                    .label = "safepoints",
+                    .counter = true,
+                    .help = "How often the application was stopped, for any cause."},
+    [LONGEST_REACHING_NS] = {.key = "jvm.max_time_to_safepoint_ns",
+                             .label = "max to safepoint",
+                             .unit = GCTOP_NS,
+                             .help = "The longest single wait for threads to stop, while watched."},
+    [STALLS] = {.key = "jvm.allocation_stalls",
+                .label = "stalls",
+                .counter = true,
+                .help = "How often a thread had to wait for ZGC to free memory, while watched."},
+    [EVACUATION_FAILURES] =
+        {.key = "jvm.evacuation_failures",
+         .label = "evac failures",
+         .counter = true,
+         .help = "Collections in which G1 had no room to copy live objects to, while watched."},
+    [PINNED_COLLECTIONS] = {.key = "jvm.pinned_collections",
+                            .label = "pinned regions",
+                            .counter = true,
+                            .help = "Collections in which G1 left regions in place because native "
+                                    "code held an array in them. "
+                                    "They are no sign of a full heap."},
+    [LIVE_THREADS] = {.key = "jvm.threads",
+                      .label = "threads",
+                      .help = "Live Java threads, virtual ones aside."},
+    [HUMONGOUS_BYTES] =
+        {.key = "jvm.humongous_object_bytes",
+         .label = "humongous object",
+         .unit = GCTOP_BYTES,
+         .help = "The largest of the recent objects for which G1 started a marking cycle."},
+    [METASPACE_BYTES] = {.key = "jvm.metaspace_bytes",
+                         .label = "metaspace",
+                         .unit = GCTOP_BYTES,
+                         .help = "Class metadata in use. It lies outside the Java heap."},
+    [CLASSES] = {.key = "jvm.classes",
+                 .label = "classes",
+                 .help = "Classes that are loaded and not yet unloaded."},
+    [DIRECT_BYTES] =
+        {.key = "jvm.direct_buffer_bytes",
+         .label = "direct buffers",
+         .unit = GCTOP_BYTES,
+         .help =
+             "Memory of direct byte buffers, outside the Java heap, against MaxDirectMemorySize."},
+    [PINNED_NS] =
+        {.key = "jvm.pinned_ns",
+         .label = "pinned carriers",
+         .unit = GCTOP_NS,
+         .counter = true,
+         .help = "Time that virtual threads waited without letting go of their carriers. Sampled."},
+    [CARRIER_LIMIT] = {.key = "jvm.carriers",
+                       .label = "carriers",
+                       .help = "How many virtual threads can run at once."},
+    [VIRTUAL_THREADS] =
+        {.key = "jvm.virtual_threads",
+         .label = "virtual threads",
+         .help = "Live virtual threads; absent when there are more than gctop looks through."},
+    [QUEUED_VIRTUAL_THREADS] =
+        {.key = "jvm.queued_virtual_threads",
+         .label = "without carrier",
+         .help = "Virtual threads that are ready to run, and wait for a carrier."},
+    [UNKNOWN_LINES] = {.key = "jvm.unknown_log_lines",
+                       .label = "unknown log lines",
+                       .counter = true,
+                       .help = "Lines of the JVM's GC log that gctop does not know; any time in "
+                               "them counts as other."},
 };
-// clang-format on
 
 void gc_totals_init(struct gc_totals *totals)
 {
     for (size_t i = 0; i < FIGURE_COUNT; i++)
         totals->figures[i] = metadata_add_gauge(&totals->agent->metadata, &fields[i]);
+    static const enum figure in_memory_pane[] = {HEAP_IN_USE, METASPACE_BYTES, CLASSES,
+                                                 DIRECT_BYTES};
+    for (size_t i = 0; i < LENGTH(in_memory_pane); i++)
+        totals->figures[in_memory_pane[i]]->pane = "memory";
+    FIGURES_FROM(&totals->agent->figures, &totals->live_size, TABLE_GC, "live_bytes");
+    totals->agent->explicit_reason = "System.gc()";
     metadata_define(&totals->agent->metadata.settings, "collector", family_names[totals->family]);
 }
 
@@ -48,9 +125,30 @@ static uint64_t value_of(const gctop_gauge *gauge)
     return value == GCTOP_UNKNOWN ? 0 : value;
 }
 
+uint64_t gc_totals_figure(const struct gc_totals *totals, enum figure figure)
+{
+    return value_of(totals->figures[figure]);
+}
+
 void gc_totals_add(struct gc_totals *totals, enum figure figure, uint64_t more)
 {
     gctop_gauge_set(totals->figures[figure], value_of(totals->figures[figure]) + more);
+    if (figure == STOPPED_NS) {
+        count_add(&totals->collector->stopped_ns, more);
+        collector_knows(totals->collector, KNOWS_STOPPED);
+    }
+}
+
+void gc_totals_set_left(struct gc_totals *totals, uint64_t bytes, bool whole)
+{
+    count_set(&totals->collector->floor_bytes, bytes);
+    collector_knows(totals->collector, KNOWS_FLOOR);
+    freshness_update(&totals->floor_size);
+    if (!whole)
+        return;
+    count_set(&totals->collector->live_bytes, bytes);
+    collector_knows(totals->collector, KNOWS_LIVE);
+    freshness_update(&totals->live_size);
 }
 
 static uint64_t gain(uint64_t now, uint64_t before)
@@ -143,14 +241,20 @@ static void enter_collections(struct gc_totals *totals, const struct reading *no
     collector_knows(collector, KNOWS_COUNT);
     for (size_t i = YOUNG; i <= OLD; i++)
         count_add(&collector->count, gain(now->invocations[i], before->invocations[i]));
-    if (now->time_ns[YOUNG] > before->time_ns[YOUNG] || now->time_ns[OLD] > before->time_ns[OLD])
-        list_last_collection(totals);
+    if (now->time_ns[YOUNG] <= before->time_ns[YOUNG] && now->time_ns[OLD] <= before->time_ns[OLD])
+        return;
+    list_last_collection(totals);
+    gc_totals_set_left(totals, counters_survived_bytes(&totals->counters), false);
+    if (now->time_ns[OLD] > before->time_ns[OLD])
+        count_set(&totals->floor_marked_ns,
+                  totals->agent->started_ns +
+                      counter_number(totals->counters.collectors[OLD].left));
 }
 
 static void enter_safepoints(struct gc_totals *totals, const struct reading *now)
 {
     struct reading *before = &totals->entered;
-    if (!totals->counters.safepoints.data)
+    if (!totals->counters.safepoints.data || totals->in_own_stop)
         return;
     uint64_t reaching_ns = gain(now->reaching_ns, before->reaching_ns);
     uint64_t at_safepoint_ns = gain(now->at_safepoint_ns, before->at_safepoint_ns);
@@ -197,6 +301,30 @@ void gc_totals_catch_up_safepoints(struct gc_totals *totals)
     enter_safepoints(totals, &now);
 }
 
+struct reading gc_totals_measure_own_stop(const struct gc_totals *totals,
+                                          const struct reading *before)
+{
+    struct reading now = gc_totals_read(totals);
+    uint64_t stops = gain(now.safepoints, before->safepoints);
+    uint64_t at_safepoint_ns = gain(now.at_safepoint_ns, before->at_safepoint_ns);
+    if (!stops)
+        return (struct reading){0};
+    for (size_t i = 0; i < COLLECTORS && stops > 1; i++)
+        at_safepoint_ns = gain(at_safepoint_ns, gain(now.time_ns[i], before->time_ns[i]));
+    return (struct reading){.safepoints = 1,
+                            .reaching_ns = gain(now.reaching_ns, before->reaching_ns) / stops,
+                            .at_safepoint_ns = at_safepoint_ns / stops};
+}
+
+void gc_totals_enter_own_stop(struct gc_totals *totals, const struct reading *stop)
+{
+    totals->entered.safepoints += stop->safepoints;
+    totals->entered.reaching_ns += stop->reaching_ns;
+    totals->entered.at_safepoint_ns += stop->at_safepoint_ns;
+    if (stop->safepoints)
+        gc_totals_add(totals, OWN_STOP_NS, stop->reaching_ns + stop->at_safepoint_ns);
+}
+
 void gc_totals_show_pause(struct gc_totals *totals)
 {
     const struct counters *counters = &totals->counters;
@@ -222,9 +350,11 @@ static gctop_gauge *operation_gauge(struct gc_totals *totals, const char *name)
             snprintf(at->name, sizeof at->name, "%s", name);
             snprintf(at->key, sizeof at->key, "jvm.pause.%.*s_ns", (int)sizeof at->name - 1, name);
             struct gctop_field field = {
-                at->key, at->name,
-                "The part of other pauses that this operation took, while watched.", GCTOP_NS,
-                true};
+                .key = at->key,
+                .label = at->name,
+                .unit = GCTOP_NS,
+                .counter = true,
+                .help = "The part of other pauses that this operation took, while watched."};
             at->gauge = metadata_add_gauge(&totals->agent->metadata, &field);
         }
         if (strncmp(at->name, name, sizeof at->name - 1) == 0)

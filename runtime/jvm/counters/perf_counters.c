@@ -50,11 +50,16 @@ static const struct {
     {"sun.gc.lastCause", AT(last_cause)},
     {"sun.gc.policy.name", AT(policy)},
     {"sun.gc.policy.fullFollowsScavenge", AT(full_follows)},
+    {"sun.os.hrt.ticks", AT(sampler_clock)},
     {"sun.rt.safepoints", AT(safepoints)},
     {"sun.rt.safepointSyncTime", AT(reaching_time)},
     {"sun.rt.safepointTime", AT(safepoint_time)},
     {"sun.rt.createVmBeginTime", AT(created_ms)},
     {"sun.rt.jvmCapabilities", AT(capabilities)},
+    {"java.cls.loadedClasses", AT(classes_loaded[0])},
+    {"java.cls.sharedLoadedClasses", AT(classes_loaded[1])},
+    {"java.cls.unloadedClasses", AT(classes_unloaded[0])},
+    {"java.cls.sharedUnloadedClasses", AT(classes_unloaded[1])},
     {"java.threads.live", AT(threads)},
     {"java.property.java.version", AT(version)},
     {"java.rt.vmArgs", AT(arguments)},
@@ -92,7 +97,7 @@ static void note_entry(struct counters *counters, const char *start, const struc
     for (size_t i = 0; i < LENGTH(wanted); i++)
         if (strcmp(name, wanted[i].name) == 0)
             *(struct counter *)((char *)counters + wanted[i].offset) =
-                (struct counter){data, entry->vector_length};
+                (struct counter){.data = data, .text_bytes = entry->vector_length};
 }
 
 bool counters_find(struct counters *counters, const char *memory, size_t size)
@@ -147,6 +152,13 @@ int counters_running(const struct counters *counters)
             counter_number(counters->collectors[i].left))
             return i;
     return -1;
+}
+
+uint64_t counters_survived_bytes(const struct counters *counters)
+{
+    return counter_number(counters->spaces[YOUNG][1].used) +
+           counter_number(counters->spaces[YOUNG][2].used) +
+           counter_number(counters->spaces[OLD][0].used);
 }
 
 enum family counters_family(const struct counters *counters)

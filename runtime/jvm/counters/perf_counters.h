@@ -33,6 +33,8 @@ struct counters {
     struct counter generation_limits[GENERATIONS];
     struct counter cause, last_cause, policy, full_follows;
     struct counter safepoints, reaching_time, safepoint_time, threads;
+    struct counter classes_loaded[2], classes_unloaded[2]; /* from files, and from the archive */
+    struct counter sampler_clock; /* lacking from JDK 25, which updates sizes only as it collects */
     struct counter created_ms, version, capabilities, arguments, flags;
 };
 
@@ -50,6 +52,8 @@ const char *counter_cause(struct counter counter, char cause[static CAUSE_BYTES]
 
 /* The collector that is at work now, or -1. */
 int counters_running(const struct counters *counters);
+/* What the old generation and the survivor spaces hold. */
+uint64_t counters_survived_bytes(const struct counters *counters);
 enum family counters_family(const struct counters *counters);
 /* 8, 17 and so on, or 0. */
 int counters_release(const struct counters *counters);

@@ -19,9 +19,11 @@ static struct space read_space(const struct space_counters *counters)
 {
     /* Before JDK 21, G1 pads each size with a word so that jstat never divides by zero. */
     uint64_t whole_kib = ~UINT64_C(1023);
-    return (struct space){counters->used.data != NULL, counter_number(counters->used),
-                          counter_number(counters->capacity) & whole_kib,
-                          counter_number(counters->limit) & whole_kib, GCTOP_UNKNOWN};
+    return (struct space){.present = counters->used.data != NULL,
+                          .used_bytes = counter_number(counters->used),
+                          .committed_bytes = counter_number(counters->capacity) & whole_kib,
+                          .limit_bytes = counter_number(counters->limit) & whole_kib,
+                          .live_bytes = GCTOP_UNKNOWN};
 }
 
 static void read_counters(struct space all[SPACE_COUNT], const struct counters *counters)
@@ -40,6 +42,32 @@ static void read_counters(struct space all[SPACE_COUNT], const struct counters *
     all[METASPACE].limit_bytes = GCTOP_UNKNOWN;
 }
 
+static void set_gauges(struct gc_totals *totals, const struct space *metaspace)
+{
+    const struct counters *counters = &totals->counters;
+    uint64_t classes = 0;
+    for (size_t i = 0; i < LENGTH(counters->classes_loaded); i++)
+        classes += counter_number(counters->classes_loaded[i]) -
+                   counter_number(counters->classes_unloaded[i]);
+    if (counters->classes_loaded[0].data)
+        gctop_gauge_set(totals->figures[CLASSES], classes);
+    if (counters->threads.data)
+        gctop_gauge_set(totals->figures[LIVE_THREADS], counter_number(counters->threads));
+    gctop_gauge_set(totals->figures[METASPACE_BYTES],
+                    metaspace->present ? metaspace->used_bytes : GCTOP_UNKNOWN);
+    if (metaspace->present)
+        gctop_gauge_limit(totals->figures[METASPACE_BYTES], metaspace->limit_bytes);
+}
+
+/* The counters have metaspace, and sometimes eden, only as the last collection left them. */
+static void say_what_is_covered(const struct spaces *spaces, bool from_counters)
+{
+    struct figures *figures = &spaces->totals->agent->figures;
+    figures_cover(figures, TABLE_HEAPS, "used_bytes", spaces->lacks_eden ? "without eden" : NULL);
+    figures_cover(figures, TABLE_GAUGES, "jvm.metaspace_bytes",
+                  from_counters ? "as of the last collection" : NULL);
+}
+
 void spaces_refresh(struct spaces *spaces, const struct space pools[SPACE_COUNT])
 {
     struct gc_totals *totals = spaces->totals;
@@ -47,6 +75,12 @@ void spaces_refresh(struct spaces *spaces, const struct space pools[SPACE_COUNT]
         memcpy(spaces->all, pools, sizeof spaces->all);
     else
         read_counters(spaces->all, &totals->counters);
+    spaces->lacks_eden = !pools && spaces->all[EDEN].present && !has_regions(totals) &&
+                         !totals->counters.sampler_clock.data;
+    if (spaces->lacks_eden)
+        spaces->all[EDEN].used_bytes = GCTOP_UNKNOWN;
+
+    say_what_is_covered(spaces, !pools);
 
     uint64_t used_bytes = 0;
     bool known = false;
@@ -56,11 +90,9 @@ void spaces_refresh(struct spaces *spaces, const struct space pools[SPACE_COUNT]
         known |= spaces->all[id].present;
         used_bytes += spaces->all[id].present ? spaces->all[id].used_bytes : 0;
     }
-    gctop_gauge_set(totals->figures[HEAP_IN_USE], known ? used_bytes : GCTOP_UNKNOWN);
-    if (spaces->heap_limit_bytes)
-        gctop_gauge_limit(totals->figures[HEAP_IN_USE], spaces->heap_limit_bytes);
-    if (totals->counters.threads.data)
-        gctop_gauge_set(totals->figures[LIVE_THREADS], counter_number(totals->counters.threads));
+    gctop_gauge_set(totals->figures[HEAP_IN_USE],
+                    known && !spaces->lacks_eden ? used_bytes : GCTOP_UNKNOWN);
+    set_gauges(totals, &spaces->all[METASPACE]);
 }
 
 static size_t begin(void *context, bool wanted)
@@ -104,7 +136,17 @@ void spaces_init(struct spaces *spaces, struct gc_totals *totals, uint64_t heap_
     if (!heap_limit_bytes)
         heap_limit_bytes = (counter_number(limits[OLD]) & ~UINT64_C(1023)) +
                            (has_regions(totals) ? 0 : counter_number(limits[YOUNG]));
-    *spaces = (struct spaces){
-        {columns, LENGTH(columns), spaces, begin, read_row}, totals, heap_limit_bytes};
+    *spaces = (struct spaces){.table = {.columns = columns,
+                                        .column_count = LENGTH(columns),
+                                        .context = spaces,
+                                        .begin = begin,
+                                        .read = read_row},
+                              .totals = totals,
+                              .heap_limit_bytes = heap_limit_bytes};
+    if (heap_limit_bytes) {
+        gctop_gauge_limit(totals->figures[HEAP_IN_USE], heap_limit_bytes);
+        count_set(&totals->collector->limit_bytes, heap_limit_bytes);
+        collector_knows(totals->collector, KNOWS_LIMIT);
+    }
     totals->agent->tables[TABLE_HEAPS] = &spaces->table;
 }

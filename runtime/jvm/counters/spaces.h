@@ -16,6 +16,7 @@ struct spaces {
     struct table table;
     struct gc_totals *totals;
     uint64_t heap_limit_bytes;
+    bool lacks_eden; /* how much of it is in use */
     struct space all[SPACE_COUNT];
 };
 

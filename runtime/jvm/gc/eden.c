@@ -2,25 +2,21 @@
 
 #include "runtime/jvm/vm/hotspot.h"
 
-static const char *follow(const void *pointer)
-{
-    return pointer ? *(const char *const *)pointer : NULL;
-}
-
 static const void *bottom, *top;
 
 /* These objects last as long as the JVM. Their names are JDK 8's. */
 static void find_eden(enum family family)
 {
     if (family == PARALLEL) {
-        const char *young = follow(hotspot_static("ParallelScavengeHeap", "_young_gen"));
-        const char *eden = follow(hotspot_member(young, "PSYoungGen", "_eden_space"));
+        const char *young = hotspot_pointer(hotspot_static("ParallelScavengeHeap", "_young_gen"));
+        const char *eden = hotspot_pointer(hotspot_member(young, "PSYoungGen", "_eden_space"));
         bottom = hotspot_member(eden, "ImmutableSpace", "_bottom");
         top = hotspot_member(eden, "MutableSpace", "_top");
     } else {
-        const char *heap = follow(hotspot_static("GenCollectedHeap", "_gch"));
-        const char *young = follow(hotspot_member(heap, "GenCollectedHeap", "_gens"));
-        const char *eden = follow(hotspot_member(young, "DefNewGeneration", "_eden_space"));
+        const char *heap = hotspot_pointer(hotspot_static("GenCollectedHeap", "_gch"));
+        const char *young = hotspot_pointer(hotspot_member(heap, "GenCollectedHeap", "_gens"));
+        const char *eden =
+            hotspot_pointer(hotspot_member(young, "DefNewGeneration", "_eden_space"));
         bottom = hotspot_member(eden, "Space", "_bottom");
         top = hotspot_member(eden, "ContiguousSpace", "_top");
     }
@@ -34,5 +30,6 @@ uint64_t eden_used_bytes(const struct gc_totals *totals)
     if (!looked && totals->release == 8)
         find_eden(totals->family);
     looked = true;
-    return bottom && top ? (uint64_t)(follow(top) - follow(bottom)) : GCTOP_UNKNOWN;
+    return bottom && top ? (uint64_t)(hotspot_pointer(top) - hotspot_pointer(bottom))
+                         : GCTOP_UNKNOWN;
 }

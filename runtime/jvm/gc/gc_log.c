@@ -8,8 +8,13 @@
 
 #define SELECTION "gc=info,gc+start=info,gc+phases=info,gc+marking=info,safepoint=info"
 
+#define HUMONGOUS_KEPT_NS (30 * NS_PER_S)
+#define OWN_OPERATION "GetThreadListStackTraces"
+
 const char *gc_log_selection(enum family family)
 {
+    if (family == G1)
+        return SELECTION ",gc+ergo+ihop=debug";
     /* The application allocates while ZGC runs, so before less after is not what it reclaimed. */
     return family == ZGC ? SELECTION ",gc+heap=info" : SELECTION;
 }
@@ -18,7 +23,8 @@ void gc_log_init(struct gc_log *log, struct gc_totals *totals)
 {
     memset(log, 0, sizeof *log);
     log->totals = totals;
-    log->cycles.collector = log->timeline.collector = totals->collector;
+    log->cycles.totals = totals;
+    log->timeline.collector = totals->collector;
     log->newest_id = NO_ID;
     bool concurrent = totals->family != SERIAL && totals->family != PARALLEL;
     collector_knows(totals->collector, KNOWS_COUNT | KNOWS_TIME | KNOWS_PAUSES | KNOWS_RECLAIMED |
@@ -66,7 +72,13 @@ static bool take_safepoint(struct gc_log *log, const char *text)
     }
     if (reaching_ns == GCTOP_UNKNOWN || total_ns == GCTOP_UNKNOWN)
         return starts_with(text, "Application time") || starts_with(text, "Leaving safepoint");
-    gc_totals_safepoint(log->totals, log->collected ? NULL : log->operation, reaching_ns, total_ns);
+    if (log->own_stops && !log->collected && strcmp(log->operation, OWN_OPERATION) == 0) {
+        log->own_stops--;
+        gc_totals_add(log->totals, OWN_STOP_NS, total_ns);
+    } else {
+        gc_totals_safepoint(log->totals, log->collected ? NULL : log->operation, reaching_ns,
+                            total_ns);
+    }
     log->collected = false;
     *log->operation = '\0';
     timeline_resume(&log->timeline);
@@ -94,7 +106,7 @@ static struct cycle *shenandoah_cycle(struct gc_log *log, const struct log_line 
     if (previous)
         cycles_close(&log->cycles, previous, line->at_ns, false);
     log->newest_id = line->id;
-    struct cycle *cycle = cycles_get(&log->cycles, line->id);
+    struct cycle *cycle = cycles_get(&log->cycles, line->id, line->at_ns);
     if (*log->trigger)
         cycle_name(cycle, "concurrent", log->trigger);
     return cycle;
@@ -105,7 +117,7 @@ static struct cycle *cycle_of(struct gc_log *log, const struct log_line *line)
     if (line->id == NO_ID)
         return NULL;
     return log->totals->family == SHENANDOAH ? shenandoah_cycle(log, line)
-                                             : cycles_get(&log->cycles, line->id);
+                                             : cycles_get(&log->cycles, line->id, line->at_ns);
 }
 
 /* Names the collection if this pause is all of one: "Pause Young (Mixed) (G1 Evacuation Pause)". */
@@ -164,8 +176,8 @@ static bool take_cycle(struct gc_log *log, const struct log_line *line)
     bool has_cause = log_line_parenthesis(line->text, 0, cause, sizeof cause);
     cycle_name(cycle, names[i].kind, has_cause ? cause : line->text);
     cycle->after_bytes = line->after_bytes;
-    if (line->duration_ns != GCTOP_UNKNOWN || line->after_bytes != GCTOP_UNKNOWN ||
-        strstr(line->text, "Aborted"))
+    cycle->aborted = strstr(line->text, "Aborted");
+    if (line->duration_ns != GCTOP_UNKNOWN || line->after_bytes != GCTOP_UNKNOWN || cycle->aborted)
         cycles_close(&log->cycles, cycle, line->at_ns, strcmp(cycle->kind, "minor") != 0);
     return true;
 }
@@ -186,6 +198,19 @@ static void take_heap_row(struct gc_log *log, const struct log_line *line)
         cycle_reclaimed(cycle, last_bytes);
 }
 
+/* "Request concurrent cycle initiation ... allocation request: 700016B ... humongous allocation" */
+static void take_marking_request(struct gc_log *log, const struct log_line *line)
+{
+    uint64_t bytes = number_after(line->text, "allocation request: ", 1);
+    if (bytes == GCTOP_UNKNOWN || !strstr(line->text, "humongous allocation"))
+        return;
+    if (bytes >= gc_totals_figure(log->totals, HUMONGOUS_BYTES) ||
+        line->at_ns - log->humongous_at_ns > HUMONGOUS_KEPT_NS) {
+        gctop_gauge_set(log->totals->figures[HUMONGOUS_BYTES], bytes);
+        log->humongous_at_ns = line->at_ns;
+    }
+}
+
 static bool ends_concurrent_cycle(enum family family, const struct cycle *cycle, const char *text)
 {
     if (family == CMS)
@@ -204,10 +229,15 @@ static void advance(struct gc_log *log, struct cycle *cycle, const struct log_li
         cycle->after_bytes = line->after_bytes;
     }
     cycle->moved |= starts_with(line->text, "Pause Final Update");
-    if (strstr(line->text, "(Evacuation Failure"))
-        gc_totals_add(log->totals, EVACUATION_FAILURES, 1);
+    const char *failure = strstr(line->text, "(Evacuation Failure");
+    if (failure)
+        gc_totals_add(log->totals,
+                      starts_with(failure, "(Evacuation Failure: Pinned)") ? PINNED_COLLECTIONS
+                                                                           : EVACUATION_FAILURES,
+                      1);
     /* G1 follows a marking of the whole heap with mixed collections, which take its garbage. */
     bool only_young = strstr(line->text, "Young") && !strstr(line->text, "Mixed)");
+    cycle->precedes_mixed = strstr(line->text, "Mixed");
     if (name_after_pause(log, cycle, line->text) ||
         ends_concurrent_cycle(log->totals->family, cycle, line->text))
         cycles_close(&log->cycles, cycle, line->at_ns, !only_young);
@@ -270,6 +300,8 @@ static bool take_line(struct gc_log *log, const struct log_line *line)
         return true;
     if (line->tag == TAG_HEAP)
         take_heap_row(log, line);
+    else if (line->tag == TAG_MARKING_POLICY)
+        take_marking_request(log, line);
     else if (starts_with(line->text, "Trigger"))
         take_trigger(log, line->text);
     else if (line->duration_ns != GCTOP_UNKNOWN)

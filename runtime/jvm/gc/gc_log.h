@@ -17,6 +17,8 @@ struct gc_log {
     bool collected; /* a GC pause has ended since the last safepoint did */
     char operation[40], trigger[CAUSE_BYTES]; /* JDK 11's safepoint, and Shenandoah's next cause */
     int64_t newest_id;
+    uint64_t humongous_at_ns;
+    unsigned own_stops; /* that gctop has caused, and the log has yet to show */
 };
 
 /* What to ask the JVM for, in the syntax of -Xlog. */

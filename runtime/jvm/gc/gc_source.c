@@ -12,12 +12,15 @@
 
 enum { HANDOVER_TRIES = 16 };
 
-/* Guards what follows. The worker alone changes `source`, and opens and closes `file`. */
+/* Guards what follows. The worker alone opens and closes `file`. */
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static struct gc_totals *totals;
 static _Atomic enum source { COUNTERS, LOG, EVENTS } source;
 static struct gc_log gc_log;
+static struct reading logged; /* the counters, as of the last read of the log */
 static struct pause under_way;
+static struct reading before_own_stop;
+static uint64_t own_stop_began_ns;
 
 static struct log_file file;
 static bool file_is_open;
@@ -27,16 +30,35 @@ static const char *_Atomic limitation;
 void gc_source_init(struct gc_totals *the_totals)
 {
     totals = the_totals;
+    /* The counters do not tell what these collectors have left in the heap. */
+    if (!gc_totals_counts_collections(totals))
+        FIGURES_FROM(&totals->agent->figures, &totals->floor_size, TABLE_GC, "floor_bytes");
+}
+
+/* If the JVM has dropped the log, the counters take over until the worker opens another. */
+static void read_log(void)
+{
+    off_t read_bytes = file.read_bytes;
+    struct reading now = gc_totals_read(totals);
+    log_file_read(&file, &gc_log);
+    bool abandoned = log_file_is_abandoned(&file);
+    if (!abandoned || file.read_bytes > read_bytes)
+        logged = now;
+    if (abandoned) {
+        gc_log_finish(&gc_log);
+        gc_totals_skip(totals, &logged, true);
+        source = COUNTERS;
+    }
 }
 
 bool gc_source_refresh(void)
 {
     pthread_mutex_lock(&mutex);
-    if (source == LOG) {
-        log_file_read(&file, &gc_log);
-    } else if (source == EVENTS) {
+    if (source == LOG)
+        read_log();
+    if (source == EVENTS) {
         pause_refresh(&under_way, totals);
-    } else {
+    } else if (source == COUNTERS) {
         gc_totals_catch_up(totals);
         gc_totals_show_pause(totals);
     }
@@ -50,6 +72,28 @@ void gc_source_finish(void)
     pthread_mutex_lock(&mutex);
     gc_log_finish(&gc_log);
     pthread_mutex_unlock(&mutex);
+}
+
+void gc_source_begin_own_stop(void)
+{
+    pthread_mutex_lock(&mutex);
+    gc_log.own_stops += source == LOG;
+    totals->in_own_stop = true;
+    before_own_stop = gc_totals_read(totals);
+    own_stop_began_ns = clock_now_ns();
+    pthread_mutex_unlock(&mutex);
+}
+
+uint64_t gc_source_end_own_stop(void)
+{
+    uint64_t elapsed_ns = clock_now_ns() - own_stop_began_ns;
+    pthread_mutex_lock(&mutex);
+    struct reading stop = gc_totals_measure_own_stop(totals, &before_own_stop);
+    if (source != LOG)
+        gc_totals_enter_own_stop(totals, &stop);
+    totals->in_own_stop = false;
+    pthread_mutex_unlock(&mutex);
+    return stop.safepoints ? stop.reaching_ns + stop.at_safepoint_ns : elapsed_ns;
 }
 
 /*
@@ -67,7 +111,9 @@ static void hand_over(JNIEnv *jni, enum source next)
         if (next == LOG)
             gc_totals_catch_up(totals);
         struct reading after = gc_totals_read(totals);
-        if (tries == HANDOVER_TRIES || memcmp(&before, &after, sizeof after) == 0) {
+        if (source != next &&
+            (tries == HANDOVER_TRIES || memcmp(&before, &after, sizeof after) == 0)) {
+            logged = after;
             if (next == LOG)
                 gc_log_init(&gc_log, totals);
             else
@@ -80,6 +126,7 @@ static void hand_over(JNIEnv *jni, enum source next)
 
 static bool follow_log(JNIEnv *jni, bool watched)
 {
+    gc_source_refresh();
     if (source == LOG && (!watched || log_file_nears_limit(&file)))
         hand_over(jni, COUNTERS);
     if (source == COUNTERS && file_is_open) {
@@ -145,6 +192,10 @@ bool gc_source_watch(JNIEnv *jni, bool watched, bool may_use_jvmti)
                          : "Phases need the module jdk.management, which this Java runtime lacks.";
     }
     stopwatch_run(&counted, source != COUNTERS);
+    if (source == COUNTERS) {
+        freshness_stop(&totals->live_size);
+        freshness_stop(&totals->floor_size);
+    }
     return settled;
 }
 
@@ -171,15 +222,21 @@ void gc_source_describe(bool watched, uint64_t allocation_counted_ns)
     struct about *about = totals->agent->about;
     uint64_t ns = stopwatch_read_ns(&counted);
     struct counted *fields = about[TABLE_GC].counted;
-    *fields++ = (struct counted){"allocated_bytes", allocation_counted_ns};
+    *fields++ = (struct counted){.field = "allocated_bytes", .ns = allocation_counted_ns};
     if (gc_totals_times_pauses(totals)) {
-        *fields++ = (struct counted){"reclaimed_bytes", ns};
-        *fields++ = (struct counted){"concurrent_ns", ns};
-        *fields = (struct counted){gc_totals_counts_collections(totals) ? NULL : "count", ns};
+        *fields++ = (struct counted){.field = "reclaimed_bytes", .ns = ns};
+        *fields++ = (struct counted){.field = "concurrent_ns", .ns = ns};
+        *fields = (struct counted){.field = gc_totals_counts_collections(totals) ? NULL : "count",
+                                   .ns = ns};
     } else {
-        *fields = (struct counted){"", ns};
+        *fields++ = (struct counted){.field = "", .ns = ns};
+        *fields = (struct counted){.field = totals->counters.safepoints.data ? "stopped_ns" : NULL,
+                                   .ns = clock_now_ns() - totals->agent->started_ns};
     }
-    about[TABLE_REASONS].counted[0] = about[TABLE_PHASES].counted[0] = (struct counted){"", ns};
+    about[TABLE_GC].needs_marking = true;
+    about[TABLE_GC].marked_ns = count_get(&totals->floor_marked_ns);
+    about[TABLE_REASONS].counted[0] = about[TABLE_PHASES].counted[0] =
+        (struct counted){.field = "", .ns = ns};
     about[TABLE_REASONS].note = reasons_note(watched);
     about[TABLE_PHASES].note = limitation                   ? limitation
                                : !about[TABLE_REASONS].note ? NULL

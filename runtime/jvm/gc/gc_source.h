@@ -14,6 +14,10 @@ void gc_source_init(struct gc_totals *totals);
 bool gc_source_watch(JNIEnv *jni, bool watched, bool may_use_jvmti);
 /* Brings the totals up to date, and returns whether a pause is under way. Any thread. */
 bool gc_source_refresh(void);
+/* Around a stop of the application that gctop causes, which is then counted apart. The second
+ * returns its length. */
+void gc_source_begin_own_stop(void);
+uint64_t gc_source_end_own_stop(void);
 /* As the JVM exits, after the last refresh. */
 void gc_source_finish(void);
 /* For the server: fills in `about` for gc, reasons and phases. */

@@ -31,20 +31,31 @@ static bool configure(JNIEnv *jni, int fd, const char *what, const char *options
 
 bool log_file_open(struct log_file *file, JNIEnv *jni, enum family family)
 {
-    *file = (struct log_file){memfd_create("gctop-gc-log", MFD_CLOEXEC)};
+    *file = (struct log_file){.fd = memfd_create("gctop-gc-log", MFD_CLOEXEC)};
     if (file->fd < 0)
         return false;
     if (configure(jni, file->fd, gc_log_selection(family),
-                  " output_options=filecount=0 decorators=" GC_LOG_DECORATORS))
+                  " output_options=filecount=0 decorators=" GC_LOG_DECORATORS)) {
+        struct flock lock = {.l_type = F_WRLCK};
+        file->locked = fcntl(file->fd, F_SETLK, &lock) == 0;
         return true;
+    }
     close(file->fd);
     return false;
 }
 
+/* A process loses its record lock on a file when it closes any descriptor of that file. */
+bool log_file_is_abandoned(const struct log_file *file)
+{
+    struct flock lock = {.l_type = F_WRLCK};
+    return file->locked && fcntl(file->fd, F_OFD_GETLK, &lock) == 0 && lock.l_type == F_UNLCK;
+}
+
 bool log_file_close(struct log_file *file, JNIEnv *jni)
 {
-    /* The JVM closes an output that has nothing left to log. */
-    if (!configure(jni, file->fd, "all=off", ""))
+    /* The JVM closes an output that has nothing left to log. To name one that it has closed
+     * already would make it open the file anew, try to rotate it, and complain. */
+    if (!log_file_is_abandoned(file) && !configure(jni, file->fd, "all=off", ""))
         return false;
     close(file->fd);
     return true;

@@ -104,8 +104,8 @@ static void cut_sizes(struct log_line *parsed, char *text)
 
 static bool read_decorators(struct log_line *parsed, const char **at)
 {
-    static const char *const tags[] = {"gc",         "gc,start", "gc,phases",
-                                       "gc,marking", "gc,heap",  "safepoint"};
+    static const char *const tags[] = {"gc",      "gc,start",  "gc,phases",   "gc,marking",
+                                       "gc,heap", "safepoint", "gc,ergo,ihop"};
     if (!skip(at, "[") || (parsed->at_ns = log_line_number(at, 1)) == GCTOP_UNKNOWN ||
         !skip(at, "ns"))
         return false;
@@ -143,7 +143,7 @@ bool log_line_parse(struct log_line *parsed, char *line)
         parsed->generation = 'O';
     char *text = line + (at - line) + strspn(at, " ");
     parsed->text = text;
-    if (parsed->tag != TAG_HEAP && parsed->tag != TAG_SAFEPOINT) {
+    if (parsed->tag < TAG_HEAP) {
         cut_duration(parsed, text);
         cut_sizes(parsed, text);
     }

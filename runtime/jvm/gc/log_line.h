@@ -4,7 +4,15 @@
 
 #include <gctop.h>
 
-enum tag { TAG_GC, TAG_START, TAG_PHASES, TAG_MARKING, TAG_HEAP, TAG_SAFEPOINT };
+enum tag {
+    TAG_GC,
+    TAG_START,
+    TAG_PHASES,
+    TAG_MARKING,
+    TAG_HEAP,
+    TAG_SAFEPOINT,
+    TAG_MARKING_POLICY
+};
 
 enum { NO_ID = -1 };
 

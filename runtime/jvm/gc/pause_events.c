@@ -12,9 +12,7 @@ static uint64_t used_bytes(const struct counters *counters, uint64_t eden_bytes)
 {
     if (eden_bytes == GCTOP_UNKNOWN || !counters->cause.data)
         return GCTOP_UNKNOWN;
-    return eden_bytes + counter_number(counters->spaces[YOUNG][1].used) +
-           counter_number(counters->spaces[YOUNG][2].used) +
-           counter_number(counters->spaces[OLD][0].used);
+    return eden_bytes + counters_survived_bytes(counters);
 }
 
 /* A collection brings all the counters up to date. */
@@ -54,10 +52,17 @@ static void count_collection(struct gc_totals *totals, const char *kind, const c
     collection_add_reason(&collection, collector_reason(collector, kind, cause));
     collector_count(collector, &collection);
     collector_finish(collector, &collection);
-    if (strcmp(kind, "full") == 0) {
-        count_set(&collector->live_bytes, left_bytes(&totals->counters));
-        collector_knows(collector, KNOWS_LIVE);
+    bool full = strcmp(kind, "full") == 0;
+    uint64_t left = left_bytes(&totals->counters), now_ns = clock_now_ns();
+    if (full || strcmp(kind, "young") == 0) {
+        count_set(&totals->swept_up_to_ns, now_ns - time_ns);
+        if (left != GCTOP_UNKNOWN)
+            gc_totals_set_left(totals, left, full);
     }
+    if (full || strstr(cause, "Remark"))
+        count_set(&totals->marked_ns, now_ns);
+    if (full)
+        count_set(&totals->floor_marked_ns, now_ns);
 }
 
 static const char *cause_of(const struct gc_totals *totals, int collector, uint64_t nth,
@@ -127,7 +132,8 @@ static void settle_between_pauses(struct pause *pause, struct gc_totals *totals)
 void pause_begin(struct pause *pause, struct gc_totals *totals)
 {
     settle_between_pauses(pause, totals);
-    *pause = (struct pause){clock_now_ns(), used_bytes(&totals->counters, eden_used_bytes(totals))};
+    *pause = (struct pause){.began_ns = clock_now_ns(),
+                            .used_bytes = used_bytes(&totals->counters, eden_used_bytes(totals))};
 }
 
 void pause_refresh(struct pause *pause, struct gc_totals *totals)

@@ -15,7 +15,7 @@ void timeline_pause_began(struct timeline *timeline, int64_t id, int reason, uin
 {
     if (timeline->depth == MAX_NESTING)
         timeline->depth = 0;
-    timeline->pauses[timeline->depth++] = (struct open_pause){id};
+    timeline->pauses[timeline->depth++] = (struct open_pause){.id = id};
     collector_pausing(timeline->collector, reason, least(at_ns, clock_now_ns()));
 }
 

@@ -1,6 +1,7 @@
 #include "runtime/jvm/locks/instances.h"
 
-#include <stdio.h>
+#include "runtime/jvm/stacks/frames.h"
+#include "runtime/jvm/threads/thread_table.h"
 
 enum { WAYS = 8 };
 
@@ -23,9 +24,9 @@ static struct instance *add(struct set *set, uint32_t hash, const char *class_na
     for (struct instance *way = set->ways; way < set->ways + WAYS; way++)
         if (!way->users && (!place || weight(way) < weight(place)))
             place = way;
-    char id[16];
-    snprintf(id, sizeof id, INSTANCE_ID, hash);
-    gctop_lock *lock = place ? gctop_lock_add(class_name, id, NULL) : NULL;
+    char id[LOCK_ID_BYTES];
+    gctop_lock *lock =
+        place ? gctop_lock_add(class_name, thread_table_lock_id(hash, id), NULL) : NULL;
     if (!lock) {
         count_add(&dropped, 1);
         return NULL;
@@ -33,6 +34,7 @@ static struct instance *add(struct set *set, uint32_t hash, const char *class_na
     gctop_lock_remove(place->lock);
     exist = true;
     place->hash = hash;
+    place->class_name = frames_keep_name(class_name);
     place->lock = lock;
     place->history = locks_history(lock);
     return place;

@@ -9,12 +9,10 @@
 
 enum { MAX_INSTANCES = 4096 };
 
-/* A lock's id, as Object.toString and jstack's relatives write it. */
-#define INSTANCE_ID "@%x"
-
 struct instance {
     uint32_t hash;
     _Atomic uint32_t users;
+    const char *class_name; /* lasts for good */
     gctop_lock *lock;
     struct lock_history *history;
 };

@@ -5,10 +5,12 @@
 #include <jni.h>
 #include <stdbool.h>
 
+#include "runtime/jvm/vm/unsafe_hooks.h"
+
 /* For the worker, often. Takes the JVMTI environment. Returns false if it has to try again. */
 bool lock_events_watch(JNIEnv *jni, bool watched);
-bool lock_events_is_watched(void);
+bool lock_events_are_on(void);
 /* Whether the locks of java.util.concurrent are among those watched. */
-bool lock_events_sees_parking(void);
+enum hook_state lock_events_parking(void);
 
 #endif

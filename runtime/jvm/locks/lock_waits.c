@@ -9,10 +9,10 @@ static count_t keys[SLOTS];
 static struct waiter {
     struct instance *_Atomic lock; /* whoever takes this away ends the wait */
     count_t site, began_ns, ended_ns, visited_ns;
-    bool passing;
+    bool is_virtual;
     struct lock_counts counts;
 } waiters[SLOTS];
-static count_t dropped;
+static count_t dropped, under_way;
 
 static size_t slot_at(uint64_t thread_id, size_t probe)
 {
@@ -54,8 +54,9 @@ static void finish(struct waiter *waiter)
         lockstat_wait_end(&lock->lock->counts, lock->history, count_get(&waiter->site), began_ns);
     lockstat_wait_end(&waiter->counts, NULL, 0, began_ns);
     instances_release(lock);
+    atomic_fetch_sub(&under_way, 1);
     count_set(&waiter->ended_ns, began_ns + wait_ns);
-    atomic_fetch_and(&keys[waiter - waiters], waiter->passing ? 0 : ~(uint64_t)BUSY);
+    atomic_fetch_and(&keys[waiter - waiters], waiter->is_virtual ? 0 : ~(uint64_t)BUSY);
 }
 
 void lock_waits_end(uint64_t thread_id)
@@ -65,7 +66,7 @@ void lock_waits_end(uint64_t thread_id)
         finish(waiter);
 }
 
-void lock_waits_begin(uint64_t thread_id, bool passing, struct instance *lock, uint64_t site)
+void lock_waits_begin(uint64_t thread_id, bool is_virtual, struct instance *lock, uint64_t site)
 {
     lock_waits_end(thread_id);
     struct waiter *waiter = claim(thread_id);
@@ -78,7 +79,8 @@ void lock_waits_begin(uint64_t thread_id, bool passing, struct instance *lock, u
     lockstat_wait_began(&waiter->counts, began_ns);
     count_set(&waiter->site, site);
     count_set(&waiter->began_ns, began_ns);
-    waiter->passing = passing;
+    waiter->is_virtual = is_virtual;
+    count_add(&under_way, 1);
     waiter->lock = lock;
 }
 
@@ -94,10 +96,12 @@ struct lock_waits_state lock_waits_visit(uint64_t thread_id)
     struct waiter *waiter = find(thread_id);
     if (!waiter)
         return (struct lock_waits_state){0};
-    count_set(&waiter->visited_ns, clock_now_ns());
-    if (atomic_load(&keys[waiter - waiters]) & BUSY)
-        return (struct lock_waits_state){count_get(&waiter->site), UINT64_MAX};
-    return (struct lock_waits_state){0, count_get(&waiter->ended_ns)};
+    uint64_t now_ns = clock_now_ns();
+    bool busy = atomic_load(&keys[waiter - waiters]) & BUSY;
+    count_set(&waiter->visited_ns, now_ns);
+    return (struct lock_waits_state){.site = busy ? count_get(&waiter->site) : 0,
+                                     .last_ns = busy ? UINT64_MAX : count_get(&waiter->ended_ns),
+                                     .total_ns = lockstat_total_wait_ns(&waiter->counts, now_ns)};
 }
 
 void lock_waits_sweep(uint64_t since_ns)
@@ -110,15 +114,20 @@ void lock_waits_sweep(uint64_t since_ns)
     }
 }
 
-uint64_t lock_waits_total_ns(uint64_t thread_id)
+bool lock_waits_any(void)
 {
-    struct waiter *waiter = find(thread_id);
-    struct row row;
-    row.known = 0;
-    if (!waiter)
-        return 0;
-    lockstat_read(&waiter->counts, &row);
-    return row.cells[LOCK_WAIT].number;
+    return count_get(&under_way);
+}
+
+void lock_waits_each(void (*visit)(void *context, const struct instance *lock, uint64_t thread_id),
+                     void *context)
+{
+    for (size_t slot = 0; slot < SLOTS; slot++) {
+        uint64_t key = count_get(&keys[slot]);
+        const struct instance *lock = key & BUSY ? waiters[slot].lock : NULL;
+        if (lock)
+            visit(context, lock, waiters[slot].is_virtual ? 0 : key / 2);
+    }
 }
 
 uint64_t lock_waits_dropped(void)

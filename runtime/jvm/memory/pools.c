@@ -72,10 +72,12 @@ bool pools_read(JNIEnv *jni, struct space spaces[SPACE_COUNT])
         jobject after = management()->pool_collection_usage(jni, pools[id]);
         /* Until a pool has been collected, all of that usage reads 0. */
         bool collected = !java_failed(jni) && after && size_in(jni, after, committed_field);
-        spaces[id] =
-            (struct space){true, size_in(jni, now, used_field), size_in(jni, now, committed_field),
-                           size_in(jni, now, limit_field),
-                           collected ? size_in(jni, after, used_field) : GCTOP_UNKNOWN};
+        spaces[id] = (struct space){.present = true,
+                                    .used_bytes = size_in(jni, now, used_field),
+                                    .committed_bytes = size_in(jni, now, committed_field),
+                                    .limit_bytes = size_in(jni, now, limit_field),
+                                    .live_bytes = collected ? size_in(jni, after, used_field)
+                                                            : GCTOP_UNKNOWN};
     }
     return pools[METASPACE];
 }

@@ -8,25 +8,55 @@
 
 #define CONCURRENT "java.util.concurrent."
 
-bool names_is_platform(const char *class_name)
+// clang-format off
+/* The first prefix that matches decides. */
+static const struct {
+    const char *prefix;
+    enum origin origin;
+} origins[] = {
+    {"jdk.internal.misc.Unsafe", FROM_WAITING_CODE}, {"sun.misc.Unsafe", FROM_WAITING_CODE},
+    {"java.util.concurrent.locks.", FROM_WAITING_CODE},
+    {"java.util.concurrent.ForkJoinPool", FROM_WAITING_CODE},
+    {"java.lang.Object", FROM_WAITING_CODE}, {"java.lang.VirtualThread", FROM_WAITING_CODE},
+    {"java.lang.System$", FROM_WAITING_CODE},
+    {"jdk.internal.misc.VirtualThreads", FROM_WAITING_CODE},
+    {"java.", FROM_JDK}, {"javax.", FROM_JDK}, {"jdk.", FROM_JDK}, {"sun.", FROM_JDK},
+    {"com.sun.", FROM_JDK},
+    /* Other languages' standard libraries */
+    {"kotlin.", FROM_LIBRARY}, {"kotlinx.", FROM_LIBRARY}, {"scala.", FROM_LIBRARY},
+    {"clojure.", FROM_LIBRARY}, {"groovy.", FROM_LIBRARY}, {"org.codehaus.groovy.", FROM_LIBRARY},
+    /* Pools, and what borrows from them for the user */
+    {"org.apache.commons.", FROM_LIBRARY}, {"com.zaxxer.hikari.", FROM_LIBRARY},
+    {"com.mchange.", FROM_LIBRARY}, {"com.alibaba.druid.", FROM_LIBRARY},
+    {"io.agroal.", FROM_LIBRARY}, {"redis.clients.", FROM_LIBRARY},
+    {"org.apache.http.", FROM_LIBRARY}, {"org.apache.hc.", FROM_LIBRARY},
+    {"org.hibernate.", FROM_LIBRARY}, {"org.springframework.", FROM_LIBRARY},
+    {"org.postgresql.", FROM_LIBRARY}, {"com.mysql.", FROM_LIBRARY}, {"org.mariadb.", FROM_LIBRARY},
+    /* Servers */
+    {"jakarta.", FROM_LIBRARY}, {"org.apache.tomcat.", FROM_LIBRARY},
+    {"org.apache.catalina.", FROM_LIBRARY}, {"org.apache.coyote.", FROM_LIBRARY},
+    {"org.apache.jasper.", FROM_LIBRARY}, {"org.apache.juli.", FROM_LIBRARY},
+    {"org.eclipse.jetty.", FROM_LIBRARY}, {"io.netty.", FROM_LIBRARY},
+    /* Collections, caches and logging */
+    {"com.google.common.", FROM_LIBRARY}, {"com.github.benmanes.caffeine.", FROM_LIBRARY},
+    {"com.fasterxml.jackson.", FROM_LIBRARY}, {"org.slf4j.", FROM_LIBRARY},
+    {"ch.qos.logback.", FROM_LIBRARY}, {"org.apache.logging.", FROM_LIBRARY},
+    {"org.apache.log4j.", FROM_LIBRARY},
+};
+// clang-format on
+
+enum origin names_origin(const char *class_name)
 {
-    static const char *const packages[] = {"java", "javax", "jdk", "sun", "com.sun", "com/sun"};
-    for (size_t i = 0; i < LENGTH(packages); i++) {
-        const char *end = class_name + strlen(packages[i]);
-        if (starts_with(class_name, packages[i]) && (*end == '.' || *end == '/'))
-            return true;
-    }
-    return false;
+    for (size_t i = 0; i < LENGTH(origins); i++)
+        if (starts_with(class_name, origins[i].prefix))
+            return origins[i].origin;
+    return FROM_USER;
 }
 
-bool names_is_plumbing(const char *class_name)
+bool names_is_hidden(const char *class_name)
 {
-    static const char *const words[] = {"Unsafe", "locks", "lang.Object", "lang/Object",
-                                        "ForkJoinPool"};
-    for (size_t i = 0; i < LENGTH(words) && names_is_platform(class_name); i++)
-        if (strstr(class_name, words[i]))
-            return true;
-    return strstr(class_name, "$$Lambda");
+    return strstr(class_name, "$$Lambda") ||
+           starts_with(class_name, "java.lang.invoke.LambdaForm$");
 }
 
 bool names_is_lock(const char *class_name)
@@ -46,15 +76,18 @@ void names_shorten(char *class_name)
     class_name[length] = '\0';
 }
 
-void names_site(char site[static NAME_BYTES], const char *class_name, const char *method,
-                const char *file, int line)
+void names_from_signature(const char *signature, char *name, size_t size)
 {
-    char number[16] = "";
-    for (const char *at = class_name; *at; at++)
-        if (*at == '.' || *at == '/')
-            class_name = at + 1;
-    if (*file && line > 0)
-        snprintf(number, sizeof number, ":%d", line);
-    snprintf(site, NAME_BYTES, "%.*s.%s(%s%s)", (int)strcspn(class_name, ";"), class_name, method,
-             *file ? file : "Unknown Source", number);
+    static const char letters[] = "ZBCSIJFD";
+    static const char *const primitives[] = {"boolean", "byte", "char",  "short",
+                                             "int",     "long", "float", "double"};
+    size_t dimensions = strspn(signature, "[");
+    const char *element = signature + dimensions;
+    const char *letter = *element ? strchr(letters, *element) : NULL;
+    element = letter ? primitives[letter - letters] : element + (*element == 'L');
+    snprintf(name, size, "%.*s", (int)strcspn(element, ";"), element);
+    for (char *slash = name; (slash = strchr(slash, '/'));)
+        *slash = '.';
+    for (size_t length = strlen(name); dimensions-- && length + 2 < size; length += 2)
+        memcpy(name + length, "[]", sizeof "[]");
 }

@@ -1,4 +1,4 @@
-/* How locks and frames are named, the same whether an event or a thread's state told of them. */
+/* How classes are named and whose they are, whichever interface of the JVM told of them. */
 #ifndef JVM_NAMES_H
 #define JVM_NAMES_H
 
@@ -7,16 +7,23 @@
 
 enum { NAME_BYTES = 128 };
 
-/* Whether a class, with dots or slashes in its name, is the JDK's own. */
-bool names_is_platform(const char *class_name);
-/* Whether its frames only say how a thread waits, and never where. */
-bool names_is_plumbing(const char *class_name);
+/* In rising order of interest: a stack's site is its innermost frame of the highest origin. */
+enum origin {
+    FROM_WAITING_CODE, /* says how a thread waits, and never where */
+    FROM_JDK,
+    FROM_LIBRARY,
+    FROM_USER
+};
+
+/* These take a class's name with dots. The first also takes a frame. */
+enum origin names_origin(const char *class_name);
+/* Whether the JVM made the class to connect calls, and leaves it out of stack traces. */
+bool names_is_hidden(const char *class_name);
 /* Whether parking on an object of this class is waiting for a lock, whoever holds it. */
 bool names_is_lock(const char *class_name);
 /* Shortens java.util.concurrent.locks.ReentrantLock$NonfairSync, in place, to ReentrantLock. */
 void names_shorten(char *class_name);
-/* "Cache.get(Cache.java:31)". The file may be "", and the line below 1. */
-void names_site(char site[static NAME_BYTES], const char *class_name, const char *method,
-                const char *file, int line);
+/* "Ljava/lang/String;" becomes "java.lang.String", and "[[B" becomes "byte[][]". */
+void names_from_signature(const char *signature, char *name, size_t size);
 
 #endif

@@ -1,79 +1,45 @@
 #include "runtime/jvm/threads/thread_info.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/jvm/stacks/frames.h"
+#include "runtime/jvm/threads/carriers.h"
 #include "runtime/jvm/vm/java.h"
 #include "runtime/jvm/vm/management.h"
 
 #define STRING "Ljava/lang/String;"
 
-/* Enough to get out of the JDK's sockets and TLS. */
-enum { SITE_FRAMES = 20 };
+enum { BATCH = 256 };
+enum { STATE, NATIVE, LOCK, HOLDER_ID, BLOCKS, WAITS, NAME, FIELD_COUNT };
 
-enum { INFO, FRAME, ENUM, CLASS_COUNT };
-enum {
-    NAME,
-    STATE,
-    NATIVE,
-    LOCK,
-    HOLDER_ID,
-    HOLDER,
-    BLOCKS,
-    WAITS,
-    FRAMES,
-    TYPE,
-    METHOD,
-    FILE_NAME,
-    LINE,
-    ORDINAL,
-    FIELD_COUNT
-};
-/* The order of Thread.State. */
-enum { JAVA_BLOCKED = 2, JAVA_WAITING, JAVA_TIMED_WAITING };
-
-static jclass classes[CLASS_COUNT];
+static jclass info_class;
 static jfieldID fields[FIELD_COUNT];
 
 bool thread_info_init(JNIEnv *jni)
 {
-    static const char *const class_names[] = {"java/lang/management/ThreadInfo",
-                                              "java/lang/StackTraceElement", "java/lang/Enum"};
-    static const struct {
-        int type;
-        const char *name, *signature;
-    } wanted[FIELD_COUNT] = {
-        {INFO, "threadName", STRING},
-        {INFO, "threadState", "Ljava/lang/Thread$State;"},
-        {INFO, "inNative", "Z"},
-        {INFO, "lockName", STRING},
-        {INFO, "lockOwnerId", "J"},
-        {INFO, "lockOwnerName", STRING},
-        {INFO, "blockedCount", "J"},
-        {INFO, "waitedCount", "J"},
-        {INFO, "stackTrace", "[Ljava/lang/StackTraceElement;"},
-        {FRAME, "declaringClass", STRING},
-        {FRAME, "methodName", STRING},
-        {FRAME, "fileName", STRING},
-        {FRAME, "lineNumber", "I"},
-        {ENUM, "ordinal", "I"},
+    static const char *const wanted[FIELD_COUNT][2] = {
+        [STATE] = {"threadState", "Ljava/lang/Thread$State;"},
+        [NATIVE] = {"inNative", "Z"},
+        [LOCK] = {"lockName", STRING},
+        [HOLDER_ID] = {"lockOwnerId", "J"},
+        [BLOCKS] = {"blockedCount", "J"},
+        [WAITS] = {"waitedCount", "J"},
+        [NAME] = {"threadName", STRING},
     };
-    for (size_t i = 0; i < CLASS_COUNT; i++)
-        if (!classes[i] && !(classes[i] = java_class(jni, class_names[i])))
-            return false;
+    if (!management()->thread_info ||
+        (!info_class && !(info_class = java_class(jni, "java/lang/management/ThreadInfo"))))
+        return false;
     for (size_t i = 0; i < FIELD_COUNT; i++)
-        if (!fields[i] && !(fields[i] = java_field(jni, classes[wanted[i].type], wanted[i].name,
-                                                   wanted[i].signature)))
+        if (!fields[i] && !(fields[i] = java_field(jni, info_class, wanted[i][0], wanted[i][1])))
             return false;
-    return management()->thread_info;
+    return true;
 }
 
 static void read_state(JNIEnv *jni, jobject info, struct thread *thread)
 {
     char lock[MAX_TEXT_BYTES];
     java_text_field(jni, info, fields[NAME], thread->name, sizeof thread->name);
-    java_text_field(jni, info, fields[HOLDER], thread->holder, sizeof thread->holder);
     java_text_field(jni, info, fields[LOCK], lock, sizeof lock);
     char *at = strrchr(lock, '@');
     thread->lock_hash = at ? (uint32_t)strtoul(at + 1, NULL, 16) : 0;
@@ -81,141 +47,121 @@ static void read_state(JNIEnv *jni, jobject info, struct thread *thread)
         *at = '\0';
     jlong holder_id = (*jni)->GetLongField(jni, info, fields[HOLDER_ID]);
     thread->holder_id = holder_id > 0 ? holder_id : 0;
-    uint64_t wait_number = 1 + (*jni)->GetLongField(jni, info, fields[BLOCKS]) +
-                           (*jni)->GetLongField(jni, info, fields[WAITS]);
-    jobject java_state = (*jni)->GetObjectField(jni, info, fields[STATE]);
-    jint ordinal = java_state ? (*jni)->GetIntField(jni, java_state, fields[ORDINAL]) : 0;
-    thread->on_monitor = ordinal == JAVA_BLOCKED;
-    thread->timed = ordinal == JAVA_TIMED_WAITING;
-
-    enum thread_state state =
-        (*jni)->GetBooleanField(jni, info, fields[NATIVE]) ? IN_NATIVE : RUNNING;
+    thread->wait_number = 1 + (*jni)->GetLongField(jni, info, fields[BLOCKS]) +
+                          (*jni)->GetLongField(jni, info, fields[WAITS]);
+    enum java_state state = java_state_of(jni, java_object_field(jni, info, fields[STATE]));
+    thread->on_monitor = state == JAVA_BLOCKED;
+    thread->timed = state == JAVA_TIMED_WAITING;
     /* Object.wait also names an owner, so only a synchronizer's says that it is a lock. */
-    if (ordinal == JAVA_WAITING || thread->timed)
-        state = names_is_lock(lock) ? BLOCKED : *lock || !thread->timed ? WAITING : SLEEPING;
-    else if (ordinal == JAVA_BLOCKED)
-        state = BLOCKED;
-    /* Native code counts no waits, so there only a still CPU clock says that it is the same. */
-    if (state != thread->state || wait_number != thread->wait_number ||
-        (state <= IN_NATIVE && thread->moved))
-        thread->site_is_known = thread->deadlocked = false;
-    thread->state = state;
-    thread->wait_number = wait_number;
+    if (state == JAVA_WAITING || thread->timed)
+        thread->state = names_is_lock(lock)       ? BLOCKED
+                        : *lock || !thread->timed ? WAITING
+                                                  : SLEEPING;
+    else if (state == JAVA_BLOCKED)
+        thread->state = BLOCKED;
+    else
+        thread->state = (*jni)->GetBooleanField(jni, info, fields[NATIVE]) ? IN_NATIVE : RUNNING;
     names_shorten(lock);
-    snprintf(thread->lock_class, sizeof thread->lock_class, "%s", lock);
+    thread->lock_class = *lock && thread->state > IN_NATIVE ? frames_keep_name(lock) : NULL;
 }
 
-struct frame {
-    char type[MAX_TEXT_BYTES], method[NAME_BYTES], file[NAME_BYTES];
-    jint line;
-};
-
-/* The rest of a frame is read only when it is wanted. */
-static jobject open_frame(JNIEnv *jni, jobjectArray frames, jsize depth, struct frame *frame)
+/* To ThreadInfo, a carrier always waits for its virtual thread. */
+static void read_carrier(JNIEnv *jni, jobject carrier, struct thread *thread)
 {
-    jobject element = (*jni)->GetObjectArrayElement(jni, frames, depth);
-    java_text_field(jni, element, fields[TYPE], frame->type, sizeof frame->type);
-    return element;
-}
-
-static void read_frame(JNIEnv *jni, jobject element, struct frame *frame)
-{
-    java_text_field(jni, element, fields[METHOD], frame->method, sizeof frame->method);
-    java_text_field(jni, element, fields[FILE_NAME], frame->file, sizeof frame->file);
-    frame->line = (*jni)->GetIntField(jni, element, fields[LINE]);
-}
-
-static void read_site(JNIEnv *jni, jobjectArray frames, struct thread *thread)
-{
-    jsize count = (*jni)->GetArrayLength(jni, frames);
-    thread->site_is_known = true;
-    thread->site_is_application = false;
-    thread->site_is_exact = !thread->on_monitor;
-    *thread->site = '\0';
-    for (jsize depth = 0; depth < count && !thread->site_is_application; depth++) {
-        struct frame frame;
-        jobject element = open_frame(jni, frames, depth, &frame);
-        bool plumbing = names_is_plumbing(frame.type);
-        thread->site_is_application = !plumbing && !names_is_platform(frame.type);
-        if (thread->site_is_application || (!plumbing && !*thread->site)) {
-            read_frame(jni, element, &frame);
-            names_site(thread->site, frame.type, frame.method, frame.file, frame.line);
-        }
-        (*jni)->DeleteLocalRef(jni, element);
-    }
-}
-
-static void read_stack(JNIEnv *jni, jobjectArray frames, struct stack *stack)
-{
-    jsize count = (*jni)->GetArrayLength(jni, frames);
-    for (stack->depth = 0; stack->depth < (size_t)count && stack->depth < MAX_STACK_FRAMES;) {
-        struct frame frame;
-        char site[NAME_BYTES];
-        jobject element = open_frame(jni, frames, (jsize)stack->depth, &frame);
-        read_frame(jni, element, &frame);
-        names_site(site, frame.type, frame.method, frame.file, frame.line);
-        const char *dot = strrchr(frame.type, '.');
-        snprintf(stack->frames[stack->depth++], MAX_TEXT_BYTES, "%.*s%s",
-                 dot ? (int)(dot + 1 - frame.type) : 0, frame.type, site);
-        (*jni)->DeleteLocalRef(jni, element);
-    }
-}
-
-static void read_one(JNIEnv *jni, jobject info, struct thread *thread, jint depth,
-                     struct stack *stack)
-{
-    read_state(jni, info, thread);
-    jobjectArray frames = depth ? (*jni)->GetObjectField(jni, info, fields[FRAMES]) : NULL;
-    if (frames && !thread->site_is_known)
-        read_site(jni, frames, thread);
-    if (frames && stack) {
-        read_stack(jni, frames, stack);
-        stack->thread_id = thread->id;
-    }
-}
-
-static void inspect(JNIEnv *jni, struct thread **threads, size_t count, jint depth,
-                    struct stack *stack)
-{
-    jlong ids[THREAD_INFO_BATCH];
-    if (!count || (*jni)->PushLocalFrame(jni, 8)) {
-        java_failed(jni);
+    enum thread_state state = carriers_state(jni, carrier);
+    if (state == UNSEEN && thread->lock_class &&
+        strcmp(thread->lock_class, "java.lang.VirtualThread") == 0)
+        state = RUNNING;
+    if (state == UNSEEN)
         return;
+    thread->state = state;
+    thread->lock_class = NULL;
+    thread->lock_hash = thread->holder_id = 0;
+}
+
+/* Forgets what was learned of a wait that has ended. */
+static void compare(const struct thread *before, struct thread *thread)
+{
+    bool counts_waits = thread->state > IN_NATIVE && thread->state != PINNED;
+    bool same = thread->state == before->state && thread->wait_number == before->wait_number &&
+                (counts_waits || !thread->moved);
+    thread->same_wait &= same;
+    thread->stack_read &= same;
+    thread->deadlocked &= same && thread->holder_id == before->holder_id;
+    if (!same && (!thread->lock_hash || thread->lock_hash != before->lock_hash ||
+                  thread->state != before->state)) {
+        thread->stack = NO_STACK;
+        thread->site = thread->waits_for = NULL;
+        thread->wait_kind = WAIT_OTHER;
     }
-    for (size_t i = 0; i < count; i++)
-        ids[i] = (jlong)threads[i]->id;
-    jlongArray id_array = (*jni)->NewLongArray(jni, (jsize)count);
+}
+
+/* A local reference to an array, with null for the threads that have ended; or NULL. */
+static jobjectArray ask(JNIEnv *jni, const jlong *ids, jsize count)
+{
+    jlongArray id_array = (*jni)->NewLongArray(jni, count);
     jobjectArray infos =
-        java_failed(jni) ? NULL : (*jni)->NewObjectArray(jni, (jsize)count, classes[INFO], NULL);
-    if (!java_failed(jni) && infos) {
-        (*jni)->SetLongArrayRegion(jni, id_array, 0, (jsize)count, ids);
-        if (!java_failed(jni))
-            management()->thread_info(jni, NULL, id_array, depth, infos);
-    }
-    for (size_t i = 0; !java_failed(jni) && infos && i < count && !(*jni)->PushLocalFrame(jni, 8);
-         i++) {
-        jobject info = (*jni)->GetObjectArrayElement(jni, infos, (jsize)i);
+        java_failed(jni) ? NULL : (*jni)->NewObjectArray(jni, count, info_class, NULL);
+    if (java_failed(jni) || !infos)
+        return NULL;
+    (*jni)->SetLongArrayRegion(jni, id_array, 0, count, ids);
+    if (!java_failed(jni))
+        management()->thread_info(jni, NULL, id_array, 0, infos);
+    return java_failed(jni) ? NULL : infos;
+}
+
+static void update_batch(struct thread_list *list, JNIEnv *jni, struct thread **threads,
+                         jsize count)
+{
+    jlong ids[BATCH] = {0};
+    if (!count || !java_enter(jni, 8))
+        return;
+    for (jsize i = 0; i < count; i++)
+        ids[i] = (jlong)threads[i]->id;
+    jobjectArray infos = ask(jni, ids, count);
+    for (jsize i = 0; infos && i < count && java_enter(jni, 16); i++) {
+        struct thread before = *threads[i];
+        jobject info = (*jni)->GetObjectArrayElement(jni, infos, i);
+        threads[i]->state = UNSEEN;
         if (info)
-            read_one(jni, info, threads[i], depth, stack);
-        else
-            threads[i]->state = UNSEEN;
-        (*jni)->PopLocalFrame(jni, NULL);
+            read_state(jni, info, threads[i]);
+        if (info && before.is_carrier)
+            read_carrier(jni, thread_list_object(list, jni, threads[i]), threads[i]);
+        compare(&before, threads[i]);
+        java_leave(jni);
     }
-    java_failed(jni);
-    (*jni)->PopLocalFrame(jni, NULL);
+    java_leave(jni);
 }
 
-void thread_info_states(JNIEnv *jni, struct thread **threads, size_t count)
+void thread_info_update(struct thread_list *list, JNIEnv *jni,
+                        bool (*chosen)(const struct thread *thread))
 {
-    inspect(jni, threads, count, 0, NULL);
+    struct thread *batch[BATCH];
+    jsize count = 0;
+    EACH_THREAD(list, thread)
+    {
+        if (thread->listed && chosen(thread))
+            batch[count++] = thread;
+        if (count == BATCH) {
+            update_batch(list, jni, batch, count);
+            count = 0;
+        }
+    }
+    update_batch(list, jni, batch, count);
 }
 
-void thread_info_sites(JNIEnv *jni, struct thread **threads, size_t count)
+uint64_t thread_info_holder(JNIEnv *jni, uint64_t waiter_id, uint32_t lock_hash)
 {
-    inspect(jni, threads, count, SITE_FRAMES, NULL);
-}
-
-void thread_info_stack(JNIEnv *jni, struct thread *thread, struct stack *stack)
-{
-    inspect(jni, &thread, 1, MAX_STACK_FRAMES, stack);
+    struct thread waiter = {0};
+    if (!thread_info_init(jni) || !java_enter(jni, 16))
+        return 0;
+    jobjectArray infos = ask(jni, &(jlong){(jlong)waiter_id}, 1);
+    jobject info = infos ? (*jni)->GetObjectArrayElement(jni, infos, 0) : NULL;
+    if (info)
+        read_state(jni, info, &waiter);
+    java_leave(jni);
+    /* One that has just got the monitor is still called blocked. */
+    return waiter.state == BLOCKED && waiter.lock_hash == lock_hash && waiter.holder_id != waiter_id
+               ? waiter.holder_id
+               : 0;
 }

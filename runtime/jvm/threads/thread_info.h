@@ -1,20 +1,18 @@
-/* Reads java.lang.management.ThreadInfo: what a thread is doing, and where. For the worker alone.
+/*
+ * Reads what threads are doing from java.lang.management.ThreadInfo. It asks for no stacks, so
+ * nothing is stopped. For the worker alone.
  */
 #ifndef JVM_THREAD_INFO_H
 #define JVM_THREAD_INFO_H
 
-#include <jni.h>
-
-#include "runtime/jvm/agent/sample.h"
-
-enum { THREAD_INFO_BATCH = 256 };
+#include "runtime/jvm/threads/thread_list.h"
 
 /* False if this Java runtime lacks the module java.management. */
 bool thread_info_init(JNIEnv *jni);
-/* Updates the name, state and lock of at most a batch of threads. It stops nothing. */
-void thread_info_states(JNIEnv *jni, struct thread **threads, size_t count);
-/* The same and their sites, for which the JVM stops the application once. */
-void thread_info_sites(JNIEnv *jni, struct thread **threads, size_t count);
-void thread_info_stack(JNIEnv *jni, struct thread *thread, struct stack *stack);
+/* Updates the name, state and lock of the listed threads that `chosen` passes. */
+void thread_info_update(struct thread_list *list, JNIEnv *jni,
+                        bool (*chosen)(const struct thread *thread));
+/* The id of the thread whose lock, of this hash, a thread waits for at this moment; or 0. */
+uint64_t thread_info_holder(JNIEnv *jni, uint64_t waiter_id, uint32_t lock_hash);
 
 #endif

@@ -1,36 +1,65 @@
 #include "runtime/jvm/threads/thread_list.h"
 
+#include <gctop.h>
 #include <string.h>
 
-#include "runtime/jvm/vm/hotspot.h"
+#include "runtime/jvm/threads/carriers.h"
 #include "runtime/jvm/vm/java.h"
 #include "runtime/jvm/vm/management.h"
 
 enum { BATCH = 256 };
 
-uint64_t thread_list_id(JNIEnv *jni, jobject thread)
+struct thread *thread_list_at(struct thread_list *list, size_t slot)
 {
-    static jfieldID id_field;
-    if (!id_field)
-        id_field = java_field(jni, java_class(jni, "java/lang/Thread"), "tid", "J");
-    return id_field && thread ? (uint64_t)(*jni)->GetLongField(jni, thread, id_field) : 0;
+    return slot < list->slots.count ? (struct thread *)list->slots.items + slot : NULL;
 }
 
-size_t thread_list_find(const struct thread *threads, size_t count, uint64_t id)
+struct thread *thread_list_find(struct thread_list *list, uint64_t id)
 {
-    size_t at = id ? 0 : count;
-    while (at < count && threads[at].id != id)
-        at++;
-    return at;
+    uint16_t *hint = &list->slot_hints[id % MAX_SLOTS];
+    struct thread *hinted = thread_list_at(list, *hint);
+    if (!id || (hinted && hinted->id == id))
+        return id ? hinted : NULL;
+    EACH_THREAD(list, thread)
+    {
+        if (thread->id == id) {
+            *hint = thread - thread_list_at(list, 0);
+            return thread;
+        }
+    }
+    return NULL;
 }
 
-static bool is_carrier(JNIEnv *jni, jobject thread)
+jobject thread_list_object(const struct thread_list *list, JNIEnv *jni, const struct thread *thread)
 {
-    char name[NAME_BYTES];
-    jclass type = (*jni)->GetObjectClass(jni, thread);
-    java_class_name(jni, type, name, sizeof name);
-    (*jni)->DeleteLocalRef(jni, type);
-    return strcmp(name, "jdk.internal.misc.CarrierThread") == 0;
+    return thread && thread->listed && list->objects
+               ? (*jni)->GetObjectArrayElement(jni, list->objects, thread->list_index)
+               : NULL;
+}
+
+void thread_list_release(struct thread_list *list, JNIEnv *jni)
+{
+    if (list->objects)
+        (*jni)->DeleteGlobalRef(jni, list->objects);
+    list->objects = NULL;
+}
+
+static void add(struct thread_list *list, JNIEnv *jni, jobject object, jsize index)
+{
+    uint64_t id = java_thread_id(jni, object);
+    struct thread *thread = id ? slots_find(&list->slots, sizeof *thread, id) : NULL;
+    list->unlisted_count += id && !thread;
+    if (!thread)
+        return;
+    if (thread->id != id)
+        *thread = (struct thread){.id = id,
+                                  .cpu_ns = GCTOP_UNKNOWN,
+                                  .allocated_bytes = GCTOP_UNKNOWN,
+                                  .holder_slot = -1,
+                                  .is_carrier = carriers_is_one(jni, object)};
+    list->virtual_threads_seen |= thread->is_carrier;
+    thread->listed = true;
+    thread->list_index = index;
 }
 
 bool thread_list_update(struct thread_list *list, JNIEnv *jni)
@@ -38,29 +67,17 @@ bool thread_list_update(struct thread_list *list, JNIEnv *jni)
     jobjectArray all = management()->all_threads(jni, NULL);
     if (java_failed(jni) || !all)
         return false;
-    for (size_t i = 0; i < list->count; i++)
-        list->threads[i].listed = false;
+    EACH_THREAD(list, thread)
+    thread->listed = false;
     list->unlisted_count = 0;
     for (jsize i = 0, count = (*jni)->GetArrayLength(jni, all); i < count; i++) {
         jobject object = (*jni)->GetObjectArrayElement(jni, all, i);
-        uint64_t id = thread_list_id(jni, object);
-        struct thread *thread = id ? slots_find(&list->slots, sizeof *thread, id) : NULL;
-        if (thread && thread->id != id) {
-            *thread =
-                (struct thread){id, .cpu_ns = GCTOP_UNKNOWN, .allocated_bytes = GCTOP_UNKNOWN};
-            if (hotspot_has_virtual_threads() && !list->virtual_threads_seen)
-                list->virtual_threads_seen = is_carrier(jni, object);
-        }
-        if (thread) {
-            thread->listed = true;
-            thread->list_index = i;
-        }
-        list->unlisted_count += id && !thread;
+        add(list, jni, object, i);
         (*jni)->DeleteLocalRef(jni, object);
     }
-    list->threads = list->slots.items;
-    list->count = list->slots.count;
-    list->list = all;
+    thread_list_release(list, jni);
+    list->objects = (*jni)->NewGlobalRef(jni, all);
+    (*jni)->DeleteLocalRef(jni, all);
     return true;
 }
 
@@ -71,10 +88,8 @@ static void measure(JNIEnv *jni, measure_function *function, const jlong *ids, j
                     jsize count)
 {
     memset(values, -1, count * sizeof *values);
-    if (!function || (*jni)->PushLocalFrame(jni, 4)) {
-        java_failed(jni);
+    if (!function || !java_enter(jni, 4))
         return;
-    }
     jlongArray in = (*jni)->NewLongArray(jni, count);
     jlongArray out = java_failed(jni) ? NULL : (*jni)->NewLongArray(jni, count);
     if (!java_failed(jni) && out) {
@@ -87,7 +102,7 @@ static void measure(JNIEnv *jni, measure_function *function, const jlong *ids, j
             (*jni)->GetLongArrayRegion(jni, out, 0, count, values);
         java_failed(jni);
     }
-    (*jni)->PopLocalFrame(jni, NULL);
+    java_leave(jni);
 }
 
 /* A thread's allocation is read while it runs, and can seem to dip. Returns the gain. */
@@ -100,23 +115,29 @@ static uint64_t raise_to(uint64_t *counter, jlong value)
     return *counter - before;
 }
 
+uint64_t thread_list_cpu_ns(JNIEnv *jni, const struct thread *thread)
+{
+    jlong id = (jlong)thread->id, cpu_ns;
+    measure(jni, management()->thread_cpu, &id, &cpu_ns, 1);
+    return cpu_ns > 0 ? cpu_ns : 0;
+}
+
 void thread_list_measure(struct thread_list *list, JNIEnv *jni)
 {
-    for (size_t next = 0; next < list->count;) {
+    for (size_t next = 0; next < list->slots.count;) {
         struct thread *batch[BATCH];
         jlong ids[BATCH], cpu_ns[BATCH], allocated_bytes[BATCH];
         jsize count = 0;
-        for (; next < list->count && count < BATCH; next++) {
-            if (list->threads[next].id) {
-                batch[count] = &list->threads[next];
-                ids[count++] = (jlong)list->threads[next].id;
-            }
+        for (; next < list->slots.count && count < BATCH; next++) {
+            batch[count] = thread_list_at(list, next);
+            ids[count] = (jlong)batch[count]->id;
+            count += ids[count] != 0;
         }
         measure(jni, management()->thread_cpu, ids, cpu_ns, count);
         measure(jni, management()->thread_allocated, ids, allocated_bytes, count);
         for (jsize i = 0; i < count; i++) {
             batch[i]->moved = cpu_ns[i] < 0 || (uint64_t)cpu_ns[i] != batch[i]->cpu_ns;
-            raise_to(&batch[i]->cpu_ns, cpu_ns[i]);
+            batch[i]->cpu_gain_ns = raise_to(&batch[i]->cpu_ns, cpu_ns[i]);
             list->allocated_bytes += raise_to(&batch[i]->allocated_bytes, allocated_bytes[i]);
         }
     }

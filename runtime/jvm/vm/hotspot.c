@@ -62,6 +62,18 @@ const void *hotspot_member(const void *object, const char *type, const char *fie
     return object && offset != UINT64_MAX ? (const char *)object + offset : NULL;
 }
 
+const char *hotspot_pointer(const void *place)
+{
+    return place ? *(const char *const *)place : NULL;
+}
+
+size_t hotspot_type_size(const char *type)
+{
+    uint64_t size = 0;
+    look_up(type, NULL, "SizeOffset", &size);
+    return size;
+}
+
 bool hotspot_open(JavaVM *vm)
 {
     Dl_info info;
@@ -126,7 +138,7 @@ const void *hotspot_flag(const char *name)
         const char *type = hotspot_static("JVMFlag", "flags") ? "JVMFlag" : "Flag";
         flags = hotspot_static(type, "flags");
         count = hotspot_static(type, "numFlags");
-        look_up(type, NULL, "SizeOffset", &size);
+        size = hotspot_type_size(type);
         look_up(type, "_name", "OffsetOffset", &name_at);
         look_up(type, "_addr", "OffsetOffset", &address_at);
     }

@@ -21,6 +21,10 @@ void *hotspot_symbol(const char *name);
 /* Where a field of one of its C++ classes lies, or NULL. */
 const void *hotspot_static(const char *type, const char *field);
 const void *hotspot_member(const void *object, const char *type, const char *field);
+/* The pointer that lies at such a place, which may be NULL. */
+const char *hotspot_pointer(const void *place);
+/* 0 if the JVM does not describe the type. */
+size_t hotspot_type_size(const char *type);
 /* Opens one of the JDK's own libraries, such as "libmanagement.so". */
 void *hotspot_library(const char *name);
 /* Finds them under -XX:+PerfDisableSharedMem too. With -XX:-UsePerfData there are none. */

@@ -1,7 +1,9 @@
 #include "runtime/jvm/vm/java.h"
 
-#include <stdint.h>
+#include <stdatomic.h>
 #include <string.h>
+
+#include "runtime/jvm/vm/hotspot.h"
 
 enum { MAX_CHARS = 256 };
 
@@ -11,6 +13,17 @@ bool java_failed(JNIEnv *jni)
         return false;
     (*jni)->ExceptionClear(jni);
     return true;
+}
+
+bool java_enter(JNIEnv *jni, int references)
+{
+    bool entered = (*jni)->PushLocalFrame(jni, references) == JNI_OK;
+    return !java_failed(jni) && entered;
+}
+
+void java_leave(JNIEnv *jni)
+{
+    (*jni)->PopLocalFrame(jni, NULL);
 }
 
 jclass java_class(JNIEnv *jni, const char *name)
@@ -27,6 +40,90 @@ jfieldID java_field(JNIEnv *jni, jclass type, const char *name, const char *sign
 {
     jfieldID field = type ? (*jni)->GetFieldID(jni, type, name, signature) : NULL;
     return java_failed(jni) ? NULL : field;
+}
+
+jfieldID java_static_field(JNIEnv *jni, jclass type, const char *name, const char *signature)
+{
+    jfieldID field = type ? (*jni)->GetStaticFieldID(jni, type, name, signature) : NULL;
+    return java_failed(jni) ? NULL : field;
+}
+
+jmethodID java_method(JNIEnv *jni, jclass type, const char *name, const char *signature)
+{
+    jmethodID method = type ? (*jni)->GetMethodID(jni, type, name, signature) : NULL;
+    return java_failed(jni) ? NULL : method;
+}
+
+jmethodID java_static_method(JNIEnv *jni, jclass type, const char *name, const char *signature)
+{
+    jmethodID method = type ? (*jni)->GetStaticMethodID(jni, type, name, signature) : NULL;
+    return java_failed(jni) ? NULL : method;
+}
+
+jobject java_object_field(JNIEnv *jni, jobject object, jfieldID field)
+{
+    return object && field ? (*jni)->GetObjectField(jni, object, field) : NULL;
+}
+
+jobject java_static_object(JNIEnv *jni, jclass type, const char *name, const char *signature)
+{
+    jfieldID field = java_static_field(jni, type, name, signature);
+    return field ? (*jni)->GetStaticObjectField(jni, type, field) : NULL;
+}
+
+jobject java_call(JNIEnv *jni, jobject object, jmethodID method)
+{
+    jobject result = object && method ? (*jni)->CallObjectMethod(jni, object, method) : NULL;
+    return java_failed(jni) ? NULL : result;
+}
+
+static jclass thread_class;
+static jfieldID id_field, name_field, blocker_field;
+
+/* The worker calls this before it enables any event, so other threads only read. */
+jclass java_thread_class(JNIEnv *jni)
+{
+    if (!thread_class) {
+        thread_class = java_class(jni, "java/lang/Thread");
+        id_field = java_field(jni, thread_class, "tid", "J");
+        name_field = java_field(jni, thread_class, "name", "Ljava/lang/String;");
+        blocker_field = java_field(jni, thread_class, "parkBlocker", "Ljava/lang/Object;");
+    }
+    return thread_class;
+}
+
+uint64_t java_thread_id(JNIEnv *jni, jobject thread)
+{
+    return java_thread_class(jni) && id_field && thread
+               ? (uint64_t)(*jni)->GetLongField(jni, thread, id_field)
+               : 0;
+}
+
+void java_thread_name(JNIEnv *jni, jobject thread, char *name, size_t size)
+{
+    java_thread_class(jni);
+    java_text_field(jni, thread, name_field, name, size);
+}
+
+jobject java_thread_blocker(JNIEnv *jni, jobject thread)
+{
+    return java_thread_class(jni) ? java_object_field(jni, thread, blocker_field) : NULL;
+}
+
+enum java_state java_state_of(JNIEnv *jni, jobject state)
+{
+    static jfieldID ordinal;
+    if (!ordinal)
+        ordinal = java_field(jni, java_class(jni, "java/lang/Enum"), "ordinal", "I");
+    return state && ordinal ? (enum java_state)(*jni)->GetIntField(jni, state, ordinal) : JAVA_NEW;
+}
+
+uint32_t java_identity(JNIEnv *jni, jobject object)
+{
+    static jint (*_Atomic hash_code)(JNIEnv *, jobject);
+    if (!hash_code)
+        hash_code = hotspot_symbol("JVM_IHashCode");
+    return hash_code && object ? (uint32_t)hash_code(jni, object) : 0;
 }
 
 /* JNI's own UTF-8 writes a character beyond 16 bits as two surrogates, which JSON cannot hold. */
@@ -65,7 +162,7 @@ void java_text(JNIEnv *jni, jstring string, char *text, size_t size)
 
 void java_text_field(JNIEnv *jni, jobject object, jfieldID field, char *text, size_t size)
 {
-    java_text(jni, object && field ? (*jni)->GetObjectField(jni, object, field) : NULL, text, size);
+    java_text(jni, java_object_field(jni, object, field), text, size);
 }
 
 void java_class_name(JNIEnv *jni, jclass type, char *name, size_t size)

@@ -42,7 +42,6 @@ const struct management *management(void)
         .thread_cpu = find(base, THREADS "getThreadTotalCpuTime1"),
         .thread_allocated = find(base, THREADS "getThreadAllocatedMemory1"),
         .total_allocated = find(base, THREADS "getTotalThreadAllocatedMemory"),
-        .deadlocked_threads = find(base, THREADS "findDeadlockedThreads0"),
         .pools = find(base, "Java_sun_management_MemoryImpl_getMemoryPools0"),
         .pool_usage = find(base, POOL "getUsage0"),
         .pool_collection_usage = find(base, POOL "getCollectionUsage0"),

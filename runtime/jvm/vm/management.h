@@ -16,7 +16,6 @@ struct management {
     void (*thread_cpu)(JNIEnv *, jclass, jlongArray ids, jlongArray ns);
     void (*thread_allocated)(JNIEnv *, jclass, jlongArray ids, jlongArray bytes);
     jlong (*total_allocated)(JNIEnv *, jclass);
-    jobjectArray (*deadlocked_threads)(JNIEnv *, jclass);
     jobjectArray (*pools)(JNIEnv *, jclass);
     jobject (*pool_usage)(JNIEnv *, jobject pool);
     jobject (*pool_collection_usage)(JNIEnv *, jobject pool);

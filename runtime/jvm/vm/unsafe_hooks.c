@@ -29,103 +29,113 @@ static const char binder_class[] =
     "\0\0";
 // clang-format on
 
-#define CONFIRM_AFTER_NS (100 * NS_PER_MS)
+#define BIND_AGAIN_AFTER_NS (100 * NS_PER_MS)
 
 static jclass binder, unsafe_class;
-static park_function *original, *wanted, *_Atomic replacement;
-static bool bound;
-static uint64_t confirm_at_ns;
+/* Where a native method's function lies in HotSpot's record of the method; 0 if not known. */
+static size_t function_offset;
+/* For the two callbacks, which have no argument to take it by. */
+static struct unsafe_hook *changing;
+static void *wanted;
 
 static jint JNICALL note_natives(JNIEnv *jni, jclass type, const JNINativeMethod *methods,
                                  jint count)
 {
     (void)jni, (void)type;
     for (jint i = 0; i < count; i++)
-        if (strcmp(methods[i].name, "park") == 0 && strcmp(methods[i].signature, "(ZJ)V") == 0)
-            original = (park_function *)methods[i].fnPtr;
+        if (strcmp(methods[i].name, changing->name) == 0 &&
+            strcmp(methods[i].signature, changing->signature) == 0)
+            changing->original = changing->bound = methods[i].fnPtr;
     return JNI_OK;
 }
 
 /*
- * The JVM exports no name for its park, but hands it to RegisterNatives whenever Unsafe registers
- * its methods. So that runs again, with a stand-in in this one thread's table that only looks.
+ * The JVM exports no names for these functions, but hands them to RegisterNatives whenever Unsafe
+ * registers its methods. So that runs again, with a stand-in in this thread's table that only
+ * looks.
  */
-static void learn_original(JNIEnv *jni)
+static bool learn_original(JNIEnv *jni, struct unsafe_hook *hook)
 {
-    jmethodID method = (*jni)->GetStaticMethodID(jni, unsafe_class, "registerNatives", "()V");
-    if (java_failed(jni))
-        return;
+    jmethodID method = java_static_method(jni, unsafe_class, "registerNatives", "()V");
+    if (!method || !(hook->method = java_method(jni, unsafe_class, hook->name, hook->signature)))
+        return false;
     const struct JNINativeInterface_ *real = *jni;
     struct JNINativeInterface_ stand_in = *real;
     stand_in.RegisterNatives = note_natives;
+    changing = hook;
     *jni = &stand_in;
     real->CallStaticVoidMethod(jni, unsafe_class, method);
     *jni = real;
-    java_failed(jni);
+    return !java_failed(jni) && hook->original;
 }
 
 static void JNICALL bind(JNIEnv *jni, jclass type)
 {
     (void)type;
-    JNINativeMethod park = {"park", "(ZJ)V", (void *)wanted};
-    bound = (*jni)->RegisterNatives(jni, unsafe_class, &park, 1) == JNI_OK;
+    JNINativeMethod method = {
+        .name = (char *)changing->name, .signature = (char *)changing->signature, .fnPtr = wanted};
+    if ((*jni)->RegisterNatives(jni, unsafe_class, &method, 1) == JNI_OK)
+        changing->bound = wanted;
 }
 
-static bool prepare(JNIEnv *jni)
+static void *function_of(jmethodID method, size_t offset)
 {
+    const char *record = *(const char *const *)method;
+    return *(void *const volatile *)(const void *)(record + offset);
+}
+
+/* Up to JDK 25 a jmethodID points to the record's address, and the function follows the record. */
+static void find_function_offset(JNIEnv *jni)
+{
+    size_t size = hotspot_release() <= 25 ? hotspot_type_size("Method") : 0;
+    jmethodID known = java_static_method(jni, binder, "bind", "()V");
+    function_offset = size && known && function_of(known, size) == (void *)bind ? size : 0;
+}
+
+static bool define_binder(JNIEnv *jni)
+{
+    JNINativeMethod method = {.name = "bind", .signature = "()V", .fnPtr = (void *)bind};
     if (!unsafe_class)
         unsafe_class = java_class(jni, hotspot_release() == 8 ? "sun/misc/Unsafe"
                                                               : "jdk/internal/misc/Unsafe");
-    if (unsafe_class && !original)
-        learn_original(jni);
-    if (original && !binder) {
-        JNINativeMethod method = {"bind", "()V", (void *)bind};
-        jclass defined = (*jni)->DefineClass(jni, "GctopBinder", NULL, (const jbyte *)binder_class,
-                                             sizeof binder_class - 1);
-        if (!java_failed(jni) && (*jni)->RegisterNatives(jni, defined, &method, 1) == JNI_OK)
-            binder = (*jni)->NewGlobalRef(jni, defined);
-    }
-    return !java_failed(jni) && binder;
-}
-
-static bool rebind(JNIEnv *jni, park_function *function)
-{
-    wanted = function;
-    bound = false;
-    jmethodID run = (*jni)->GetStaticMethodID(jni, binder, "run", "()V");
-    if (!java_failed(jni))
-        (*jni)->CallStaticVoidMethod(jni, binder, run);
-    return !java_failed(jni) && bound;
-}
-
-bool park_replace(JNIEnv *jni, park_function *function)
-{
-    if (!prepare(jni))
+    jclass defined = (*jni)->DefineClass(jni, "GctopBinder", NULL, (const jbyte *)binder_class,
+                                         sizeof binder_class - 1);
+    if (!java_failed(jni) && (*jni)->RegisterNatives(jni, defined, &method, 1) == JNI_OK)
+        binder = (*jni)->NewGlobalRef(jni, defined);
+    if (java_failed(jni) || !binder)
         return false;
-    if (function)
-        replacement = function;
-    confirm_at_ns = function ? clock_now_ns() + CONFIRM_AFTER_NS : 0;
-    return rebind(jni, function ? function : original);
+    find_function_offset(jni);
+    return true;
 }
 
-static void JNICALL replacement_by_another_address(JNIEnv *jni, jobject unsafe, jboolean absolute,
-                                                   jlong time)
+static void rebind(JNIEnv *jni, struct unsafe_hook *hook, void *function)
 {
-    replacement(jni, unsafe, absolute, time);
+    jmethodID run = java_static_method(jni, binder, "run", "()V");
+    changing = hook;
+    wanted = function;
+    if (run)
+        (*jni)->CallStaticVoidMethod(jni, binder, run);
+    java_failed(jni);
 }
 
-/*
- * HotSpot may have been compiling its wrapper for park during the change, and then installs one
- * that calls the old address for good. A second change discards it, if the address is a new one.
- */
-void park_confirm(JNIEnv *jni)
+enum hook_state unsafe_hook_switch(JNIEnv *jni, struct unsafe_hook *hook, bool on)
 {
-    if (confirm_at_ns && clock_now_ns() >= confirm_at_ns &&
-        rebind(jni, replacement_by_another_address))
-        confirm_at_ns = 0;
-}
-
-void park_as_usual(JNIEnv *jni, jobject unsafe, jboolean absolute, jlong time)
-{
-    original(jni, unsafe, absolute, time);
+    if (!hook->original && (!on || !(binder || define_binder(jni)) || !learn_original(jni, hook)))
+        return HOOK_OFF;
+    if (function_offset)
+        hook->bound = function_of(hook->method, function_offset);
+    bool is_ours = hook->bound == hook->functions[0] || hook->bound == hook->functions[1];
+    if (!is_ours && hook->bound != hook->original)
+        return on ? HOOK_YIELDED : HOOK_OFF;
+    if (on != is_ours) {
+        rebind(jni, hook, on ? hook->functions[0] : hook->original);
+        hook->bind_again_ns = clock_now_ns() + BIND_AGAIN_AFTER_NS;
+    } else if (hook->bound == hook->functions[0] && clock_now_ns() >= hook->bind_again_ns) {
+        /*
+         * HotSpot may have been compiling its wrapper for the method during the first change, and
+         * then keeps one that calls the old address. A change to a new address discards it.
+         */
+        rebind(jni, hook, hook->functions[1]);
+    }
+    return hook->bound == hook->original ? HOOK_OFF : HOOK_ON;
 }

@@ -1,20 +1,28 @@
 /*
- * Puts a function in the place of Unsafe.park, where every wait in java.util.concurrent ends up.
- * JVMTI has no event for it.
+ * Puts functions in the place of the native methods of Unsafe, for which JVMTI has no events. A
+ * method that another agent has taken, as a lock profiler takes `park`, is left to that agent.
  */
 #ifndef JVM_UNSAFE_HOOKS_H
 #define JVM_UNSAFE_HOOKS_H
 
 #include <jni.h>
 #include <stdbool.h>
+#include <stdint.h>
 
-typedef void JNICALL park_function(JNIEnv *jni, jobject unsafe, jboolean absolute, jlong time);
+struct unsafe_hook {
+    const char *name, *signature;
+    /* Two addresses for the same work: the method is bound to one, and soon after to the other. */
+    void *functions[2];
 
-/* For the worker alone. NULL puts the JVM's own function back. */
-bool park_replace(JNIEnv *jni, park_function *function);
-/* To be called now and then while it is replaced. */
-void park_confirm(JNIEnv *jni);
-/* The JVM's own, for the replacement to call. */
-void park_as_usual(JNIEnv *jni, jobject unsafe, jboolean absolute, jlong time);
+    /* Set by unsafe_hook_switch. The functions call `original`, which is the JVM's own. */
+    void *original, *bound;
+    jmethodID method;
+    uint64_t bind_again_ns;
+};
+
+enum hook_state { HOOK_OFF, HOOK_ON, HOOK_YIELDED };
+
+/* For the worker alone, which repeats it every so often while the hook is wanted. */
+enum hook_state unsafe_hook_switch(JNIEnv *jni, struct unsafe_hook *hook, bool on);
 
 #endif

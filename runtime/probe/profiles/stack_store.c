@@ -180,6 +180,11 @@ static const char *frame_text(const struct stack_storage *storage, uint32_t fram
     return storage->texts + storage->frames[frame].text;
 }
 
+const char *stack_store_frame_text(const struct stack_store *store, uint32_t frame)
+{
+    return frame ? frame_text(store->storage, frame) : NULL;
+}
+
 const char *stack_store_site(const struct stack_store *store, uint32_t stack)
 {
     return stack ? frame_text(store->storage, store->storage->nodes[stack].site) : NULL;

@@ -41,6 +41,8 @@ uint32_t stack_store_intern(struct stack_store *store, const uint32_t *frames, s
 uint32_t stack_store_intern_texts(struct stack_store *store, const char *const *frames,
                                   size_t depth, const char *site);
 
+/* NULL for NO_FRAME. The text lasts as long as the store. */
+const char *stack_store_frame_text(const struct stack_store *store, uint32_t frame);
 /* These accept NO_STACK. The texts last as long as the store. */
 const char *stack_store_site(const struct stack_store *store, uint32_t stack);
 bool stack_store_site_is_library(const struct stack_store *store, uint32_t stack);

@@ -67,7 +67,7 @@ static void assert_falls_back(struct child *lab, const char *why)
 
 static void assert_refused(struct child *lab, const char *why)
 {
-    struct result result = child_finish(start_batch(lab));
+    struct result result = RUN(GCTOP, "-b", "-n", "1", "--agent", "jvm", child_pid(lab));
     assert_int_equal(result.status, 1);
     assert_contains(result.err, why);
     assert_unharmed(lab);
@@ -188,6 +188,32 @@ static void no_inject_follows_the_counters_to_the_end(UNUSED void **state)
     assert_string_equal(string_at(last, "target/settings/MaxHeapSize"), "67108864");
     assert_contains(string_at(last, "about/reasons/note"), "Last cause: System.gc()");
     assert_contains(string_at(last, "about/phases/note"), "--no-inject");
+}
+
+static json_t *eden_from_counters(const struct child *lab)
+{
+    struct result result =
+        RUN(GCTOP, "-b", "-n", "1", "--no-inject", "--format", "json", child_pid(lab));
+    return at(ROW(only_sample(result), "heaps", "id", "eden"), "used_bytes");
+}
+
+static void eden_is_never_a_stale_zero(UNUSED void **state)
+{
+    struct child *lab = jvm_start("-XX:+UseSerialGC");
+    if (jvm_release() >= 25)
+        assert_true(json_is_null(eden_from_counters(lab)));
+    else
+        UNTIL(json_number_value(eden_from_counters(lab)) > 0);
+}
+
+static void a_jvm_with_no_descriptors_is_attached_once_it_has_some(UNUSED void **state)
+{
+    struct child *lab = jvm_start("");
+    assert_int_equal(RUN("prlimit", "--pid", child_pid(lab), "--nofile=3:").status, 0);
+    assert_contains(jvm_note(sample_of(lab), "locks"), "file descriptors");
+    assert_int_equal(access(textf("/tmp/.attach_pid%d", lab->pid), F_OK), -1);
+    assert_int_equal(RUN("prlimit", "--pid", child_pid(lab), "--nofile=256:").status, 0);
+    assert_attached(lab);
 }
 
 static void monitors_that_come_together_load_one_agent(UNUSED void **state)
@@ -354,7 +380,7 @@ static void root_follows_no_link_that_the_jvms_user_has_made(UNUSED void **state
                          symlink(scratch("victim"), trigger),
                      0);
     assert_int_equal(lchown(counters, 65534, 65534) | lchown(trigger, 65534, 65534), 0);
-    struct result result = child_finish(start_batch(&inner));
+    struct result result = RUN(GCTOP, "-b", "-n", "1", "--agent", "jvm", child_pid(&inner));
     assert_int_equal(result.status, 1);
     assert_string_equal(result.out, "");
     assert_int_equal(access(scratch("victim"), F_OK), -1);
@@ -375,21 +401,23 @@ int main(void)
 {
     const struct jvm_test all[] = {
         {TEST(the_first_sample_is_already_useful)},
-        {TEST(a_process_that_is_no_jvm_is_not_signalled), 17, 17},
+        {TEST(a_process_that_is_no_jvm_is_not_signalled), .from = 17, .to = 17},
         {TEST(a_jvm_that_is_still_starting_is_waited_for)},
         {TEST(reduced_signals_need_no_signal)},
         {TEST(reduced_signals_and_no_socket_fall_back)},
         {TEST(a_socket_that_was_cleaned_away_prints_nothing)},
         {TEST(disabled_attach_falls_back)},
         {TEST(disabled_attach_is_found_without_counters)},
-        {TEST(a_jvm_that_refuses_agents_falls_back), 11},
+        {TEST(a_jvm_that_refuses_agents_falls_back), .from = 11},
         {TEST(a_stopped_jvm_is_not_signalled)},
         {TEST(no_inject_follows_the_counters_to_the_end)},
+        {TEST(eden_is_never_a_stale_zero)},
+        {TEST(a_jvm_with_no_descriptors_is_attached_once_it_has_some)},
         {TEST(monitors_that_come_together_load_one_agent)},
         {TEST(two_hundred_killed_monitors_leave_nothing_behind)},
         {TEST(run_loads_the_agent_at_the_start)},
         {TEST(a_short_job_is_counted_whole)},
-        {TEST(a_runtime_of_java_base_alone_still_gives_causes), 17, 17},
+        {TEST(a_runtime_of_java_base_alone_still_gives_causes), .from = 17, .to = 17},
         {TEST(root_attaches_to_another_user_in_a_container)},
         {TEST(a_tmp_that_runs_no_code_falls_back)},
         {TEST(root_follows_no_link_that_the_jvms_user_has_made)},

@@ -361,6 +361,26 @@ static void a_limit_on_file_size_does_not_break_the_log(UNUSED void **state)
     assert_lacks(file_text(lab->err_path), "log");
 }
 
+static void a_log_that_the_user_disables_is_opened_again(UNUSED void **state)
+{
+    struct child *lab = jvm_start("-XX:+UseSerialGC");
+    struct client *client = jvm_watch(lab);
+    assert_int_equal(RUN(jvm_tool("jcmd"), child_pid(lab), "VM.log", "disable").status, 0);
+    int collections = 0;
+    json_t *snapshot;
+    do {
+        jvm_do(lab, "gc");
+        snapshot = client_poll(client, "{}");
+        assert_in_range(++collections, 1, 1000);
+        assert_int_equal(number_at(snapshot, "gc/count"), collections);
+    } while (!ROW(snapshot, "reasons", "reason", "System.gc()"));
+    assert_int_equal(RUN(jvm_tool("jcmd"), child_pid(lab), "VM.log", "disable").status, 0);
+    jvm_await_rest(client);
+    struct result result = child_finish(lab);
+    assert_lacks(result.out, "log");
+    assert_lacks(result.err, "log");
+}
+
 static void a_pause_is_shown_while_it_lasts(UNUSED void **state)
 {
     struct child *lab = jvm_start("-XX:+UseSerialGC -Xms512m -Xmx512m");
@@ -404,15 +424,16 @@ int main(void)
         {TEST(serial)},
         {TEST(parallel)},
         {TEST(g1)},
-        {TEST(cms), 8, 8},
-        {TEST(zgc), 17, 23},
-        {TEST(zgc_generational), 21},
-        {TEST(shenandoah), 17},
+        {TEST(cms), .from = 8, .to = 8},
+        {TEST(zgc), .from = 17, .to = 23},
+        {TEST(zgc_generational), .from = 21},
+        {TEST(shenandoah), .from = 17},
         {TEST(counters_are_found_without_their_file)},
         {TEST(a_jvm_with_no_counters_still_gives_its_pauses)},
         {TEST(totals_span_the_whole_life_however_monitors_come_and_go)},
         {TEST(nothing_is_logged_unwatched_and_the_users_log_goes_on)},
-        {TEST(a_limit_on_file_size_does_not_break_the_log), 9},
+        {TEST(a_limit_on_file_size_does_not_break_the_log), .from = 9},
+        {TEST(a_log_that_the_user_disables_is_opened_again), .from = 9},
         {TEST(a_pause_is_shown_while_it_lasts)},
         {TEST(other_pauses_stand_apart)},
     };

@@ -1,4 +1,4 @@
-/* Locks, threads and spaces, against what the workload measured itself. */
+/* Locks and their holders, against what the workload measured itself. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -68,20 +68,11 @@ static void an_idle_pool_is_no_contention(UNUSED void **state)
     UNTIL((idler = ROW(snapshot = client_poll(client, "{}"), "threads", "name", "idler", "state",
                        "waiting")));
     assert_contains(string_at(idler, "waiting_on"), "Condition @");
-    assert_null(ROW(snapshot, "waits", "name", "idler"));
-    /* Its threads have been parked for over two seconds between them. A hand-over may collide. */
-    assert_true(json_number_value(at(snapshot, "about/locks/sums/wait_ns")) < 100e6);
-    assert_null(ROW(snapshot, "locks", "class", "Condition"));
-}
-
-static void threads_group_by_the_applications_frame(UNUSED void **state)
-{
-    struct child *lab = jvm_start("");
-    jvm_do(lab, "drain");
-    json_t *snapshot =
-        client_poll(jvm_watch(lab), "{'select':[{'table':'waits','sort':'threads'}]}");
-    assert_string_equal(string_at(snapshot, "waits/0/id"), jvm_site("borrow", "borrow"));
-    assert_int_equal(number_at(snapshot, "waits/0/threads"), 40);
+    UNTIL(ROW(snapshot = client_poll(client, "{}"), "waits", "name", "idler", "kind", "idle"));
+    /* A hand-over may collide on the queue's lock, but the parked threads wait for none. */
+    assert_false(at(idler, "lock_id"));
+    assert_int_equal(json_number_value(at(snapshot, "about/locks/sums/waiters")), 0);
+    assert_null(jvm_row_containing(snapshot, "locks", "class", "Condition"));
 }
 
 static double wait_of(struct client *client, const char *lock_class)
@@ -150,22 +141,6 @@ static void a_wait_stops_growing_when_the_monitor_leaves(UNUSED void **state)
                 wait_ns);
 }
 
-static void a_deadlock_is_shown_with_its_cycle(UNUSED void **state)
-{
-    struct child *lab = jvm_start("");
-    jvm_do(lab, "deadlock");
-    struct client *client = jvm_watch(lab);
-    json_t *snapshot;
-    UNTIL(at(snapshot = client_poll(client, "{}"), "deadlocks"));
-    assert_int_equal(json_array_size(at(snapshot, "deadlocks")), 1);
-    assert_int_equal(json_array_size(at(snapshot, "deadlocks/0/cycle")), 2);
-    json_t *left = ROW(snapshot, "deadlocks/0/cycle", "thread", "left");
-    assert_contains(string_at(left, "waiting_on"), "ReentrantLock @");
-    assert_string_equal(string_at(left, "site"), jvm_site("acquire", "lock wait"));
-    assert_contains(string_at(ROW(snapshot, "deadlocks/0/cycle", "thread", "right"), "waiting_on"),
-                    LEDGER);
-}
-
 static void locks_that_make_way_stay_in_their_class(UNUSED void **state)
 {
     struct child *lab = jvm_start("");
@@ -177,31 +152,77 @@ static void locks_that_make_way_stay_in_their_class(UNUSED void **state)
     assert_in_range(number_at(total, "instances"), 3000, 4096);
 }
 
-static void threads_and_spaces_match_the_jvms_own_figures(UNUSED void **state)
+static json_t *await_holder(struct client *client, const char *lock_class)
 {
-    struct child *lab = jvm_start("-XX:+UseSerialGC");
-    struct client *client = jvm_watch(lab);
-    jvm_do(lab, "churn");
-    jvm_do(lab, "figures");
-    json_t *own = parse("%s", jvm_do(lab, "figures")), *snapshot, *main_thread;
-    UNTIL(number_at(main_thread =
-                        ROW(snapshot = client_poll(client, "{}"), "threads", "name", "main"),
-                    "cpu_ns") >= number_at(own, "cpu"));
-    assert_near(number_at(main_thread, "cpu_ns"), number_at(own, "cpu"), 0.05);
-    assert_near(number_at(main_thread, "allocated_bytes"), number_at(own, "allocated"), 0.01);
-    assert_near(number_at(snapshot, "gc/allocated_bytes"), number_at(own, "allocated"), 0.05);
-    assert_near(number_at(ROW(snapshot, "heaps", "id", "metaspace"), "used_bytes"),
-                number_at(own, "metaspace"), 0.05);
-    json_t *old = ROW(snapshot, "heaps", "id", "old");
-    assert_in_range(number_at(old, "live_bytes"), 18e6, number_at(old, "used_bytes"));
-    assert_in_range(number_at(old, "heap_bytes"), number_at(old, "used_bytes"),
-                    number_at(old, "limit_bytes"));
-    assert_int_equal(json_array_size(at(snapshot, "heaps")), 4);
+    json_t *snapshot, *holder;
+    UNTIL((holder = ROW(
+               snapshot = client_poll(client, "{'select':[{'table':'holders'},{'table':'locks'}]}"),
+               "holders", "lock_class", lock_class)));
+    assert_non_null(
+        ROW(snapshot, "locks", "class", lock_class, "id", string_at(holder, "lock_id")));
+    return holder;
+}
 
-    const char *detail =
-        textf("{'detail':{'table':'threads','id':'%s'}}", string_at(main_thread, "id"));
-    UNTIL(at(snapshot = client_poll(client, "%s", detail), "detail/stack"));
-    assert_contains(string_at(snapshot, "detail/stack/-1"), "Lab.main(Lab.java:");
+static void waits_are_charged_to_the_holders_stack(UNUSED void **state)
+{
+    static const char *const classes[] = {LEDGER, "ReentrantLock"};
+    struct child *lab = jvm_start("-Xcheck:jni");
+    double began = test_now();
+    struct client *client = jvm_watch(lab);
+    jvm_do(lab, "stick");
+    for (size_t i = 0; i < 2; i++) {
+        json_t *holder = await_holder(client, classes[i]);
+        assert_string_equal(string_at(holder, "site"), jvm_site("hog", "hog"));
+        assert_string_equal(string_at(holder, "thread"), "hog 😀");
+        assert_contains(string_at(holder, "stack/-1"), "java.lang.Thread.run");
+        assert_true(number_at(holder, "caused_wait_ns") < (test_now() - began) * 1e9);
+    }
+    assert_string_equal(child_finish(lab).out, "ready\ndid stick \n");
+}
+
+static void a_reader_that_holds_up_a_writer_is_named(UNUSED void **state)
+{
+    struct child *lab = jvm_start("");
+    jvm_do(lab, "reader");
+    json_t *holder = await_holder(jvm_watch(lab), "ReentrantReadWriteLock");
+    assert_contains(string_at(holder, "site"), "Stalls.export(");
+    assert_string_equal(string_at(holder, "thread"), "reader");
+}
+
+static void virtual_threads_in_line_for_a_lock_are_seen_without_deep_probes(UNUSED void **state)
+{
+    struct child *lab = jvm_start("-Xcheck:jni");
+    jvm_do(lab, "virtual queue");
+    struct client *client = jvm_watch(lab);
+    assert_contains(string_at(await_holder(client, "ReentrantLock"), "site"), "Stalls.export(");
+    json_t *snapshot = client_poll(client, "{}"),
+           *lock = ROW(snapshot, "locks", "class", "ReentrantLock");
+    assert_int_equal(number_at(lock, "waiters"), 30);
+    assert_contains(string_at(lock, "site"), "Stalls.update(");
+    assert_int_equal(jvm_gauge(snapshot, "jvm.virtual_threads"), 31);
+    assert_true(json_is_true(at(snapshot, "deep/permanent")));
+    assert_string_equal(child_finish(lab).out, "ready\ndid virtual queue \n");
+}
+
+static void check_yields(bool profiler_first)
+{
+    struct child *lab = jvm_start("");
+    if (profiler_first)
+        jvm_do(lab, "profiler");
+    struct client *client = jvm_watch(lab);
+    assert_string_equal(jvm_do(lab, "profiler"), "true");
+    json_t *snapshot;
+    UNTIL(strstr(jvm_note(snapshot = client_poll(client, "{}"), "locks"), "Another agent"));
+    assert_true(json_is_true(at(snapshot, "about/locks/lower_bound")));
+    assert_string_equal(jvm_do(lab, "profiler"), "true");
+    jvm_await_rest(client);
+    assert_string_equal(jvm_do(lab, "profiler"), "true");
+}
+
+static void another_agents_hook_on_park_is_left_in_place(UNUSED void **state)
+{
+    check_yields(true);
+    check_yields(false);
 }
 
 static void locks_are_deep_where_virtual_threads_run(UNUSED void **state)
@@ -228,14 +249,15 @@ int main(void)
         {TEST(planted_holds_read_right_in_compiled_code)},
         {TEST(classes_and_shared_locks_are_named)},
         {TEST(an_idle_pool_is_no_contention)},
-        {TEST(threads_group_by_the_applications_frame)},
         {TEST(a_stuck_lock_is_hot_at_once_with_its_holder)},
         {TEST(so_is_one_that_stuck_before_the_attach)},
         {TEST(a_wait_stops_growing_when_the_monitor_leaves)},
-        {TEST(a_deadlock_is_shown_with_its_cycle)},
         {TEST(locks_that_make_way_stay_in_their_class)},
-        {TEST(threads_and_spaces_match_the_jvms_own_figures)},
-        {TEST(locks_are_deep_where_virtual_threads_run), 21},
+        {TEST(waits_are_charged_to_the_holders_stack)},
+        {TEST(a_reader_that_holds_up_a_writer_is_named)},
+        {TEST(virtual_threads_in_line_for_a_lock_are_seen_without_deep_probes), .from = 21},
+        {TEST(another_agents_hook_on_park_is_left_in_place)},
+        {TEST(locks_are_deep_where_virtual_threads_run), .from = 21},
     };
     return JVM_RUN_TESTS(all);
 }

@@ -121,6 +121,18 @@ static void safepoints_are_read_in_both_formats(UNUSED void **state)
     assert_int_equal(jvm_gauge(snapshot(), "jvm.pause.RevokeBias_ns"), 40000);
 }
 
+static void a_pinned_region_is_no_lack_of_room(UNUSED void **state)
+{
+    static const char line[] = "GC(%d) Pause Young (Normal) (G1 Evacuation Pause) (Evacuation "
+                               "Failure: %s) 9M->2M(64M) 1.000ms";
+    start(G1);
+    feed(1, "gc", textf(line, 1, "Pinned"));
+    feed(2, "gc", textf(line, 2, "Pinned"));
+    feed(3, "gc", textf(line, 3, "Allocation / Pinned"));
+    assert_int_equal(jvm_gauge(snapshot(), "jvm.pinned_collections"), 2);
+    assert_int_equal(jvm_gauge(snapshot(), "jvm.evacuation_failures"), 1);
+}
+
 static void what_is_not_known_is_counted_as_other(UNUSED void **state)
 {
     start(G1);
@@ -174,6 +186,7 @@ int main(void)
         TEST(a_full_pause_within_a_young_one_counts_once),
         TEST(zgc_reclaims_what_it_says_and_only_the_application_stalls),
         TEST(safepoints_are_read_in_both_formats),
+        TEST(a_pinned_region_is_no_lack_of_room),
         TEST(what_is_not_known_is_counted_as_other),
         TEST(phases_always_add_up),
     };

@@ -18,9 +18,9 @@ import java.util.concurrent.locks.ReentrantReadWriteLock;
  * what it measured. The tests find lines of this file by the comments that end them.
  */
 final class Lab {
+    static final CountDownLatch RELEASE = new CountDownLatch(1);
     private static final long HOLD_MS = 300;
     private static final Object[] KEPT = new Object[2000];
-    private static final CountDownLatch RELEASE = new CountDownLatch(1);
     private static volatile Object sink;
     private static volatile long waitedNs;
 
@@ -46,19 +46,19 @@ final class Lab {
         };
     }
 
-    private static Thread start(String name, Job job) {
+    static Thread start(String name, Job job) {
         Thread thread = new Thread(unchecked(job), name);
         thread.setDaemon(true);
         thread.start();
         return thread;
     }
 
-    private static Thread startVirtual(Job job) throws ReflectiveOperationException {
+    static Thread startVirtual(Job job) throws ReflectiveOperationException {
         return (Thread) Thread.class.getMethod("startVirtualThread", Runnable.class)
             .invoke(null, unchecked(job));
     }
 
-    private static Thread awaitStill(Thread thread) throws InterruptedException {
+    static Thread awaitStill(Thread thread) throws InterruptedException {
         while (thread.getState() == Thread.State.RUNNABLE) {
             Thread.sleep(1);
         }
@@ -207,6 +207,16 @@ final class Lab {
         return count;
     }
 
+    private static native long profiledParks();
+
+    /** Loads another agent that hooks Unsafe.park, and says whether it sees a park. */
+    private static boolean profilerSeesPark() {
+        System.load(System.getProperty("java.class.path") + "/park_profiler.so");
+        long before = profiledParks();
+        LockSupport.parkNanos(1);
+        return profiledParks() > before;
+    }
+
     private static String ownFigures() {
         com.sun.management.ThreadMXBean threads =
             (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
@@ -233,6 +243,7 @@ final class Lab {
             case "lock": return holdLock(lock, lock);
             case "rwlock": return holdLock(shared.writeLock(), shared.readLock());
             case "many": return manyLocks();
+            case "profiler": return profilerSeesPark();
             case "figures": return ownFigures();
             case "churn": churn(); break;
             case "gc": System.gc(); break;
@@ -243,7 +254,8 @@ final class Lab {
             case "deadlock": deadlock(); break;
             case "idle": idlePool(); break;
             case "drain": drainPool(); break;
-            default: throw new IllegalArgumentException(word);
+            default:
+                return word.startsWith("memory ") ? Keeper.carryOut(word) : Stalls.carryOut(word);
         }
         return "";
     }
