@@ -46,6 +46,27 @@ static double cpu_limit(const char *group)
     return end > text ? 100 * quota / strtod(end, NULL) : NAN;
 }
 
+static double oom_kills(const char *group)
+{
+    double kills = read_figure(group, "memory.events", "oom_kill ");
+    return isnan(kills) ? read_figure(group, "memory.oom_control", "oom_kill ") : kills;
+}
+
+static double memory_pressure(const char *group)
+{
+    static const char label[] = "some avg10=";
+    char text[256];
+    procfs_read(text, sizeof text, "%s/memory.pressure", group);
+    return strncmp(text, label, strlen(label)) == 0 ? strtod(text + strlen(label), NULL) : NAN;
+}
+
+/* Notes the group in `found`, if that is still NULL and the group has the figure. */
+static void note_if_counted(char **found, double (*figure)(const char *), const char *group)
+{
+    if (!*found && !isnan(figure(group)))
+        *found = must(strdup(group));
+}
+
 /* A limit may be set on any group above the process's own. NULL if there is none. */
 static char *find_tightest(double (*limit)(const char *), const char *mount, const char *path)
 {
@@ -77,6 +98,14 @@ void host_find_limits(struct host *host, const char *cgroup_root, const char *me
             host->memory_group = find_tightest(memory_limit, mount, line);
         if (!host->cpu_group && (!*controllers || strstr(listed, ",cpu,")))
             host->cpu_group = find_tightest(cpu_limit, mount, line);
+        char *own = must_format("%s%s", mount, line);
+        if (!*controllers || strstr(listed, ",memory,")) {
+            note_if_counted(&host->events_group, oom_kills,
+                            host->memory_group ? host->memory_group : own);
+            note_if_counted(&host->pressure_group, memory_pressure,
+                            host->memory_group ? host->memory_group : own);
+        }
+        free(own);
         free(listed);
         free(mount);
     }
@@ -94,10 +123,14 @@ void host_open(struct host *host, pid_t pid)
 
 struct cgroup_figures host_read_cgroup(const struct host *host)
 {
-    struct cgroup_figures figures = {.memory_bytes = NAN,
-                                     .memory_limit_bytes = NAN,
-                                     .cpu_limit_percent = NAN,
-                                     .throttled_ns = NAN};
+    struct cgroup_figures figures = {
+        .memory_bytes = NAN,
+        .memory_limit_bytes = NAN,
+        .cpu_limit_percent = NAN,
+        .throttled_ns = NAN,
+        .oom_kills = host->events_group ? oom_kills(host->events_group) : NAN,
+        .memory_pressure_percent =
+            host->pressure_group ? memory_pressure(host->pressure_group) : NAN};
     const char *group = host->memory_group;
     if (group) {
         /* The kernel drops inactive file cache before it kills anything. */
@@ -125,5 +158,7 @@ void host_close(struct host *host)
 {
     free(host->memory_group);
     free(host->cpu_group);
+    free(host->events_group);
+    free(host->pressure_group);
     *host = (struct host){0};
 }

@@ -8,11 +8,14 @@ struct host {
     pid_t pid;
     /* The folders of the cgroups whose limits are the tightest on it; NULL where there is none. */
     char *memory_group, *cpu_group;
+    /* Where OOM kills and pressure are counted: the first of those, or else its own cgroup. */
+    char *events_group, *pressure_group;
 };
 
 /* NAN where there is no limit. */
 struct cgroup_figures {
     double memory_bytes, memory_limit_bytes, cpu_limit_percent, throttled_ns;
+    double oom_kills, memory_pressure_percent; /* NAN where the kernel does not count them */
 };
 
 /* `cgroup_root` is normally /sys/fs/cgroup, and `membership` the text of /proc/PID/cgroup. */

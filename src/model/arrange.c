@@ -17,14 +17,36 @@ static bool cell_contains(const struct column *column, struct cell cell, const c
     return cell.type == CELL_TEXT && strcasestr(cell.text, filter);
 }
 
-static bool passes_filter(const struct row *row, const char *filter)
+bool arrange_row_contains(const struct row *row, const char *text)
 {
-    if (!*filter || row->table->id == TABLE_GAUGES || table_is_object(row->table))
-        return true;
     FOR_COLUMNS (column, row->table)
-        if (cell_contains(column, row_cell(row, column->id), filter))
+        if (cell_contains(column, row_cell(row, column->id), text))
             return true;
     return false;
+}
+
+static bool passes_filter(const struct row *row, const char *filter)
+{
+    return !*filter || row->table->id == TABLE_GAUGES || table_is_object(row->table) ||
+           arrange_row_contains(row, filter);
+}
+
+static bool matches(const struct row *row, const struct pattern *pattern)
+{
+    bool wanted = !pattern_count_wanted(pattern);
+    for (const char *term = NULL; (term = pattern_next(pattern, term));) {
+        if (*term == '!' && arrange_row_contains(row, term + 1))
+            return false;
+        wanted |= *term != '!' && arrange_row_contains(row, term);
+    }
+    return wanted;
+}
+
+void arrange_keep_matching(struct rows *rows, const struct pattern *pattern)
+{
+    for (size_t i = rows->count; pattern && i-- > 0;)
+        if (!matches(rows->at[i], pattern))
+            rows_remove(rows, i);
 }
 
 struct sort_key {

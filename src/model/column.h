@@ -61,8 +61,10 @@
     X(COL_MEMBERS, "members") \
     X(COL_MEMORY_BYTES, "memory_bytes") \
     X(COL_MEMORY_LIMIT_BYTES, "memory_limit_bytes") \
+    X(COL_MEMORY_PRESSURE_PERCENT, "memory_pressure_percent") \
     X(COL_MONOTONIC_NS, "monotonic_ns") \
     X(COL_NAME, "name") \
+    X(COL_OOM_KILLS, "oom_kills") \
     X(COL_NUMBER, "number") \
     X(COL_OWNER, "owner") \
     X(COL_PANE, "pane") \
@@ -74,10 +76,12 @@
     X(COL_PID, "pid") \
     X(COL_PPID, "ppid") \
     X(COL_PRIVATE_BYTES, "private_bytes") \
+    X(COL_PSS_BYTES, "pss_bytes") \
     X(COL_REASON, "reason") \
     X(COL_RECLAIMED_BYTES, "reclaimed_bytes") \
     X(COL_RECLAIMED_BYTES_PER_S, "reclaimed_bytes_per_s") \
     X(COL_RESIDENT_BYTES, "resident_bytes") \
+    X(COL_RESIDENT_BYTES_PER_S, "resident_bytes_per_s") \
     X(COL_RSS_BYTES, "rss_bytes") \
     X(COL_RUNTIME, "runtime") \
     X(COL_SAMPLES, "samples") \

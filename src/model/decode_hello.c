@@ -4,7 +4,7 @@
 
 #include "src/model/wire.h"
 
-enum { DEFAULT_PRIORITY = 3, MAX_TABLE_NAME = 48 };
+enum { MAJOR_PRIORITY = 2, DEFAULT_PRIORITY = 3, MAX_TABLE_NAME = 48 };
 
 static bool check_hello(const json_t *hello, struct problem *problem)
 {
@@ -85,11 +85,26 @@ static struct table *own_table(struct schema *schema, enum table_id id)
     return (struct table *)schema->tables[id];
 }
 
+/* What the agent ranks high says more of its rows than the minor graphs of a built-in table. */
+static void graph_if_major(struct table *table, enum column_id id)
+{
+    if (table->family != TABLE_HEAPS || table_column(table, id)->priority > MAJOR_PRIORITY)
+        return;
+    for (size_t i = 1; i < TRENDS_A_ROW; i++) {
+        if (table->trends[i] < COL_OTHER) {
+            table->trends[i] = id;
+            return;
+        }
+    }
+}
+
 /* An agent's own table is sorted by its first figure, and has graphs of its first few. */
 static void feature_column(struct table *table, enum column_id id)
 {
-    if (table->id < TABLE_AGENT)
+    if (table->id < TABLE_AGENT) {
+        graph_if_major(table, id);
         return;
+    }
     if (table->default_sort == COL_ID)
         table->default_sort = id;
     for (size_t i = 0; i < TRENDS_A_ROW; i++) {

@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* Beside a grouping, a few instances name the very lock that is hot. */
-enum { HOTTEST_INSTANCES = 5, DETAILED_INSTANCES = 50 };
+enum { HOTTEST_INSTANCES = 5, DETAILED_INSTANCES = 50, MAX_POLLED_TERMS = 4 };
 
 void query_init(struct query *query, size_t limit)
 {
@@ -140,6 +140,16 @@ bool query_is_runtime_specific(const struct query *query)
     return specific;
 }
 
+const struct pattern *query_pattern(const struct query *query, enum table_id family)
+{
+    return query->patterns && *query->patterns[family].terms ? &query->patterns[family] : NULL;
+}
+
+bool query_filters(const struct query *query, enum table_id family)
+{
+    return *query->filter || query_pattern(query, family);
+}
+
 const struct table *query_table(const struct query *query, const struct schema *schema,
                                 enum table_id family)
 {
@@ -207,7 +217,7 @@ bool query_is_partial(const struct query *query, const struct sample *sample, en
         return false;
     struct selection wanted = selection_by(table, column, shown);
     const struct selection *kept = selections_find(sample->schema->recorded, &wanted);
-    return ascending || *query->filter || !kept || kept->limit < shown;
+    return ascending || query_filters(query, table->family) || !kept || kept->limit < shown;
 }
 
 static struct selection select_in_order(const struct query *query, const struct table *table,
@@ -220,6 +230,22 @@ static struct selection select_in_order(const struct query *query, const struct 
     return selection;
 }
 
+/* An agent takes one plain text, so each text that a pattern wants is a selection of its own. */
+static void select_filtered(const struct query *query, struct selection selection,
+                            struct selections *selections)
+{
+    const struct pattern *pattern = query_pattern(query, selection.table->family);
+    size_t wanted = pattern_count_wanted(pattern);
+    if (*query->filter || !wanted || wanted > MAX_POLLED_TERMS) {
+        selection.filter = *query->filter ? query->filter : NULL;
+        selections_add(selections, selection);
+        return;
+    }
+    for (selection.filter = NULL; (selection.filter = pattern_next(pattern, selection.filter));)
+        if (*selection.filter != '!')
+            selections_add(selections, selection);
+}
+
 void query_select(const struct query *query, const struct schema *schema,
                   struct selections *selections)
 {
@@ -229,8 +255,7 @@ void query_select(const struct query *query, const struct schema *schema,
             continue;
         struct selection selection =
             select_in_order(query, query_table(query, schema, table->id), query->limits[table->id]);
-        selection.filter = *query->filter ? query->filter : NULL;
-        selections_add(selections, selection);
+        select_filtered(query, selection, selections);
     }
 
     const struct table *opened = query->detail ? query->detail->table : NULL;
@@ -239,7 +264,9 @@ void query_select(const struct query *query, const struct schema *schema,
         members.within = query->detail;
         selections_add(selections, members);
     } else if (query->limits[TABLE_LOCKS] && query_table(query, schema, TABLE_LOCKS) != locks) {
-        selections_add(selections, selection_by(locks, table_column(locks, COL_WAIT_NS_PER_S),
-                                                HOTTEST_INSTANCES));
+        struct selection hottest =
+            selection_by(locks, table_column(locks, COL_WAIT_NS_PER_S), HOTTEST_INSTANCES);
+        hottest.keep = query->kept[TABLE_LOCKS];
+        selections_add(selections, hottest);
     }
 }

@@ -3,6 +3,7 @@
 #define MODEL_QUERY_H
 
 #include "src/base/problem.h"
+#include "src/model/pattern.h"
 #include "src/model/sample.h"
 
 struct order {
@@ -18,12 +19,14 @@ struct query {
     struct order any_order;              /* for each table that has this column and no order */
     char pane[64];                       /* what to print: a table or a pane; "" for the usual */
     char filter[256];
-    size_t recent_limit; /* of collections in one answer; 0 for all that the agent has */
+    size_t recent_limit;         /* of collections in one answer; 0 for all that the agent has */
+    unsigned memory_interval_ms; /* the least time between two readings for the `memory` table */
     bool deep, passive;
     bool every_order; /* also the top rows in each main order, for a recording */
     /* Owned by the caller; each may be NULL. */
     const struct rows *kept[MAX_TABLES]; /* rows to send whatever their rank */
     const struct row *detail;
+    const struct pattern *patterns; /* a further filter for each table, by family */
 };
 
 /* Asks for `limit` rows of each table, with locks by class. */
@@ -41,6 +44,10 @@ bool query_check_order(const struct query *query, const struct table *table,
 /* Whether it names a field, a grouping or a table that only some runtimes have. */
 bool query_is_runtime_specific(const struct query *query);
 
+/* NULL if the table has none. */
+const struct pattern *query_pattern(const struct query *query, enum table_id family);
+/* Whether the filter or a pattern narrows the table. */
+bool query_filters(const struct query *query, enum table_id family);
 /* The chosen grouping of a table, if the agent has it, or else the table itself. */
 const struct table *query_table(const struct query *query, const struct schema *schema,
                                 enum table_id family);

@@ -213,3 +213,23 @@ uint64_t recording_advice_mark(struct recording *recording, size_t position)
             mark = mark * 31 + (unsigned char)*at;
     return mark;
 }
+
+static uint64_t advice_mark_of(struct recording *recording, size_t target, size_t number)
+{
+    return recording_advice_mark(recording, recording->catalog.targets[target].positions[number]);
+}
+
+bool recording_find_advice(struct recording *recording, size_t target, int direction,
+                           size_t *number)
+{
+    size_t count = recording_target(recording, target)->sample_count;
+    /* Below 0 it wraps round, which ends the loop too. */
+    for (size_t at = *number + direction; at < count; at += direction) {
+        uint64_t mark = advice_mark_of(recording, target, at);
+        if (mark && (!at || mark != advice_mark_of(recording, target, at - 1))) {
+            *number = at;
+            return true;
+        }
+    }
+    return false;
+}

@@ -27,6 +27,13 @@ size_t recording_nearest(const struct recording *recording, size_t target, int64
 const struct sample *recording_sample(struct recording *recording, size_t target, size_t number,
                                       struct problem *problem);
 
+/*
+ * Moves `*number` to the next or the previous sample in which the advice changed and there is some.
+ * False if there is none such.
+ */
+bool recording_find_advice(struct recording *recording, size_t target, int direction,
+                           size_t *number);
+
 /* To read straight through: the samples of all targets have positions, in the order of the file. */
 size_t recording_length(const struct recording *recording);
 size_t recording_target_at(const struct recording *recording, size_t position);

@@ -34,6 +34,13 @@ struct way_in {
     bool injects;
 };
 
+/* A key of the screen that ranks a table by one of the runtime's own columns. */
+struct shortcut {
+    const char *key; /* a capital letter that the screen does not use */
+    const char *table, *column;
+    const char *hint, *help; /* for the key bar, and for the help page */
+};
+
 struct runtime {
     const char *name;
 
@@ -67,6 +74,9 @@ struct runtime {
 
     /* Optional: its own rules of advice. */
     const struct rule_set *rules;
+
+    /* Optional. An empty one ends them. */
+    const struct shortcut *shortcuts;
 
     /* From best to last; an empty one ends them. */
     struct way_in ways_in[MAX_WAYS_IN];

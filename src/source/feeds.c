@@ -9,6 +9,7 @@
 #include "src/model/encode.h"
 #include "src/runtimes/runtimes.h"
 #include "src/source/link.h"
+#include "src/source/memory_table.h"
 
 /* For the streams and the loop, for reading /proc, and for starting a helper. */
 enum { OWN_DESCRIPTORS = 24 };
@@ -37,6 +38,7 @@ void feeds_drop(struct feed *feed)
     sample_release(feed->latest);
     advisor_free(feed->advisor);
     host_close(&feed->host);
+    memory_table_close(&feed->memory);
     free(feed);
 }
 

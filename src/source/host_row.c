@@ -44,5 +44,7 @@ struct row *host_row(const struct host *host)
     set_known(row, COL_MEMORY_LIMIT_BYTES, cgroup.memory_limit_bytes);
     set_known(row, COL_CPU_LIMIT_PERCENT, cgroup.cpu_limit_percent);
     set_known(row, COL_THROTTLED_NS, cgroup.throttled_ns);
+    set_known(row, COL_OOM_KILLS, cgroup.oom_kills);
+    set_known(row, COL_MEMORY_PRESSURE_PERCENT, cgroup.memory_pressure_percent);
     return row;
 }

@@ -12,6 +12,7 @@
 #include "src/source/host_row.h"
 #include "src/source/link.h"
 #include "src/source/locate.h"
+#include "src/source/memory_table.h"
 
 enum { HELLO_PATIENCE_S = 5, ANSWER_PATIENCE_S = 10, BUSY_PATIENCE_S = 30 };
 
@@ -127,6 +128,7 @@ static void take_hello(struct feed *feed, const char *line, size_t size)
     if (!feed->latest || !schema_is_same_run(feed->latest->schema, feed->schema))
         feed->last_seq = 0;
     host_open(&feed->host, feed->pid);
+    memory_table_close(&feed->memory);
     protocol_poll(feed);
 }
 
@@ -137,16 +139,47 @@ static int64_t wall_clock_ms(void)
     return now.tv_sec * INT64_C(1000) + now.tv_nsec / 1000000;
 }
 
+static struct sample *stamp(const struct feed *feed, const char *line, size_t size,
+                            const struct row *host, const struct rows *memory,
+                            struct problem *problem)
+{
+    char *stamped = memchr(line, '\0', size)
+                        ? must(strdup("?"))
+                        : encode_stamped(line, size, wall_clock_ms(), host, memory);
+    struct sample *sample =
+        decode_sample(feed->schema, stamped, strlen(stamped), feed->latest, problem);
+    free(stamped);
+    return sample;
+}
+
+/* The agent's names for ranges come from the sample before. The first has to be read twice. */
+static struct rows read_memory(struct feed *feed, const char *line, size_t size,
+                               const struct row *host)
+{
+    const struct query *query = feed_query(feed);
+    struct problem ignored;
+    if (!host || query->passive || !query->limits[TABLE_MEMORY])
+        return (struct rows){0};
+    struct memory_request request = {
+        .pid = feed->pid,
+        .rss_bytes = row_number(host, COL_RSS_BYTES),
+        .interval_ms = query->memory_interval_ms,
+        .ranges_from = feed->memory ? sample_retain(feed->latest)
+                                    : stamp(feed, line, size, NULL, NULL, &ignored)};
+    for (const struct feed *other = feed->source->feeds; other; other = other->next)
+        request.sharers += other->state != FEED_ENDED;
+    struct rows rows = memory_table_rows(&feed->memory, &request);
+    sample_release(request.ranges_from);
+    return rows;
+}
+
 static void take_snapshot(struct feed *feed, const char *line, size_t size)
 {
     struct problem problem;
     struct row *host = host_row(&feed->host);
-    char *stamped = memchr(line, '\0', size)
-                        ? must(strdup("?"))
-                        : encode_stamped(line, size, wall_clock_ms(), host, NULL);
-    struct sample *sample =
-        decode_sample(feed->schema, stamped, strlen(stamped), feed->latest, &problem);
-    free(stamped);
+    struct rows memory = read_memory(feed, line, size, host);
+    struct sample *sample = stamp(feed, line, size, host, memory.count ? &memory : NULL, &problem);
+    rows_clear(&memory);
     row_release(host);
     if (!sample) {
         end(feed, problem.text);

@@ -176,6 +176,12 @@ size_t replay_position_at(const struct feed *feed, int64_t time_ms)
     return recording_nearest(replay->recording, target_of(feed), time_ms);
 }
 
+bool replay_find_advice(const struct feed *feed, int direction, size_t *position)
+{
+    const struct replay *replay = feed->source->state;
+    return recording_find_advice(replay->recording, target_of(feed), direction, position);
+}
+
 const char *replay_warning(const struct source *source)
 {
     const struct replay *replay = source->state;

@@ -6,6 +6,7 @@
 
 void replay_seek(struct feed *feed, size_t position);
 size_t replay_position_at(const struct feed *feed, int64_t time_ms);
+bool replay_find_advice(const struct feed *feed, int direction, size_t *position);
 const char *replay_warning(const struct source *source);
 
 #endif

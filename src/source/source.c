@@ -113,6 +113,11 @@ void source_seek(struct feed *feed, size_t position)
     replay_seek(feed, position);
 }
 
+bool source_find_advice(const struct feed *feed, int direction, size_t *position)
+{
+    return replay_find_advice(feed, direction, position);
+}
+
 size_t source_position_at(const struct feed *feed, int64_t time_ms)
 {
     return replay_position_at(feed, time_ms);

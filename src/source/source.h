@@ -31,6 +31,8 @@ void source_stop_sampling(struct source *source);
  */
 void source_seek(struct feed *feed, size_t position);
 size_t source_position_at(const struct feed *feed, int64_t time_ms);
+/* Moves `*position` on or back to where advice began or changed. False if it did nowhere. */
+bool source_find_advice(const struct feed *feed, int direction, size_t *position);
 /* A recording stands still while it is paused. A live target is sampled all the same. */
 void source_pause(struct source *source, bool paused);
 /* What the user should know of a recording that was cut short or is damaged, or NULL. */

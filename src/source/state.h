@@ -60,6 +60,7 @@ struct feed {
     int fd;
     const struct schema *schema;
     struct host host;
+    struct memory_table *memory;
     struct advisor *advisor;
     struct entry *entry;
     bool attaching, asked, ask_again;

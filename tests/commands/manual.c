@@ -8,6 +8,9 @@ static void it_lists_every_key(void **state UNUSED)
 {
     const char *page = file_text("man/gctop.1");
     size_t listed = 0;
+    static const struct screen no_target;
+    struct key keys[MAX_KEYS];
+    size_t key_count = keys_list(&no_target, keys);
     for (size_t i = 0; i < key_count; i++)
         assert_contains(
             page, textf("\n.It Ic %s%s\n", *keys[i].names == '?' ? "\\&" : "", keys[i].names));

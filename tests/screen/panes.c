@@ -56,9 +56,9 @@ static void every_column_sorts_both_ways(void **state UNUSED)
 {
     struct term *term = toy_watch(mock_start(TOY_HELLO, TOY), 80, 24);
     static const char *const steps[][3] = {
-        {">", "GCs▼", "middling"},         {">", "GC/s▼", "middling"}, {"R", "GC/s▲", "largest"},
-        {"\033[17~", "MAIL▼", "middling"}, {">", "ID▲", "middling"},   {">", "NAME▲", "largest"},
-        {"R", "NAME▼", "smallest"},        {"<", "ID▲", "middling"},   {"M", "HEAP▼", "largest"}};
+        {">", "GCs▼", "middling"},  {">", "GC/s▼", "middling"}, {"R", "GC/s▲", "largest"},
+        {">", "MAIL▼", "middling"}, {">", "ID▲", "middling"},   {">", "NAME▲", "largest"},
+        {"R", "NAME▼", "smallest"}, {"<", "ID▲", "middling"},   {"M", "HEAP▼", "largest"}};
     for (size_t i = 0; i < sizeof steps / sizeof *steps; i++) {
         term_type(term, steps[i][0]);
         SEE_BELOW(term, steps[i][1], steps[i][2]);
@@ -67,12 +67,12 @@ static void every_column_sorts_both_ways(void **state UNUSED)
 
 static void locks_show_what_lcnt_shows_by_class_instance_and_owner(void **state UNUSED)
 {
-    struct term *term = toy_watch(mock_start(TOY_HELLO, TOY), 80, 24);
+    struct term *term = toy_watch(mock_start(TOY_HELLO, TOY), 120, 24);
     term_type(term, "L");
-    SEE(term, " LOCK      #  TRIES   COLL  COLL%   WAIT WAIT%▼   DUR% WAITS 1µs…1s");
-    SEE_BELOW(term, "WAIT%▼", " busy      2 ");
+    SEE(term, " LOCK INSTANCES  TRIES  TRY/s BLOCKED BLOCKED/s BLOCKED%   WAIT WAIT%▼ AVG-WAIT%");
+    SEE_BELOW(term, "WAIT%▼", " busy         2 ");
     assert_contains(term_line(term, " busy "), "    3.0 ");
-    assert_contains(term_line(term, " busy "), "   41.0   41.0   ▃   ▇");
+    assert_contains(term_line(term, " busy "), " 41.0      41.0       1   ▃   ▇");
     term_type(term, "c");
     SEE_BELOW(term, "WAIT%▼", " busy one");
     term_type(term, "c");
@@ -84,9 +84,9 @@ static void the_gc_pane_has_reasons_phases_a_timeline_and_a_histogram(void **sta
 {
     struct term *term = toy_watch(mock_start(TOY_HELLO, TOY), 160, 48);
     term_type(term, "3");
-    SEE(term, "Longest pause a sample");
+    SEE(term, "Longest pause of each sample");
     SEE_BELOW(term, "TIME▼", "major full");
-    assert_contains(term_line(term, "marking"), "conc");
+    assert_contains(term_line(term, "marking"), "running");
     assert_contains(term_line(term, "sweeping"), "55.6 ███");
     assert_contains(term_line(term, "Phases"), ", concurrent ");
     assert_contains(term_line(term, "Pauses by length"), "p50 ≤1.0ms  p90 ≤1.0ms  p99 ≤3.0ms");
@@ -119,8 +119,8 @@ static void scrolling_and_filtering_reach_the_whole_population(void **state UNUS
     struct term *term = TERM(80, 24, "demo", "--processes", "5000");
     SEE(term, "of 5,000");
     term_type(term, "2");
-    UNTIL((term_type(term, "G"),
-           strtol(strstr(term_line(term, "of 5,000"), "top ") + 4, NULL, 10) > 200));
+    term_type(term, "G");
+    SEE(term, "top 2000 of 5,000");
     term_type(term, "/4998");
     SEE(term, "1 of 5,000 match");
     SEE(term, " 4998 customer");
@@ -211,10 +211,10 @@ static void z_counts_from_now_and_then_from_the_start(void **state UNUSED)
 {
     struct term *term = toy_watch(mock_start(TOY_HELLO, TOY), 80, 24);
     term_type(term, "4z");
-    SEE(term, " calm      1      0      0      -      0");
+    SEE(term, " calm      0      0       0        -      0");
     assert_contains(term_line(term, "toy 2"), "since ");
     term_type(term, "z");
-    SEE(term, " calm      1   1.0k    500   50.0 15m00s");
+    SEE(term, " calm   1.0k      0     500     50.0 15m00s");
 }
 
 static void history_goes_back_to_a_spike_in_every_pane_while_polls_go_on(void **state UNUSED)
@@ -308,9 +308,9 @@ static void tab_goes_through_tables_and_help_explains_this_pane_s_columns(void *
     term_type(term, "2?");
     SEE(term, "MAIL        Letters waiting");
     assert_contains(term_text(term), "Count from now");
-    assert_lacks(term_text(term), "COLL%");
+    assert_lacks(term_text(term), "BLOCKED%");
     term_type(term, "4?");
-    SEE(term, "COLL%       Collisions as a share of tries");
+    SEE(term, "BLOCKED%    Those as a share of all attempts");
 }
 
 static void the_layout_serves_from_60x15_to_200x60(void **state UNUSED)
@@ -336,7 +336,7 @@ static void columns_and_panes_that_a_runtime_cannot_fill_give_way(void **state U
               "on':'x'},{'thread':'B','waiting_on':'y'}]}]}");
     struct term *term = TERM(80, 24, mock->pid);
     SEE(term, "a/long/path/to/file.c:12");
-    SEE(term, "5 Threads");
+    SEE(term, "─ 5 Threads");
     SEE(term, "deadlock: A waits for x, held by B, which waits for y");
     assert_lacks(term_text(term), "TRIES");
     assert_lacks(term_text(term), "Heaps");

@@ -90,11 +90,48 @@ static void advice_shows_in_the_overview_and_in_its_pane(void **state UNUSED)
                              mock_start(NULL, "{'uptime_ns':@1000000000,'gc':{'count':@50,'time_ns'"
                                               ":@600000000,'pause_ns':@600000000}}")
                                  ->pid);
-    SEE(term, "6 Advice");
-    assert_contains(term_line(term, "6 Advice"), "60%");
+    UNTIL(strstr(term_line(term, " ! "), "60%"));
     term_type(term, "6");
     SEE(term, " Seen ");
     SEE(term, " Try ");
+}
+
+#define HOT_LOCK(wait)                                                                             \
+    "{'uptime_ns':@1000000000,'locks':[{'class':'db','id':'1','tries':@900,'collisions':" wait "}" \
+    "]"                                                                                            \
+    "}"
+
+/* Advice comes, and goes again. */
+static struct term *watch_an_incident(void)
+{
+    struct mock *mock = mock_start(NULL, "{'uptime_ns':@1000000000}");
+    struct term *term = TERM(100, 24, "-d", "0.02", mock->pid);
+    SEE(term, "up ");
+    mock_say(mock, HOT_LOCK("@500,'wait_ns':@3000000000"));
+    SEE(term, " ! ");
+    mock_say(mock, "{'uptime_ns':@1000000000}");
+    SEE_NO(term, " ! ");
+    return term;
+}
+
+static void n_goes_to_when_advice_fired_and_enter_opens_its_row(void **state UNUSED)
+{
+    struct term *term = watch_an_incident();
+    term_type(term, textf("w\025%s\r", scratch("incident.zst")));
+    SEE(term, "plays them");
+    for (int replayed = 0; replayed <= 1; replayed++) {
+        term_type(term, "n");
+        SEE(term, "Advice fired here");
+        SEE(term, "PAUSED");
+        term_type(term, "6");
+        SEE(term, "Enter opens its row");
+        term_type(term, "\r");
+        SEE(term, "─ Locks: db");
+        term_type(term, "N");
+        SEE(term, "No advice fired before");
+        term = TERM(100, 24, "-d", "60", scratch("incident.zst"));
+        SEE(term, "replay");
+    }
 }
 
 int main(void)
@@ -104,6 +141,7 @@ int main(void)
         TEST(a_recording_of_a_tree_opens_on_its_picker),
         TEST(w_saves_the_history_and_never_over_a_file),
         TEST(advice_shows_in_the_overview_and_in_its_pane),
+        TEST(n_goes_to_when_advice_fired_and_enter_opens_its_row),
     };
     return RUN_TESTS(tests);
 }

@@ -98,7 +98,8 @@ static void ctrl_z_suspends_under_a_shell_and_ctrl_l_redraws(void **state UNUSED
 
 static void every_view_survives_every_size(void **state UNUSED)
 {
-    static const char *const views[] = {"1", "2\r", "3", "4\r", "5", "6", "?", "1/x"};
+    static const char *const views[] = {"1", "2\r", "3",  "4\r", "5",  "6",
+                                        "8", "?",   "2s", "2C",  "1/x"};
     static const int sizes[][2] = {{1, 1},   {60, 15},  {2, 40}, {300, 1},
                                    {61, 16}, {700, 90}, {80, 24}};
     struct term *term = toy_watch(mock_start(TOY_HELLO, TOY), 80, 24);
@@ -128,7 +129,8 @@ static void strange_names_keep_the_columns_and_reach_no_terminal(void **state UN
         80, 24);
     term_type(term, "2");
     SEE(term, "?]0;owned??2J???");
-    SEE(term, "日本語…");
+    SEE(term, "901B");
+    assert_contains(term_line(term, "901B"), "…");
     int x = term_x(term, "901B");
     assert_int_equal(term_x(term, "902B"), x);
     assert_int_equal(term_x(term, "903B"), x);
@@ -178,6 +180,7 @@ static void assert_plain_ascii(struct term *term)
 {
     SEE(term, "7.2%");
     SEE(term, "HEAPv");
+    term_type(term, "4");
     SEE(term, "WAITS 1us~1s");
     term_type(term, "3");
     SEE(term, "Pauses by length");

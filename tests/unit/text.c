@@ -23,7 +23,7 @@ static void figures_read_as_a_person_expects(void **state UNUSED)
                  {9.2e18, UNIT_BYTES, "8.0E"}, {999.7e3, UNIT_NS, "1.0ms"},
                  {3800, UNIT_NS, "3.8µs"},     {5.02e9, UNIT_NS, "5.02s"},
                  {119.7e9, UNIT_NS, "2m00s"},  {7380e9, UNIT_NS, "2h03m"},
-                 {384e6, UNIT_SHARE, "38.4"},  {120e9, UNIT_SHARE, "12.0k"},
+                 {384e6, UNIT_SHARE, "38.4"},  {120e9, UNIT_SHARE, "12000"},
                  {-2048, UNIT_BYTES, "-2.0K"}, {4194304, UNIT_ID, "4194304"}};
     for (size_t i = 0; i < LENGTH(cases); i++)
         assert_string_equal(figure_of(cases[i].value, cases[i].unit).text, cases[i].text);

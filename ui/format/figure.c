@@ -76,8 +76,8 @@ struct figure figure_of(double value, enum unit unit)
     case UNIT_SHARE:
         return figure_of(value / 1e7, UNIT_PERCENT);
     case UNIT_PERCENT:
-        return value < 999.5 ? written("%.*f", decimals(value), value)
-                             : figure_of(value, UNIT_COUNT);
+        return value < 99999.5 ? written("%.*f", decimals(value), value)
+                               : figure_of(value, UNIT_COUNT);
     default:
         return scaled(value, 1000, " kMGTPE");
     }
@@ -149,7 +149,7 @@ const char *figure_cell(const struct column *column, const struct row *row, stru
         return cell.stack->depth ? cell.stack->frames[0] : "-";
     case CELL_FLAG:
         if (column->id == COL_STW)
-            return cell.flag ? "stw" : "conc";
+            return cell.flag ? "stopped" : "running";
         return cell.flag ? "yes" : "no";
     case CELL_HIST:
         *space = figure_hist(cell.hist);

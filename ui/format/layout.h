@@ -16,8 +16,10 @@ struct layout {
     const struct column *sort;
     bool ascending;
     const char *chosen; /* the user's own columns, as " key key "; NULL for ours */
+    int scroll;         /* above 0, so many further sets of the columns that did not fit */
 
     /* Found. Each column has a space before it. */
+    bool has_more; /* some column does not fit, or is cut */
     size_t count;
     struct placed {
         const struct column *column;
@@ -28,6 +30,11 @@ struct layout {
 /* Widens `widths` to suit these rows. A column that no row has filled stays at 0. */
 void layout_measure(struct layout_widths *widths, const struct table *table,
                     const struct rows *rows);
+/* Narrows the columns of text to what these rows need. */
+void layout_narrow(struct layout_widths *widths, const struct table *table,
+                   const struct rows *rows);
+/* Whether a list such as `chosen` has the column. */
+bool layout_lists(const char *chosen, const struct column *column);
 void layout_fit(struct layout *layout, const struct layout_widths *widths, int width);
 /* A column's heading, or its cell of a row, cut to its width. They return how far in it starts. */
 int layout_heading(const struct layout *layout, size_t index, char out[static TEXT_BYTES]);

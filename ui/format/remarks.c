@@ -25,6 +25,11 @@ const char *remarks_title(const struct sample *sample, enum table_id table)
     return title ? title : sample->schema->tables[table]->title;
 }
 
+static bool is_filtered(const struct query *query, const struct sample *sample, enum table_id table)
+{
+    return query_filters(query, sample->schema->tables[table]->family);
+}
+
 void remarks_extent(char out[static TEXT_BYTES], const struct query *query,
                     const struct sample *sample, enum table_id table, size_t shown)
 {
@@ -34,10 +39,16 @@ void remarks_extent(char out[static TEXT_BYTES], const struct query *query,
     *out = '\0';
     if (grouping)
         remarks_add(out, ", ", "by %s", grouping);
-    if (*query->filter) {
-        double matched = fmax(sample_about(sample, table)->matched, (double)shown);
-        remarks_add(out, ", ", "%s of %s match", figure_in_full(matched).text,
-                    figure_in_full(population).text);
+    if (is_filtered(query, sample, table)) {
+        const struct pattern *pattern = query_pattern(query, sample->schema->tables[table]->family);
+        /* The agent counts the matches of one plain text. */
+        bool counted =
+            !pattern || (pattern_count_wanted(pattern) == 1 && !pattern_excludes(pattern));
+        double matched =
+            counted ? fmax(sample_about(sample, table)->matched, (double)shown) : (double)shown;
+        remarks_add(out, ", ", "%s%s of %s match",
+                    counted || sample_is_whole(sample, table) ? "" : "at least ",
+                    figure_in_full(matched).text, figure_in_full(population).text);
     } else if (shown && (double)shown < population && table != TABLE_RECENT) {
         remarks_add(out, ", ", "top %zu of %s", shown, figure_in_full(population).text);
     }
@@ -52,7 +63,7 @@ void remarks_extent(char out[static TEXT_BYTES], const struct query *query,
 static const char *why_empty(const struct query *query, const struct sample *sample,
                              enum table_id table)
 {
-    if (*query->filter && sample_population(sample, table) > 0)
+    if (is_filtered(query, sample, table) && sample_population(sample, table) > 0)
         return "nothing matches the filter";
     if (sample_lacks_deep(sample, table))
         return "needs deep probes";
@@ -123,7 +134,7 @@ void remarks_notes(char out[static TEXT_BYTES], const struct query *query,
         remarks_add(out, "; ", "partial: only the rows that were recorded are ranked");
     if (own->from_first_seen)
         remarks_add(out, "; ", "some rows count from when they were first seen");
-    if (!shown && (!*out || *query->filter))
+    if (!shown && (!*out || is_filtered(query, sample, table)))
         remarks_add(out, "; ", "%s", why_empty(query, sample, table));
 }
 

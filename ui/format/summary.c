@@ -5,6 +5,8 @@
 #include "ui/format/figure.h"
 #include "ui/format/remarks.h"
 
+enum { HIGH_PRESSURE_PERCENT = 5 };
+
 __attribute__((format(printf, 4, 5))) static void add(struct summary *summary, bool alarming,
                                                       const char *label, const char *format, ...)
 {
@@ -88,6 +90,10 @@ void summary_host(struct summary *summary, const struct sample *sample)
     if (!isnan(used))
         add(summary, used > 0.9, "cgroup", "%s/%s", FIELD(host, COL_MEMORY_BYTES),
             FIELD(host, COL_MEMORY_LIMIT_BYTES));
+    if (row_number(host, COL_OOM_KILLS) > 0 && !isnan(used))
+        add(summary, true, "OOM kills", "%s", FIELD(host, COL_OOM_KILLS));
+    if (row_number(host, COL_MEMORY_PRESSURE_PERCENT) >= HIGH_PRESSURE_PERCENT)
+        add(summary, true, "memory pressure", "%s", FIELD(host, COL_MEMORY_PRESSURE_PERCENT));
 }
 
 void summary_gc(struct summary *summary, const struct sample *sample)
@@ -101,7 +107,7 @@ void summary_gc(struct summary *summary, const struct sample *sample)
     if (sample->pause.elapsed_ns > 50e6)
         add(summary, true, "STOPPED for", "%s%s%s", FIGURE(sample->pause.elapsed_ns, UNIT_NS),
             reason ? " by " : "", reason ? reason : "");
-    add_known(summary, sample, TABLE_GC, COL_COUNT_PER_S, "");
+    add_known(summary, sample, TABLE_GC, COL_COUNT_PER_S, "runs");
     add_known(summary, sample, TABLE_GC, COL_PAUSE_P99_NS, "p99");
     add_known(summary, sample, TABLE_GC, COL_MAX_NS, "max");
     add_known(summary, sample, TABLE_GC, COL_COUNT, "count");
@@ -125,16 +131,40 @@ void summary_locks(struct summary *summary, const struct sample *sample)
 {
     double share = sample_sum(sample, TABLE_LOCKS, COL_WAIT_NS_PER_S);
     add(summary, share > 50e7, "", "%s", FIGURE(share, UNIT_SHARE));
-    add_known(summary, sample, TABLE_LOCKS, COL_COLLISIONS_PER_S, "");
+    if (share >= 150e7)
+        add(summary, false, "", "= %s threads", FIGURE(round(share / 1e8) / 10, UNIT_COUNT));
+    add_known(summary, sample, TABLE_LOCKS, COL_COLLISIONS_PER_S, "blocked");
     add_known(summary, sample, TABLE_LOCKS, COL_WAIT_NS, "waited");
     add_known(summary, sample, TABLE_LOCKS, COL_MAX_NS, "max");
     if (sample_sum(sample, TABLE_LOCKS, COL_WAITERS) > 0)
         add_known(summary, sample, TABLE_LOCKS, COL_WAITERS, "waiting");
 }
 
-void summary_gauges(struct summary *summary, const struct sample *sample)
+static void add_gauges(struct summary *summary, const struct sample *sample, bool of_memory)
 {
     FOR_ROWS (gauge, sample_rows(sample, TABLE_GAUGES))
-        add_noted(summary, row_text(gauge, row_has(gauge, COL_LABEL) ? COL_LABEL : COL_NAME),
-                  figure_gauge(gauge).text, "", sample_gauge_note(sample, gauge));
+        if (row_text_is(gauge, COL_PANE, "memory") == of_memory)
+            add_noted(summary, row_text(gauge, row_has(gauge, COL_LABEL) ? COL_LABEL : COL_NAME),
+                      figure_gauge(gauge).text, "", sample_gauge_note(sample, gauge));
+}
+
+void summary_gauges(struct summary *summary, const struct sample *sample)
+{
+    add_gauges(summary, sample, false);
+    add_gauges(summary, sample, true);
+}
+
+void summary_memory(struct summary *summary, const struct sample *sample)
+{
+    const struct row *host = sample_row(sample, TABLE_HOST);
+    add_known(summary, sample, TABLE_HOST, COL_RSS_BYTES, "rss");
+    add_known(summary, sample, TABLE_HOST, COL_SWAP_BYTES, "swap");
+    if (row_has(host, COL_MEMORY_LIMIT_BYTES))
+        add(summary, false, "cgroup", "%s of %s", FIELD(host, COL_MEMORY_BYTES),
+            FIELD(host, COL_MEMORY_LIMIT_BYTES));
+    add_known(summary, sample, TABLE_HOST, COL_OOM_KILLS, "OOM kills");
+    add_known(summary, sample, TABLE_HOST, COL_MEMORY_PRESSURE_PERCENT, "pressure");
+    add_known(summary, sample, TABLE_GC, COL_FLOOR_BYTES, "kept");
+    add_known(summary, sample, TABLE_GC, COL_LIMIT_BYTES, "heap limit");
+    add_gauges(summary, sample, true);
 }

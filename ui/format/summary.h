@@ -19,6 +19,9 @@ void summary_identity(struct summary *summary, const struct sample *sample);
 void summary_host(struct summary *summary, const struct sample *sample);
 void summary_gc(struct summary *summary, const struct sample *sample);
 void summary_locks(struct summary *summary, const struct sample *sample);
+/* Those of the memory pane come last. */
 void summary_gauges(struct summary *summary, const struct sample *sample);
+/* The host's figures on memory, and the gauges of the memory pane. */
+void summary_memory(struct summary *summary, const struct sample *sample);
 
 #endif

@@ -1,5 +1,7 @@
 #include "ui/screen/frame.h"
 
+#include <limits.h>
+
 #include "ui/screen/panes/alerts.h"
 #include "ui/screen/panes/boxes.h"
 #include "ui/screen/panes/header.h"
@@ -7,7 +9,7 @@
 #include "ui/screen/panes/panes.h"
 #include "ui/screen/panes/picker.h"
 
-enum { LEAST_WIDTH = 60, LEAST_HEIGHT = 15, ALERT_LINES = 3 };
+enum { LEAST_WIDTH = 60, LEAST_HEIGHT = 15, ALERT_LINES = 3, ADVICE_MARGINS = 13 };
 
 static bool is_too_small(struct area area)
 {
@@ -16,7 +18,7 @@ static bool is_too_small(struct area area)
 
 static bool shows_target(const struct screen *screen)
 {
-    return !screen->helping && !screen->picking && screen->watch.shown;
+    return !screen->overlay && !screen->picking && screen->watch.shown;
 }
 
 static struct area take_alert(struct area *area, const char *text)
@@ -30,22 +32,36 @@ static void place_around_body(struct screen *screen, struct area *area)
     struct view *view = &screen->view;
     char text[TEXT_BYTES];
     view->header = area_take_top(area, header_height(screen, *area));
-    view->tabs = area_take_top(area, !screen->pane->is_overview || area->height >= 26);
+    view->tabs = area_take_top(area, !screen->pane->is_overview || area->height >= 15);
     alerts_trouble(screen, text);
     view->trouble = take_alert(area, text);
     alerts_deadlock(screen, text);
     view->deadlock = take_alert(area, text);
-    view->advice = area_take_bottom(area, *alerts_advice(screen) != '\0');
+    view->advice = area_take_bottom(
+        area, min(draw_measure(area->width - ADVICE_MARGINS, alerts_advice(screen)),
+                  area->height >= 15 ? ALERT_LINES : 1));
+}
+
+static void scroll_to_item(struct screen *screen, const struct page *page)
+{
+    int top = screen->item ? page->selected_top - page->view.y : 0,
+        end = page->selected_end - page->view.y;
+    screen->scroll = min(max(screen->scroll, end - page->view.height), top);
+    screen->item_moved = false;
 }
 
 static void place_page(struct screen *screen)
 {
     struct view *view = &screen->view;
     int most = 0;
-    if (screen->scroll || view->pane->follows_end) {
+    if (screen_list(screen))
+        screen->item = min(screen->item, view->pane->count_items(screen) - 1);
+    if (screen->scroll || screen->item_moved || view->pane->follows_end) {
         struct page page = page_begin_measuring(view->body);
         view->pane->write(screen, &page);
         most = page_end(&page);
+        if (screen->item_moved)
+            scroll_to_item(screen, &page);
     }
     int from = view->pane->follows_end ? most : 0;
     view->page_scroll = max(min(from + screen->scroll, most), 0);
@@ -55,8 +71,8 @@ static void place_page(struct screen *screen)
 /* NULL for the picker, and for the wait for a target that has printed nothing. */
 static const struct pane *choose_body(const struct screen *screen)
 {
-    if (screen->helping)
-        return &help_pane;
+    if (screen->overlay)
+        return screen->overlay;
     if (screen->picking)
         return NULL;
     if (!screen->watch.shown)
@@ -75,7 +91,7 @@ void frame_lay_out(struct screen *screen)
     view->message = take_alert(&area, alerts_message(screen));
     if (shows_target(screen))
         place_around_body(screen, &area);
-    else if (!screen->helping && !screen->picking)
+    else if (!screen->overlay && !screen->picking)
         view->header = area_take_top(&area, 1);
     view->body = area;
     if (view->pane == screen->pane) {
@@ -93,7 +109,14 @@ void frame_lay_out(struct screen *screen)
 
 static void draw_tabs(const struct screen *screen, struct area line)
 {
-    int gap = line.width >= 72;
+    int cells = 0, count = 0;
+    for (const struct pane *const *pane = screen->panes; *pane; pane++) {
+        if (screen_has_tab(screen, *pane)) {
+            cells += 3 + text_width((*pane)->title);
+            count++;
+        }
+    }
+    int spare = (line.width - cells) / max(count, 1);
     for (const struct pane *const *next = screen->panes; *next; next++) {
         const struct pane *pane = *next;
         if (!screen_has_tab(screen, pane))
@@ -102,16 +125,20 @@ static void draw_tabs(const struct screen *screen, struct area line)
                            : pane->wants_attention && pane->wants_attention(screen) ? STYLE_NOTE
                                                                                     : STYLE_PLAIN;
         struct area tab = line;
-        tab.width = draw_format(line.x, line.y, line.width - line.x, style,
-                                gap ? " %c %s " : " %c %s", pane->key, pane->title);
+        tab.width =
+            draw_format(line.x, line.y, line.width - line.x, style, " %c %.*s%s", pane->key,
+                        cells > line.width ? 4 : INT_MAX, pane->title, spare > 0 ? " " : "");
         draw_hotspot(tab, pane->key);
-        line.x += tab.width + gap;
+        line.x += tab.width + (spare > 1);
     }
 }
 
 static void draw_top_advice(const struct screen *screen, struct area line)
 {
-    draw_format(1, line.y, line.width - 12, STYLE_NOTE, "! %s", alerts_advice(screen));
+    struct area text = {
+        .x = 3, .y = line.y, .width = line.width - ADVICE_MARGINS, .height = line.height};
+    draw_fitted(1, line.y, STYLE_ALARM, "!");
+    draw_wrapped(text, STYLE_NOTE, alerts_advice(screen));
     draw_format(line.width - 9, line.y, 8, STYLE_TITLE, "%c %s", advice_pane.key,
                 advice_pane.title);
     draw_hotspot(line, advice_pane.key);
@@ -168,7 +195,7 @@ void frame_draw(const struct screen *screen)
     } else {
         if (shows_target(screen))
             draw_around_body(screen);
-        else if (!screen->helping && !screen->picking)
+        else if (!screen->overlay && !screen->picking)
             draw_waiting(screen, screen->view.header);
         draw_body(screen);
         draw_wrapped(screen->view.message, STYLE_NOTE, alerts_message(screen));

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "ui/screen/core/keys.h"
+#include "ui/screen/core/input.h"
 #include "ui/screen/core/polling.h"
 #include "ui/screen/core/targets.h"
 #include "ui/screen/frame.h"
@@ -11,8 +11,9 @@
 
 enum { FIRST_LIMIT = 50, LAST_OUTPUT_LINES = 20 };
 
-static const struct pane *const panes[] = {&overview_pane, &heaps_pane,  &gc_pane,     &locks_pane,
-                                           &threads_pane,  &advice_pane, &output_pane, NULL};
+static const struct pane *const panes[] = {
+    &overview_pane, &heaps_pane,  &gc_pane,   &locks_pane,     &threads_pane,     &advice_pane,
+    &output_pane,   &memory_pane, &help_pane, &sort_menu_pane, &column_menu_pane, NULL};
 
 static void close_all(struct screen *screen)
 {
@@ -59,7 +60,7 @@ static bool prepare_for_key(struct screen *screen)
 static void on_key(void *screen, struct press press)
 {
     if (prepare_for_key(screen))
-        keys_press(screen, press);
+        input_press(screen, press);
 }
 
 static void on_mouse(void *context, enum mouse_action action, int x, int y)
@@ -69,7 +70,7 @@ static void on_mouse(void *context, enum mouse_action action, int x, int y)
     if (action == MOUSE_CLICK && screen->view_outdated && !screen->quitting)
         update(screen);
     if (prepare_for_key(screen))
-        keys_mouse(screen, action, x, y);
+        input_mouse(screen, action, x, y);
 }
 
 static void on_quit(void *context)
@@ -117,6 +118,7 @@ int screen_run(struct options *options)
     screen->loop = uv_default_loop();
     screen->options = options;
     screen->query = &options->query;
+    screen->query->patterns = screen->patterns;
     screen->panes = panes;
     screen->pane = panes[0];
     screen->focus = panes[0]->main_table;

@@ -31,11 +31,26 @@ static void instrument(const struct launch_request *request)
     free(flags);
 }
 
+static const struct shortcut shortcuts[] = {
+    {.key = "B",
+     .table = "heaps",
+     .column = "beam.mailbox",
+     .hint = "backlog",
+     .help = "Processes by the length of their mailbox"},
+    {.key = "W",
+     .table = "heaps",
+     .column = "beam.reductions_per_s",
+     .hint = "work",
+     .help = "Processes by reductions a second"},
+    {0},
+};
+
 const struct runtime erlang_runtime = {
     .name = "erlang",
     .rules = &erlang_rules,
     .executables = {"beam.smp", "beam.*.smp"},
     .agent = "erlang-agent.etf",
     .instrument = instrument,
+    .shortcuts = shortcuts,
     .ways_in = {{.program = "attach-erlang", .injects = true}},
 };

@@ -1,10 +1,10 @@
 #include "ui/screen/core/actions.h"
 
 #include <curses.h>
-#include <limits.h>
-#include <string.h>
+
 #include <time.h>
 
+#include "ui/screen/core/filter.h"
 #include "ui/screen/core/playback.h"
 #include "ui/screen/core/quit.h"
 #include "ui/screen/core/save.h"
@@ -31,8 +31,7 @@ static const struct pane *next_pane(const struct screen *screen, int step)
 
 void act_next_table(struct screen *screen, int code)
 {
-    int step = code == '\t' || code == KEY_RIGHT ? 1 : -1, count = (int)screen->view.table_count,
-        at = 0;
+    int step = code == '\t' ? 1 : -1, count = (int)screen->view.table_count, at = 0;
     while (at < count && screen->view.tables[at] != screen->focus)
         at++;
     if (!screen_shows_page(screen) && at + step >= 0 && at + step < count) {
@@ -44,131 +43,38 @@ void act_next_table(struct screen *screen, int code)
         screen->focus = screen->pane->main_table;
 }
 
-void actions_sort(struct screen *screen, const struct table *table, const struct column *column)
-{
-    struct order *order = &screen->query->orders[table->family];
-    *order = (struct order){0};
-    /* The default order gives way where its column is empty, as when reasons have no time. */
-    if (table->id == TABLE_TARGETS || *screen->query->any_order.name ||
-        column->id != table->default_sort)
-        snprintf(order->name, sizeof order->name, "%s", column->key);
-    screen->query_changed = true;
-}
-
-void act_top_of(struct screen *screen, int code)
-{
-    const struct table *table = table_builtin(code == 'M'   ? TABLE_HEAPS
-                                              : code == 'L' ? TABLE_LOCKS
-                                                            : TABLE_REASONS);
-    enum column_id column = table->default_sort;
-    if (screen->picking) {
-        table = table_builtin(TABLE_TARGETS);
-        column = code == 'M'   ? COL_HEAP_BYTES
-                 : code == 'L' ? COL_LOCK_WAIT_NS_PER_S
-                               : COL_GC_TIME_NS_PER_S;
-        grid_to_top(&screen->picker);
-    } else {
-        screen_open_pane(screen, screen_pane_of(screen, table->id));
-        if (screen->watch.shown)
-            grid_to_top(&screen->watch.grids[screen_table(screen, table->id)->id]);
-    }
-    actions_sort(screen, table, table_column(table, column));
-}
-
-void act_next_column(struct screen *screen, int code)
-{
-    struct grid *grid = screen_grid(screen);
-    const struct column *column = grid ? grid_next_column(grid, code == '<' ? -1 : 1) : NULL;
-    if (column)
-        actions_sort(screen, grid->layout.table, column);
-}
-
-void act_reverse(struct screen *screen, int code)
-{
-    const struct grid *grid = screen_grid(screen);
-    (void)code;
-    if (!grid)
-        return;
-    screen->query->orders[grid->layout.table->family].reversed ^= true;
-    screen->query_changed = true;
-}
-
-void act_move(struct screen *screen, int code)
-{
-    struct grid *grid = screen_grid(screen);
-    int page = max((grid ? grid->area.height : screen->view.body.height) - 2, 1), far = INT_MAX / 4;
-    int step = code == KEY_UP || code == 'k'     ? -1
-               : code == KEY_DOWN || code == 'j' ? 1
-               : code == KEY_PPAGE               ? -page
-               : code == KEY_NPAGE               ? page
-               : code == KEY_HOME || code == 'g' ? -far
-                                                 : far;
-    if (!grid)
-        screen->scroll = max(min(screen->scroll + step, far), -far);
-    else if (step == -far)
-        grid_to_top(grid);
-    else
-        grid_select(grid, grid->index + step);
-}
-
 void act_enter(struct screen *screen, int code)
 {
+    const struct pane *list = screen_list(screen);
     struct grid *grid = screen_grid(screen);
-    (void)code;
-    if (!grid || !grid_row(grid))
-        return;
-    if (screen->picking) {
+    if (list) {
+        screen->item = code >= FIRST_ITEM_KEY ? code - FIRST_ITEM_KEY : screen->item;
+        list->choose(screen, screen->item);
+    } else if (!grid || !grid_row(grid)) {
+        screen_say(screen, "There is no row here to open.");
+    } else if (screen->picking) {
         targets_pick(screen);
-        return;
+    } else {
+        screen_open_detail(screen, grid_row(grid));
     }
-    screen->detail = row_identity(grid_row(grid));
-    screen->query->detail = screen->detail->table->ranked ? screen->detail : NULL;
-    screen->scroll = 0;
-    screen->query_changed = true;
-}
-
-static void set_filter(struct screen *screen, const char *text)
-{
-    snprintf(screen->query->filter, sizeof screen->query->filter, "%s", text ? text : "");
-    screen->query_changed = true;
 }
 
 void act_back(struct screen *screen, int code)
 {
     (void)code;
     screen->scroll = 0;
-    if (screen->helping) {
-        screen->helping = false;
-    } else if (screen->detail) {
+    if (screen->overlay)
+        screen_set_overlay(screen, NULL);
+    else if (screen->detail)
         screen_close_detail(screen);
-    } else if (*screen->query->filter) {
-        set_filter(screen, NULL);
-    } else if (!screen->pane->is_overview && !screen->picking) {
+    else if (*filter_text(screen))
+        filter_set(screen, NULL);
+    else if (!screen->pane->is_overview && !screen->picking)
         screen_open_pane(screen, screen->panes[0]);
-    } else if (!screen->picking && targets_have_picker(screen)) {
+    else if (!screen->picking && targets_have_picker(screen))
         targets_show_picker(screen);
-    }
-}
-
-void act_filter(struct screen *screen, int code)
-{
-    (void)code;
-    screen->prompt =
-        (struct prompt){.question = "Filter:", .typed = set_filter, .answered = set_filter};
-    snprintf(screen->prompt.text, sizeof screen->prompt.text, "%s", screen->query->filter);
-}
-
-void act_group(struct screen *screen, int code)
-{
-    enum table_id *table = &screen->query->groupings[TABLE_LOCKS];
-    (void)code;
-    *table = *table == TABLE_LOCK_CLASSES  ? TABLE_LOCKS
-             : *table == TABLE_LOCK_OWNERS ? TABLE_LOCK_CLASSES
-                                           : TABLE_LOCK_OWNERS;
-    if (!screen->pane->is_overview || screen_shows_page(screen))
-        screen_open_pane(screen, screen_pane_of(screen, TABLE_LOCKS));
-    screen->focus = TABLE_LOCKS;
-    screen->query_changed = true;
+    else
+        screen_say(screen, "There is nothing to go back to; q quits.");
 }
 
 void act_zero(struct screen *screen, int code)
@@ -183,13 +89,22 @@ void act_zero(struct screen *screen, int code)
 
 void act_pause(struct screen *screen, int code)
 {
-    (void)code;
-    playback_toggle_pause(screen);
+    if (screen->overlay && screen_list(screen))
+        act_enter(screen, code);
+    else if (screen->watch.shown)
+        playback_toggle_pause(screen);
+    else
+        screen_say(screen, "There is no target to pause.");
 }
 
 void act_step(struct screen *screen, int code)
 {
     playback_step(screen, code == '[' || code == '{' ? -1 : 1, code == '{' || code == '}');
+}
+
+void act_find_advice(struct screen *screen, int code)
+{
+    playback_find_advice(screen, code == 'n' ? 1 : -1);
 }
 
 void act_jump(struct screen *screen, int code)
@@ -264,8 +179,7 @@ void act_deep(struct screen *screen, int code)
 void act_help(struct screen *screen, int code)
 {
     (void)code;
-    screen->helping = !screen->helping;
-    screen->scroll = 0;
+    screen_set_overlay(screen, screen->overlay ? NULL : "help");
 }
 
 void act_quit(struct screen *screen, int code)

@@ -1,24 +1,21 @@
-/* What the keys do. Each is given the key that was pressed. */
+/* What the keys do, but for sorting, moving and filtering. Each is given the key that was pressed.
+ */
 #ifndef UI_SCREEN_CORE_ACTIONS_H
 #define UI_SCREEN_CORE_ACTIONS_H
 
 #include "ui/screen/core/state.h"
 
+enum { ESCAPE = 0x1b };
 #define CONTROL(letter) ((letter)&0x1f)
 
 void act_pane(struct screen *screen, int code);
 void act_next_table(struct screen *screen, int code);
-void act_top_of(struct screen *screen, int code);
-void act_next_column(struct screen *screen, int code);
-void act_reverse(struct screen *screen, int code);
-void act_move(struct screen *screen, int code);
 void act_enter(struct screen *screen, int code);
 void act_back(struct screen *screen, int code);
-void act_filter(struct screen *screen, int code);
-void act_group(struct screen *screen, int code);
 void act_zero(struct screen *screen, int code);
 void act_pause(struct screen *screen, int code);
 void act_step(struct screen *screen, int code);
+void act_find_advice(struct screen *screen, int code);
 void act_jump(struct screen *screen, int code);
 void act_save(struct screen *screen, int code);
 void act_interval(struct screen *screen, int code);
@@ -27,8 +24,5 @@ void act_help(struct screen *screen, int code);
 void act_quit(struct screen *screen, int code);
 void act_redraw(struct screen *screen, int code);
 void act_suspend(struct screen *screen, int code);
-
-/* Sorts a table by a column, in its usual direction. */
-void actions_sort(struct screen *screen, const struct table *table, const struct column *column);
 
 #endif

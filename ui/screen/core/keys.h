@@ -3,10 +3,6 @@
 #define UI_SCREEN_CORE_KEYS_H
 
 #include "ui/screen/core/state.h"
-#include "ui/screen/core/terminal.h"
-
-/* Where a key has a place in the key bar. */
-enum { BAR_TABLES = 1, BAR_LOCKS = 2, BAR_PAGE = 4, BAR_PICKER = 8, BAR_ALL = 15 };
 
 enum { MAX_KEYS = 48 };
 
@@ -17,14 +13,13 @@ struct key {
     bool needs_sample;
     /* In the key bar, which shows the first of its names. The lowest rank stays longest. */
     const char *hint;
-    unsigned bars;
     int rank;
+    bool moves_in_time; /* it comes first while the screen is paused */
+    /* Optional: whether it leads anywhere now, and so has a place in the bar. */
+    bool (*is_useful)(const struct screen *screen, int code);
 };
 
-extern const struct key keys[];
-extern const size_t key_count;
-
-void keys_press(struct screen *screen, struct press press);
-void keys_mouse(struct screen *screen, enum mouse_action action, int x, int y);
+/* Every key, with those that the watched runtime adds. Returns how many there are. */
+size_t keys_list(const struct screen *screen, struct key keys[static MAX_KEYS]);
 
 #endif

@@ -7,7 +7,7 @@
 
 struct screen;
 
-enum { MAX_BANDS = 6 + MAX_AGENT_TABLES, MAX_BOXES = 3 };
+enum { MAX_BANDS = 12 + MAX_AGENT_TABLES, MAX_BOXES = 3 };
 
 typedef void chart_function(const struct screen *screen, struct area area);
 
@@ -15,6 +15,8 @@ typedef void chart_function(const struct screen *screen, struct area area);
 struct box {
     enum table_id table;
     chart_function *chart;
+    /* Optional, for a chart that needs just so many lines and not a share of the height. */
+    int (*count_lines)(const struct screen *screen, int width);
     int weight; /* its share of the band's width */
     /* Set by the layout. */
     struct area area;
@@ -37,13 +39,17 @@ struct plan {
 };
 
 struct pane {
-    char key;
+    char key;         /* 0 for one that covers the open pane, such as the help */
     const char *name; /* by which a table says that this is its pane */
     const char *title;
     /* A pane is either boxes, which `plan` chooses for the room that there is, */
     void (*plan)(const struct screen *screen, struct plan *plan, struct area area);
     /* or a page that scrolls. */
     void (*write)(const struct screen *screen, struct page *page);
+
+    /* A page may have items, of which the user selects one and chooses it with Enter. */
+    int (*count_items)(const struct screen *screen);
+    void (*choose)(struct screen *screen, int item);
 
     enum table_id main_table; /* it has the focus at first */
     /* It shows the top of other panes' tables, and leads to those panes. */

@@ -104,6 +104,43 @@ void playback_step(struct screen *screen, int direction, bool by_minute)
         step_in_history(screen, direction, by_minute);
 }
 
+static bool find_advice_in_recording(struct screen *screen, int direction)
+{
+    size_t position = shown_position(screen);
+    if (!source_find_advice(screen->feed, direction, &position))
+        return false;
+    seek(screen, position);
+    return true;
+}
+
+static bool find_advice_in_history(struct watch *watch, int direction)
+{
+    size_t count = watch->advice_moment_count, from = watch_index(watch);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t number = watch->advice_moments[direction > 0 ? i : count - 1 - i];
+        size_t index = history_index(watch->history, number);
+        if (number >= history_number(watch->history, 0) &&
+            (direction > 0 ? index > from : index < from)) {
+            watch_show(watch, index);
+            return true;
+        }
+    }
+    return false;
+}
+
+void playback_find_advice(struct screen *screen, int direction)
+{
+    bool recorded = playback_is_recorded(screen);
+    /* Nothing comes after the present. */
+    if (!recorded && !screen->watch.paused)
+        direction = -1;
+    if (recorded ? find_advice_in_recording(screen, direction)
+                 : find_advice_in_history(&screen->watch, direction))
+        screen_say(screen, "Advice fired here. n and N go to the next and the previous time.");
+    else
+        screen_say(screen, "No advice fired %s this moment.", direction > 0 ? "after" : "before");
+}
+
 /* A time of day is on the day that is on show, or on the nearest day that the recording has it. */
 static bool read_clock_time(const struct screen *screen, const char *text, int64_t *time_ms)
 {

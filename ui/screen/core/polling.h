@@ -4,6 +4,8 @@
 
 #include "ui/screen/core/state.h"
 
+enum { MOST_POLLED_ROWS = 2000 };
+
 /* Fits the query to the view, and polls at once if the rows at hand will not do. */
 void polling_update(struct screen *screen);
 

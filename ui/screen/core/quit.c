@@ -1,6 +1,6 @@
 #include "ui/screen/core/quit.h"
 
-enum { CHECK_MS = 20, PATIENCE_MS = 5000 };
+enum { CHECK_MS = 20, PATIENCE_MS = 5000, FIRST_OUTPUT_MS = 3000, MORE_OUTPUT_MS = 50 };
 
 static void on_kill_answer(struct screen *screen, const char *answer)
 {
@@ -38,4 +38,19 @@ void quit_request(struct screen *screen)
         source_terminate_command(screen->source);
         uv_timer_start(&screen->ending.timer, on_check, CHECK_MS, CHECK_MS);
     }
+}
+
+static void on_output_over(uv_timer_t *timer)
+{
+    screen_quit(timer->data);
+}
+
+void quit_after_output(struct screen *screen)
+{
+    /* With these statuses, `gctop run` or a shell has said why the command could not start. */
+    bool expected =
+        (screen->status == 126 || screen->status == 127) && !output_count(&screen->output);
+    uv_timer_t *timer = &screen->ending.timer;
+    if (!uv_is_active((uv_handle_t *)timer) || uv_timer_get_due_in(timer) > MORE_OUTPUT_MS)
+        uv_timer_start(timer, on_output_over, expected ? FIRST_OUTPUT_MS : MORE_OUTPUT_MS, 0);
 }

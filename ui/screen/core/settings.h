@@ -5,7 +5,7 @@
 #include "ui/options/options.h"
 #include "ui/screen/widgets/draw.h"
 
-enum { SETTING_BYTES = 256 };
+enum { SETTING_BYTES = 512 };
 
 struct settings {
     enum theme theme;

@@ -31,14 +31,34 @@ void screen_close_detail(struct screen *screen)
     screen->query->detail = screen->detail = NULL;
 }
 
+void screen_open_detail(struct screen *screen, const struct row *row)
+{
+    const struct row *identity = row_identity(row);
+    screen_close_detail(screen);
+    screen->detail = identity;
+    screen->query->detail = identity->table->ranked ? identity : NULL;
+    screen->scroll = 0;
+    screen->query_changed = true;
+}
+
+void screen_set_overlay(struct screen *screen, const char *name)
+{
+    screen->overlay = NULL;
+    screen->scroll = screen->item = 0;
+    for (const struct pane *const *pane = screen->panes; name && *pane; pane++)
+        if (strcmp((*pane)->name, name) == 0)
+            screen->overlay = *pane;
+}
+
 void screen_open_pane(struct screen *screen, const struct pane *pane)
 {
     /* Back in the overview, the focus stays on the table that the user comes from. */
     if (pane->main_table && (!pane->is_overview || screen->pane == pane))
         screen->focus = pane->main_table;
     screen->pane = pane;
-    screen->scroll = 0;
-    screen->helping = false;
+    for (size_t table = 0; table < MAX_TABLES; table++)
+        screen->watch.grids[table].layout.scroll = 0;
+    screen_set_overlay(screen, NULL);
     screen_close_detail(screen);
 }
 
@@ -64,21 +84,33 @@ const struct pane *screen_pane_of(const struct screen *screen, enum table_id tab
 
 bool screen_has_tab(const struct screen *screen, const struct pane *pane)
 {
-    return !pane->has_tab || pane->has_tab(screen);
+    return pane->key && (pane == screen->pane || !pane->has_tab || pane->has_tab(screen));
 }
 
 bool screen_shows_page(const struct screen *screen)
 {
-    return screen->helping || (!screen->picking && (screen->detail || screen->pane->write));
+    return screen->overlay || (!screen->picking && (screen->detail || screen->pane->write));
+}
+
+const struct pane *screen_list(const struct screen *screen)
+{
+    const struct pane *pane = screen->overlay;
+    if (!pane && !screen->picking && !screen->detail && screen->watch.shown)
+        pane = screen->pane;
+    return pane && pane->count_items && pane->count_items(screen) ? pane : NULL;
+}
+
+const struct grid *screen_focused_grid(const struct screen *screen)
+{
+    const struct grid *grid = &screen->picker;
+    if (!screen->picking && (!screen->watch.shown || !screen->view.table_count))
+        return NULL;
+    if (!screen->picking)
+        grid = &screen->watch.grids[screen_table(screen, screen->focus)->id];
+    return grid->layout.table ? grid : NULL;
 }
 
 struct grid *screen_grid(struct screen *screen)
 {
-    if (screen_shows_page(screen))
-        return NULL;
-    if (screen->picking)
-        return &screen->picker;
-    if (!screen->watch.shown || !screen->view.table_count)
-        return NULL;
-    return &screen->watch.grids[screen_table(screen, screen->focus)->id];
+    return screen_shows_page(screen) ? NULL : (struct grid *)screen_focused_grid(screen);
 }

@@ -46,6 +46,7 @@ struct screen {
     bool target_stopped; /* by a signal or a debugger, while the feed is stalled */
     struct watch watch;
     struct output output;
+    struct saving *saving; /* while the history is being written to a file */
 
     /* What the user has chosen to see. */
     bool picking;
@@ -53,10 +54,13 @@ struct screen {
     struct rows targets;
     bool targets_listed;
     const struct pane *pane;
-    enum table_id focus;      /* by family */
-    const struct row *detail; /* the identity of the row whose detail is open, or NULL */
-    bool helping;
-    int scroll; /* of a page */
+    enum table_id focus;                 /* by family */
+    const struct row *detail;            /* the identity of the row whose detail is open, or NULL */
+    const struct pane *overlay;          /* the help or a menu, which covers all that; or NULL */
+    int scroll, item;                    /* of a page */
+    bool item_moved;                     /* so that the page is to scroll to it */
+    struct pattern patterns[MAX_TABLES]; /* the filters, by family */
+    char search[256];
     struct prompt prompt;
     char message[TEXT_BYTES]; /* until the next key */
     bool user_acted;
@@ -87,14 +91,21 @@ void screen_quit(struct screen *screen);
 
 /* Switches to a pane, with the focus on its main table. */
 void screen_open_pane(struct screen *screen, const struct pane *pane);
+/* Opens the pane of that name over the screen; or with NULL, closes it. */
+void screen_set_overlay(struct screen *screen, const char *name);
+void screen_open_detail(struct screen *screen, const struct row *row);
 void screen_close_detail(struct screen *screen);
 /* The pane that is a table's home. */
 const struct pane *screen_pane_of(const struct screen *screen, enum table_id table);
 /* The table that shows for a family: its chosen grouping. There must be a sample. */
 const struct table *screen_table(const struct screen *screen, enum table_id family);
 bool screen_has_tab(const struct screen *screen, const struct pane *pane);
-/* The grid that the keys act on, or NULL. */
+/* The grid that has the focus, even under an overlay; or NULL. */
+const struct grid *screen_focused_grid(const struct screen *screen);
+/* The same while it shows, for the keys to act on. */
 struct grid *screen_grid(struct screen *screen);
+/* The page with items that shows, or NULL. */
+const struct pane *screen_list(const struct screen *screen);
 /* Whether the body is a page that scrolls, rather than tables. */
 bool screen_shows_page(const struct screen *screen);
 

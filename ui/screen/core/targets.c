@@ -7,6 +7,8 @@
 
 #include "src/source/machine.h"
 #include "ui/screen/core/playback.h"
+#include "ui/screen/core/quit.h"
+#include "ui/screen/core/save.h"
 
 /* The picker reads its rows a little after each round of polls. */
 enum { PICKER_LAG_MS = 60, OUTPUT_LAG_MS = 50, PROGRESS_DELAY_MS = 500 };
@@ -38,10 +40,14 @@ bool targets_have_picker(const struct screen *screen)
 
 static void stop_watching(struct screen *screen)
 {
+    save_finish(screen);
     watch_clear(&screen->watch);
     watch_keep_rows(&screen->watch, screen->query);
     screen_close_detail(screen);
     screen->feed = NULL;
+    /* The next target may not have the table that was in focus. */
+    screen->view.table_count = 0;
+    screen->focus = screen->pane->main_table ? screen->pane->main_table : TABLE_HEAPS;
 }
 
 static void start_watching(struct screen *screen, struct feed *feed)
@@ -122,6 +128,7 @@ static void on_rewound(void *context, struct feed *feed)
 {
     struct screen *screen = context;
     (void)feed;
+    save_finish(screen);
     watch_forget_history(&screen->watch);
 }
 
@@ -163,6 +170,8 @@ static void on_output(void *context, const char *bytes, size_t size)
     struct screen *screen = context;
     size_t before = screen->output.total;
     output_add(&screen->output, bytes, size);
+    if (screen->ended_unseen)
+        quit_after_output(screen);
     if (screen->pane->follows_end && screen->scroll < 0)
         screen->scroll -= (int)(screen->output.total - before);
     if (screen->pane->follows_end || !screen->watch.shown)
@@ -184,7 +193,7 @@ static void on_done(void *context, int status, const char *problem)
         /* There is nothing to look at but why. */
         screen->ended_unseen = true;
         problem_set(&screen->exit_message, "%s", problem ? problem : "");
-        screen_quit(screen);
+        quit_after_output(screen);
         return;
     }
     screen_update_soon(screen, 0);
@@ -246,9 +255,7 @@ void targets_pick(struct screen *screen)
     } else if (!open_source(screen, screen->picked_pid, &problem)) {
         screen_say(screen, "%s", problem.text);
     }
-    /* What narrowed the list of runtimes would hide the rows of this one. */
-    if (!screen->picking && !options_given(screen->options, "filter"))
-        *screen->query->filter = '\0';
+
     screen->query_changed = true;
 }
 

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "src/model/arrange.h"
 #include "src/model/derive.h"
 
 enum { MAX_COLLECTIONS = 200, GONE_MS = 3000, KEPT_ROWS = 15 };
@@ -74,6 +73,21 @@ static bool comes_early(const struct watch *watch, const struct sample *sample,
            sample->time_ms - watch->earlier->time_ms < 2 * interval_ms;
 }
 
+static void note_new_advice(struct watch *watch)
+{
+    uint64_t number = history_number(watch->history, history_count(watch->history) - 1);
+    uint64_t *moments = watch->advice_moments;
+    size_t *count = &watch->advice_moment_count;
+    bool is_new = false;
+    FOR_ADVICE (piece, &watch->latest->advice)
+        is_new |= !watch->earlier || !advice_find(&watch->earlier->advice, piece->rule);
+    if (!is_new || (*count && moments[*count - 1] == number))
+        return;
+    if (*count == MAX_ADVICE_MOMENTS)
+        memmove(moments, moments + 1, --*count * sizeof *moments);
+    moments[(*count)++] = number;
+}
+
 void watch_add(struct watch *watch, const struct sample *sample, unsigned interval_ms)
 {
     if (!watch->history)
@@ -95,6 +109,7 @@ void watch_add(struct watch *watch, const struct sample *sample, unsigned interv
         sample_replace(&watch->latest, sample);
     }
     history_add(watch->history, watch->latest, watch->earlier);
+    note_new_advice(watch);
     log_collections(watch, sample);
     if (!watch->paused)
         watch_resume(watch);
@@ -163,25 +178,6 @@ struct rows watch_collections(const struct watch *watch)
     return rows;
 }
 
-struct grid *watch_arrange(struct watch *watch, const struct query *query, enum table_id table)
-{
-    struct grid *grid = &watch->grids[table];
-    struct layout *layout = &grid->layout;
-    struct rows rows = {0};
-    if (table == TABLE_RECENT)
-        rows = watch_collections(watch);
-    else
-        rows_extend(&rows, sample_rows(watch->shown, table));
-    grid->gone = watch->shown->time_ms == watch->latest->time_ms ? &watch->gone[table].rows : NULL;
-    if (grid->gone)
-        rows_extend(&rows, grid->gone);
-    layout->sort = query_order_in(query, watch->shown, table, &layout->ascending);
-    grid_set_rows(grid, watch->shown->schema->tables[table],
-                  arrange_rows(&rows, query->filter, layout->sort, layout->ascending));
-    rows_clear(&rows);
-    return grid;
-}
-
 void watch_keep_rows(struct watch *watch, struct query *query)
 {
     for (size_t table = 0; table < MAX_TABLES; table++) {
@@ -230,6 +226,7 @@ void watch_forget_history(struct watch *watch)
     sample_release(watch->earlier);
     rows_clear(&watch->collections);
     watch->history = NULL;
+    watch->advice_moment_count = 0;
     watch->latest = watch->earlier = NULL;
     watch->paused = false;
     for (size_t table = 0; table < MAX_TABLES; table++)

@@ -7,7 +7,7 @@
 #include "src/model/query.h"
 #include "ui/screen/widgets/grid.h"
 
-enum { MAX_GONE_ROWS = 100 };
+enum { MAX_GONE_ROWS = 100, MAX_ADVICE_MOMENTS = 256 };
 
 struct watch {
     struct history *history;
@@ -17,6 +17,9 @@ struct watch {
     bool paused, from_baseline;
     uint64_t number; /* of the one on show, in the history */
     struct baseline *baseline;
+    /* The numbers of the samples in which a rule began to fire, in rising order. */
+    uint64_t advice_moments[MAX_ADVICE_MOMENTS];
+    size_t advice_moment_count;
     struct rows collections; /* the recent ones of all samples */
     /* Rows that have just died, the oldest first. */
     struct gone_rows {
@@ -36,8 +39,6 @@ size_t watch_index(const struct watch *watch);
 /* Counts from the sample on show, or from the start again. */
 void watch_toggle_baseline(struct watch *watch);
 
-/* Arranges a table's rows for drawing, and returns its grid. */
-struct grid *watch_arrange(struct watch *watch, const struct query *query, enum table_id table);
 /* The collections up to the moment on show, oldest first: a list to clear. */
 struct rows watch_collections(const struct watch *watch);
 /* Has the agent keep sending the selected and the top rows, so that their death can be told. */

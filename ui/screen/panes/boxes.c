@@ -2,6 +2,7 @@
 
 #include "ui/format/figure.h"
 #include "ui/format/remarks.h"
+#include "ui/screen/core/ranking.h"
 #include "ui/screen/panes/plan.h"
 
 enum { CHART_LINES = 6, MOST_CHART_LINES = 20, NOTE_LINES = 2 };
@@ -9,6 +10,11 @@ enum { CHART_LINES = 6, MOST_CHART_LINES = 20, NOTE_LINES = 2 };
 static enum table_id family_of(const struct screen *screen, const struct box *box)
 {
     return screen->watch.shown->schema->tables[box->table]->family;
+}
+
+static bool is_chart(const struct box *box)
+{
+    return box->chart && !box->count_lines;
 }
 
 /* What D would add is said once: by the first table that needs it, an empty one if any. */
@@ -25,13 +31,18 @@ static void choose_who_offers_deep(const struct screen *screen, struct plan *pla
         chosen->offers_deep = true;
 }
 
+/* Returns how many lines they get. In the overview, those of an empty table stand in its title. */
 static int table_notes(const struct screen *screen, const struct box *box, char *notes)
 {
-    size_t rows = screen->watch.grids[box->table].rows.count;
-    remarks_notes(notes, screen->query, screen->watch.shown, box->table, rows,
+    const struct grid *grid = &screen->watch.grids[box->table];
+    bool brief = screen->pane->is_overview;
+    remarks_notes(notes, screen->query, screen->watch.shown, box->table, grid->rows.count,
                   box->offers_deep ? "D" : NULL);
-    int lines = draw_measure(box->area.width - 2, notes);
-    return min(lines, !rows ? 2 * NOTE_LINES : screen->pane->is_overview ? 1 : NOTE_LINES);
+    if (grid->quiet_count && !brief)
+        remarks_add(notes, "; ", "%zu more were never contended, and show in any other order",
+                    grid->quiet_count);
+    int most = grid_count(grid) ? (brief ? 1 : NOTE_LINES) : brief ? 0 : 2 * NOTE_LINES;
+    return min(draw_measure(box->area.width - 2, notes), most);
 }
 
 static void measure_band(struct screen *screen, struct band *band, struct area area)
@@ -48,13 +59,17 @@ static void measure_band(struct screen *screen, struct band *band, struct area a
                                                 : area.width * box->weight / max(weights, 1) - 1};
         x += box->area.width + 1;
         if (box->chart) {
-            band->least = 4;
-            band->wanted = max(CHART_LINES, area.height / (screen->pane->is_overview ? 6 : 3));
+            int lines = box->count_lines ? box->count_lines(screen, box->area.width) : -1;
+            band->least = lines >= 0 ? min(lines, NOTE_LINES) : 4;
+            band->wanted = max(
+                band->wanted,
+                lines >= 0 ? lines
+                           : max(CHART_LINES, area.height / (screen->pane->is_overview ? 6 : 3)));
             continue;
         }
         box->table = screen_table(screen, box->table)->id;
-        int rows = grid_count(watch_arrange(&screen->watch, screen->query, box->table));
-        band->least = max(band->least, rows ? 3 : 2);
+        int rows = grid_count(ranking_arrange(&screen->watch, screen->query, box->table));
+        band->least = max(band->least, rows ? 3 : screen->pane->is_overview ? 1 : 2);
         band->wanted =
             max(band->wanted, 1 + (rows ? 1 + rows : 0) + table_notes(screen, box, notes));
         if (!screen->pane->is_overview && family_of(screen, box) == screen->focus)
@@ -79,24 +94,27 @@ static void share_height(struct plan *plan, int room)
         }
     }
     for (struct band *band = plan->bands; band < plan->bands + plan->count; band++)
-        if (band->height && band->boxes[0].chart)
+        if (band->height && is_chart(&band->boxes[band->count - 1]))
             band->height = max(band->height, min(band->height + room, MOST_CHART_LINES));
 }
 
 static void list_tables(struct screen *screen, const struct plan *plan)
 {
     bool focus_shown = false;
+    enum table_id first_filled = TABLE_NONE;
     for (const struct band *band = plan->bands; band < plan->bands + plan->count; band++) {
         for (const struct box *box = band->boxes; band->height && box < band->boxes + band->count;
              box++) {
             if (box->chart)
                 continue;
             screen->view.tables[screen->view.table_count++] = family_of(screen, box);
+            if (!first_filled && grid_count(&screen->watch.grids[box->table]))
+                first_filled = family_of(screen, box);
             focus_shown |= family_of(screen, box) == screen->focus;
         }
     }
     if (!focus_shown && screen->view.table_count)
-        screen->focus = screen->view.tables[0];
+        screen->focus = first_filled ? first_filled : screen->view.tables[0];
 }
 
 static void place_table(struct screen *screen, struct box *box)
@@ -136,9 +154,10 @@ void boxes_place(struct screen *screen, struct area area)
     }
 }
 
-static void draw_title(const struct screen *screen, enum table_id table, struct area line,
-                       int lines, bool focused)
+static void draw_title(const struct screen *screen, const struct box *box, struct area line,
+                       bool focused)
 {
+    enum table_id table = box->table;
     char title[TEXT_BYTES] = "", extent[TEXT_BYTES];
     const struct sample *sample = screen->watch.shown;
     const struct grid *grid = &screen->watch.grids[table];
@@ -149,7 +168,14 @@ static void draw_title(const struct screen *screen, enum table_id table, struct 
         remarks_add(title, "", "%c ", screen_pane_of(screen, table)->key);
     remarks_add(title, "", "%s", remarks_title(sample, table));
     remarks_extent(extent, screen->query, sample, table,
-                   *screen->query->filter ? rows : (size_t)min((int)rows, grid->top + lines));
+                   query_filters(screen->query, family_of(screen, box))
+                       ? rows
+                       : (size_t)min((int)rows, grid->top + grid->area.height - 1));
+    if (!rows && screen->pane->is_overview)
+        table_notes(screen, box, extent);
+    const struct pattern *pattern = query_pattern(screen->query, family_of(screen, box));
+    if (pattern)
+        remarks_add(title, " ", "/%s", pattern->text);
     if (table == TABLE_PHASES && row_has(gc, COL_CONCURRENT_NS) && line.width >= 50)
         remarks_add(extent, ", ", "stopped %s, concurrent %s", FIELD(gc, COL_PAUSE_NS),
                     FIELD(gc, COL_CONCURRENT_NS));
@@ -164,7 +190,7 @@ static void draw_table(const struct screen *screen, const struct box *box)
     const struct grid *grid = &screen->watch.grids[box->table];
     bool focused = family_of(screen, box) == screen->focus;
     struct area area = box->area;
-    draw_title(screen, box->table, area_take_top(&area, 1), grid->area.height - 1, focused);
+    draw_title(screen, box, area_take_top(&area, 1), focused);
     grid_draw(grid, focused);
     area_take_top(&area, grid->area.height);
     table_notes(screen, box, notes);

@@ -14,10 +14,16 @@ static void plan_boxes(const struct screen *screen, struct plan *plan, struct ar
     plan_below(plan, TABLE_RECENT, 1);
 }
 
+static bool has_tab(const struct screen *screen)
+{
+    return sample_row(screen->watch.shown, TABLE_GC) || plan_has_content(screen, &gc_pane);
+}
+
 const struct pane gc_pane = {
     .key = '3',
     .name = "gc",
     .title = "GC",
     .plan = plan_boxes,
+    .has_tab = has_tab,
     .main_table = TABLE_REASONS,
 };

@@ -10,8 +10,14 @@ static void plan_boxes(const struct screen *screen, struct plan *plan, struct ar
         plan_below(plan, TABLE_STORES, 1);
     plan_agent_tables(screen, plan);
     if (plan_has_rows(screen, TABLE_HEAPS) &&
-        sample_population(screen->watch.shown, TABLE_HEAPS) < area.height - 8)
+        sample_population(screen->watch.shown, screen_table(screen, TABLE_HEAPS)->id) <
+            area.height - 8)
         plan_charts(plan, charts_heap_size, NULL);
+}
+
+static bool has_tab(const struct screen *screen)
+{
+    return plan_has_content(screen, &heaps_pane);
 }
 
 const struct pane heaps_pane = {
@@ -19,5 +25,6 @@ const struct pane heaps_pane = {
     .name = "heaps",
     .title = "Heaps",
     .plan = plan_boxes,
+    .has_tab = has_tab,
     .main_table = TABLE_HEAPS,
 };

@@ -6,8 +6,10 @@
 
 enum { KEY_CELLS = 17, COLUMN_CELLS = 12, GAUGE_CELLS = 20 };
 
-static void put_keys(struct page *page)
+static void put_keys(const struct screen *screen, struct page *page)
 {
+    struct key keys[MAX_KEYS];
+    size_t key_count = keys_list(screen, keys);
     page_heading(page, "Keys", "Esc goes back; the columns are below");
     int halves = page->view.width >= 150 ? 2 : 1, bottom = page->y;
     for (int half = 0, top = page->y; half < halves; half++) {
@@ -37,15 +39,18 @@ static void put_header(struct page *page, const struct sample *sample)
         {"GC", "Time in the collector now, where 100% is one core, and its recent history. Then "
                "collections a "
                "second, the 99th percentile and the longest pause, and totals."},
-        {"Locks",
-         "Time spent waiting for locks now, where 100% is one thread waiting all the time, "
-         "and its recent history. Then collisions a second, and totals."},
+        {"Locks", "Time spent waiting for locks now, where 100% is one thread waiting all the "
+                  "time; above that, "
+                  "how many threads wait on average. Then its recent history, contended tries a "
+                  "second, and totals."},
         {"Heap", "The size of all heaps, and its recent history."},
         {"cpu, rss",
          "The process as the kernel sees it; with its cgroup's limits, throttling and swap."},
         {"-", "Not known, which is not the same as 0."}};
 
     page_heading(page, "Header", "");
+    if (*sample->schema->view_note)
+        page_entry(page, GAUGE_CELLS, "This view", STYLE_PLAIN, sample->schema->view_note);
     for (size_t i = 0; i < LENGTH(lines); i++)
         page_entry(page, GAUGE_CELLS, lines[i][0], STYLE_PLAIN, lines[i][1]);
     FOR_ROWS (gauge, sample_rows(sample, TABLE_GAUGES))
@@ -58,7 +63,7 @@ static void put_header(struct page *page, const struct sample *sample)
 static void write_page(const struct screen *screen, struct page *page)
 {
     const struct sample *sample = screen->watch.shown;
-    put_keys(page);
+    put_keys(screen, page);
     if (screen->picking || !sample) {
         put_columns(page, table_builtin(TABLE_TARGETS), &screen->picker);
         return;
@@ -70,4 +75,4 @@ static void write_page(const struct screen *screen, struct page *page)
     put_header(page, sample);
 }
 
-const struct pane help_pane = {.title = "Help", .write = write_page};
+const struct pane help_pane = {.name = "help", .write = write_page};

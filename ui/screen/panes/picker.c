@@ -1,5 +1,6 @@
 #include "ui/screen/panes/picker.h"
 
+#include "src/model/arrange.h"
 #include "src/source/machine.h"
 #include "ui/screen/core/targets.h"
 
@@ -10,7 +11,11 @@ void picker_place(struct screen *screen, struct area area)
     const struct table *table = table_builtin(TABLE_TARGETS);
     grid->layout.chosen = *chosen ? chosen : NULL;
     grid->layout.sort = query_order(screen->query, table, &grid->layout.ascending);
-    grid_set_rows(grid, table, machine_arrange(&screen->targets, screen->query));
+    struct rows matching = {0};
+    rows_extend(&matching, &screen->targets);
+    arrange_keep_matching(&matching, query_pattern(screen->query, TABLE_TARGETS));
+    grid_set_rows(grid, table, machine_arrange(&matching, screen->query));
+    rows_clear(&matching);
     area_take_top(&area, 1);
     grid_place(grid, area, true);
 }

@@ -11,10 +11,16 @@ static void plan_boxes(const struct screen *screen, struct plan *plan, struct ar
     plan_agent_tables(screen, plan);
 }
 
+static bool has_tab(const struct screen *screen)
+{
+    return plan_has_content(screen, &threads_pane);
+}
+
 const struct pane threads_pane = {
     .key = '5',
     .name = "threads",
     .title = "Threads",
     .plan = plan_boxes,
+    .has_tab = has_tab,
     .main_table = TABLE_THREADS,
 };

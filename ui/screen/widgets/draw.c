@@ -8,7 +8,7 @@
 
 #include "ui/format/text.h"
 
-enum { DEFAULT = -1, MAX_HOTSPOTS = 64 };
+enum { DEFAULT = -1, MAX_HOTSPOTS = 128 };
 
 /* The background is always the terminal's. THEME_ANY has mid-tones that read on black and white. */
 static const struct {
@@ -158,7 +158,7 @@ int draw_measure(int width, const char *text)
 
 void draw_hotspot(struct area area, int key)
 {
-    if (hotspot_count < MAX_HOTSPOTS)
+    if (hotspot_count < MAX_HOTSPOTS && area_has(clip, area.x, area.y))
         hotspots[hotspot_count++] = (struct hotspot){.area = area, .key = key};
 }
 

@@ -61,7 +61,7 @@ static struct area draw_axis(struct area area, const char *top)
 }
 
 void graph_over_time(struct area area, enum style style, const double *values, enum unit unit,
-                     int64_t span_ms)
+                     int64_t span_ms, double least_top)
 {
     int count = min(area.width - GRAPH_AXIS_CELLS - 1, GRAPH_MAX_VALUES), first = 0;
     double top = largest(values, count);
@@ -70,6 +70,7 @@ void graph_over_time(struct area area, enum style style, const double *values, e
                   "no figures yet");
         return;
     }
+    top = fmax(top, least_top);
     struct area plot = draw_axis(area, FIGURE(top, unit));
     draw_columns(plot, style, values, top > 0 ? top : 1);
     while (isnan(values[first]))

@@ -13,7 +13,7 @@ void graph_sparkline(int x, int y, enum style style, const double *values, int c
 void graph_bar(int x, int y, int width, enum style style, double share);
 /* `values` has one for each cell right of the axis; the oldest of them is `span_ms` old. */
 void graph_over_time(struct area area, enum style style, const double *values, enum unit unit,
-                     int64_t span_ms);
+                     int64_t span_ms, double least_top);
 void graph_histogram(struct area area, enum style style, const struct hist *hist);
 /* "p50 ≤1.0ms  p90 …", each the upper edge of a bucket but no more than `max_ns`; or "". */
 void graph_percentiles(char *out, const struct hist *hist, double max_ns);

@@ -4,7 +4,7 @@
 
 #include "ui/screen/widgets/graph.h"
 
-enum { BAR_CELLS = 24 };
+enum { LEAST_BAR_CELLS = 4, BAR_CELLS = 24 };
 
 int grid_count(const struct grid *grid)
 {
@@ -21,6 +21,8 @@ void grid_set_rows(struct grid *grid, const struct table *table, struct rows row
     for (int i = 0; grid->selected && i < grid_count(grid); i++)
         if (row_is_same(grid->selected, rows.at[i]))
             grid->index = i;
+    if (grid->at_end)
+        grid->index = grid_count(grid) - 1;
     /* If its row is missing, it keeps its place, and takes the row up again should that return. */
     grid->index = max(min(grid->index, grid_count(grid) - 1), 0);
 }
@@ -32,6 +34,7 @@ const struct row *grid_row(const struct grid *grid)
 
 void grid_select(struct grid *grid, int index)
 {
+    grid->at_end = false;
     grid->index = max(min(index, grid_count(grid) - 1), 0);
     row_release(grid->selected);
     grid->selected = grid_row(grid) ? row_identity(grid_row(grid)) : NULL;
@@ -41,6 +44,7 @@ void grid_to_top(struct grid *grid)
 {
     row_release(grid->selected);
     grid->selected = NULL;
+    grid->at_end = false;
     grid->index = grid->top = 0;
 }
 
@@ -67,8 +71,9 @@ static void draw_row(const struct grid *grid, const struct row *row, int y, bool
         int x = grid->area.x + layout->columns[i].x + layout_cell(layout, i, row, cell);
         draw_fitted(x, y,
                     selected ? STYLE_SELECTED
-                    : gone   ? STYLE_FAINT
-                             : cell_style(layout, layout->columns[i].column, row),
+                    : gone || row_text_is(row, COL_KIND, "idle")
+                        ? STYLE_FAINT
+                        : cell_style(layout, layout->columns[i].column, row),
                     cell);
     }
     if (gone) {
@@ -77,33 +82,54 @@ static void draw_row(const struct grid *grid, const struct row *row, int y, bool
     }
 }
 
-/* Stopped and concurrent time differ in colour here, and by the STW column. */
+/* Stopped and concurrent time differ in colour here, and by a column. */
 static void draw_share(const struct grid *grid, const struct row *row, int y)
 {
     const struct placed *last = &grid->layout.columns[grid->layout.count - 1];
     int x = last->x + last->width + 1;
-    graph_bar(grid->area.x + x, y, min(grid->area.width - x - 1, BAR_CELLS),
-              row_has(row, COL_STW) && !row_flag(row, COL_STW) ? STYLE_HEAP : STYLE_GC,
-              row_number(row, COL_SHARE_PERCENT) / 100);
+    if (grid->area.width - x > LEAST_BAR_CELLS)
+        graph_bar(grid->area.x + x, y, min(grid->area.width - x - 1, BAR_CELLS),
+                  row->table->id == TABLE_MEMORY ||
+                          (row_has(row, COL_STW) && !row_flag(row, COL_STW))
+                      ? STYLE_HEAP
+                      : STYLE_GC,
+                  row_number(row, COL_SHARE_PERCENT) / 100);
+}
+
+static bool cuts_text(const struct grid *grid)
+{
+    const struct layout *layout = &grid->layout;
+    for (const struct placed *place = layout->columns; place < layout->columns + layout->count;
+         place++)
+        if (place->width < grid->widths.cells[place->column - layout->table->columns])
+            return true;
+    return false;
 }
 
 void grid_place(struct grid *grid, struct area area, bool focused)
 {
     struct layout *layout = &grid->layout;
     int lines = area.height - 1;
-    bool has_bars = layout->table->id == TABLE_PHASES;
+    bool has_bars =
+        !layout->scroll && (layout->table->id == TABLE_PHASES || layout->table->id == TABLE_MEMORY);
     grid->area = area;
     if (lines < 1 || !grid_count(grid))
         return;
     layout_measure(&grid->widths, layout->table, &grid->rows);
-    /* Long names need the room more than bars do. */
-    grid->bar_cells = has_bars && grid->widths.cells[0] < area.width / 2
-                          ? min((area.width - 20) / 3, BAR_CELLS)
-                          : 0;
-    layout_fit(layout, &grid->widths, area.width - 1 - grid->bar_cells);
+    layout_fit(layout, &grid->widths, area.width - 1);
+    /* Bars get what the columns leave. */
+    grid->has_bars = has_bars && layout->count;
     grid->top = max(min(grid->top, grid_count(grid) - lines), 0);
     if (focused)
         grid->top = max(min(grid->top, grid->index), grid->index - lines + 1);
+    /* No column keeps room for a row that is out of sight while another column is cut. */
+    if (cuts_text(grid)) {
+        struct rows visible = {.at = grid->rows.at + grid->top,
+                               .count = min(lines, grid_count(grid) - grid->top)};
+        struct layout_widths narrowed = grid->widths;
+        layout_narrow(&narrowed, layout->table, &visible);
+        layout_fit(layout, &narrowed, area.width - 1);
+    }
 }
 
 void grid_draw(const struct grid *grid, bool focused)
@@ -121,10 +147,14 @@ void grid_draw(const struct grid *grid, bool focused)
                     layout->columns[i].column == layout->sort ? STYLE_SORTED : STYLE_HEADING,
                     heading);
     }
+    if (layout->scroll)
+        draw_fitted(area.x, area.y, STYLE_NOTE, "<");
+    if (layout->has_more)
+        draw_fitted(area.x + area.width - 1, area.y, STYLE_FAINT, ">");
     for (int i = grid->top; i < min(grid->top + lines, grid_count(grid)); i++) {
         int y = area.y + 1 + i - grid->top;
         draw_row(grid, rows_at(&grid->rows, i), y, focused && i == grid->index);
-        if (grid->bar_cells > 0 && layout->count)
+        if (grid->has_bars)
             draw_share(grid, rows_at(&grid->rows, i), y);
     }
 }
@@ -138,6 +168,12 @@ const struct column *grid_column_at(const struct grid *grid, int x)
     return NULL;
 }
 
+bool grid_has_column(const struct grid *grid, const struct column *column)
+{
+    return grid->widths.cells[column - grid->layout.table->columns] &&
+           column->priority != PRIORITY_HIDDEN;
+}
+
 const struct column *grid_next_column(const struct grid *grid, int direction)
 {
     const struct layout *layout = &grid->layout;
@@ -147,7 +183,7 @@ const struct column *grid_next_column(const struct grid *grid, int direction)
     int count = (int)layout->table->column_count;
     for (int step = 1; step < count; step++) {
         int i = ((int)(layout->sort - all) + direction * step + count) % count;
-        if (grid->widths.cells[i] && all[i].priority != PRIORITY_HIDDEN)
+        if (grid_has_column(grid, &all[i]))
             return &all[i];
     }
     return layout->sort;

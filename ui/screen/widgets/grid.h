@@ -10,12 +10,14 @@ struct grid {
     const struct rows *gone; /* those of them that have just died, or NULL */
     /* The identity of the selected row. While it is NULL, the selection stays on the top line. */
     const struct row *selected;
+    bool at_end; /* the selection stays on the last line instead, while more rows come */
     int index, top;
+    size_t quiet_count; /* rows that are left out, as nothing has happened to them */
     struct layout_widths widths;
     /* Where grid_place has put the heading and the rows under it. */
     struct layout layout;
     struct area area;
-    int bar_cells;
+    bool has_bars;
 };
 
 /* Takes over the rows, and finds the selected one among them. */
@@ -29,6 +31,8 @@ int grid_count(const struct grid *grid);
 const struct row *grid_row(const struct grid *grid);
 /* The shown column at this x, or NULL. */
 const struct column *grid_column_at(const struct grid *grid, int x);
+/* Whether a column has had a figure, and is meant for the screen. */
+bool grid_has_column(const struct grid *grid, const struct column *column);
 /* The column beside the sorted one, among all that have figures, shown or not. */
 const struct column *grid_next_column(const struct grid *grid, int direction);
 void grid_clear(struct grid *grid);

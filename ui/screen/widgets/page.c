@@ -1,8 +1,9 @@
 #include "ui/screen/widgets/page.h"
 
 #include <limits.h>
+#include <string.h>
 
-#include "ui/format/text.h"
+#include "ui/format/name.h"
 
 struct page page_begin(struct area area, int scroll)
 {
@@ -58,4 +59,30 @@ void page_entry(struct page *page, int term_cells, const char *term, enum style 
 void page_paragraph(struct page *page, enum style style, const char *text)
 {
     page_entry(page, 0, "", style, text);
+}
+
+void page_end_item(struct page *page, int top, int item, bool selected)
+{
+    struct area lines = page->view;
+    lines.y = max(top, page->view.y);
+    lines.height = min(page->y, page->view.y + page->view.height) - lines.y;
+    if (lines.height > 0)
+        draw_hotspot(lines, FIRST_ITEM_KEY + item);
+    if (selected) {
+        page->selected_top = top;
+        page->selected_end = page->y;
+    }
+}
+
+void page_stack(struct page *page, const struct stack *stack, const char *site)
+{
+    for (size_t i = 0; i < stack->depth; i++) {
+        struct area line = page_take(page, 1);
+        bool is_site = site && *site && strstr(stack->frames[i], site);
+        char frame[TEXT_BYTES];
+        name_fit(frame, stack->frames[i], line.width - 2);
+        draw_fitted(line.x, line.y, STYLE_NOTE, is_site ? ">" : "");
+        draw_fitted(line.x + 2, line.y, is_site ? STYLE_BOLD : STYLE_PLAIN, frame);
+        site = is_site ? NULL : site;
+    }
 }
