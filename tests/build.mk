@@ -77,7 +77,7 @@ fuzz: $(FUZZERS)
 	    echo "$$fuzzer: $$(tail -n 1 $$fuzzer.log)"; \
 	done
 
-C_FILES = $(shell find runtime src ui tests -name '*.[ch]' -o -name '*.cc' 2>/dev/null)
+C_FILES = $(shell find runtime src ui tests -name '*.[ch]' -o -name '*.cc' -o -name '*.hpp' 2>/dev/null)
 SHELL_FILES = $(shell grep -rlE '^.!/(usr/)?bin/(env )?(ba)?sh|^. shellcheck shell' \
     .ci scripts tests runtime packaging 2>/dev/null)
 

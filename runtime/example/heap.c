@@ -7,6 +7,8 @@ enum { FIRST_CELLS = 8, FULLSWEEP_AFTER = 20, BUFFER_BUDGET_BYTES = 1 << 20 };
 
 void heap_explain(void)
 {
+    gctop_describe_collector(GCTOP_ONE_HEAP, "hibernate");
+    gctop_offer_allocations(NULL);
     gctop_explain("heap full", "The process ran out of free cells.");
     gctop_explain("old heap full", "What survives has doubled since the last major collection.");
     gctop_explain("fullsweep after", "Twenty minor collections ran with no major one between.");
@@ -34,7 +36,8 @@ static void resize(struct heap *heap, uint32_t capacity)
 
 void heap_init(struct heap *heap, const char *id, const char *name)
 {
-    *heap = (struct heap){.old_limit = FIRST_CELLS, .probe = gctop_heap_add(id, name)};
+    *heap =
+        (struct heap){.old_limit = FIRST_CELLS, .name = name, .probe = gctop_heap_add(id, name)};
     resize(heap, FIRST_CELLS);
     gctop_heap_set(heap->probe, GCTOP_GC_COUNT, 0);
     gctop_heap_set(heap->probe, GCTOP_GC_TIME_NS, 0);
@@ -57,6 +60,8 @@ static size_t sweep(struct heap *heap)
             continue;
         freed_bytes += sizeof *cell + cell->buffer_bytes;
         free(cell->buffer);
+        if (cell->sample)
+            gctop_allocation_end(cell->sample);
         *cell = (struct cell){.rest = heap->vacant};
         heap->vacant = at;
         heap->used--;
@@ -117,7 +122,16 @@ static void collect(struct heap *heap, const char *cause, bool shrink)
     }
 }
 
-void heap_push(struct heap *heap, list *root, uint64_t value, uint32_t buffer_bytes)
+/* A real runtime would walk its stack here. Ours is the line, and the process that runs it. */
+static gctop_allocation sample(const struct heap *heap, uint32_t buffer_bytes, const char *site)
+{
+    uint64_t weight = gctop_allocation_weight(sizeof(struct cell) + buffer_bytes);
+    const char *frames[] = {site, heap->name};
+    return weight ? gctop_allocation_begin(buffer_bytes ? "buffer" : "cell", weight, frames, 2) : 0;
+}
+
+void heap_push(struct heap *heap, list *root, uint64_t value, uint32_t buffer_bytes,
+               const char *site)
 {
     if (!heap->vacant) {
         collect(heap, "heap full", false);
@@ -128,9 +142,12 @@ void heap_push(struct heap *heap, list *root, uint64_t value, uint32_t buffer_by
     }
     list at = heap->vacant;
     heap->vacant = heap->cells[at].rest;
-    heap->cells[at] =
-        (struct cell){*root, .in_use = true, .buffer_bytes = buffer_bytes,
-                      .buffer = buffer_bytes ? malloc(buffer_bytes) : NULL, .value = value};
+    heap->cells[at] = (struct cell){.rest = *root,
+                                    .in_use = true,
+                                    .buffer_bytes = buffer_bytes,
+                                    .buffer = buffer_bytes ? malloc(buffer_bytes) : NULL,
+                                    .value = value,
+                                    .sample = sample(heap, buffer_bytes, site)};
     heap->used++;
     heap->new_buffer_bytes += buffer_bytes;
     heap->unreported_bytes += sizeof(struct cell) + buffer_bytes;

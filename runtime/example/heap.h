@@ -18,6 +18,7 @@ struct cell {
     uint32_t buffer_bytes;
     char *buffer; /* outside the heap, and freed with the cell */
     uint64_t value;
+    gctop_allocation sample; /* 0 for most */
 };
 
 struct heap {
@@ -26,14 +27,16 @@ struct heap {
     list vacant;
     size_t new_buffer_bytes, unreported_bytes;
     list state, scratch; /* the roots */
+    const char *name;
     gctop_heap *probe;
 };
 
-/* Tells gctop what the reasons mean. Once, before any heap is made. */
+/* Tells gctop about the collector. Once, before any heap is made. */
 void heap_explain(void);
 void heap_init(struct heap *heap, const char *id, const char *name);
 /* Puts a value, with a buffer of that size, on the front of one of the heap's roots. */
-void heap_push(struct heap *heap, list *root, uint64_t value, uint32_t buffer_bytes);
+void heap_push(struct heap *heap, list *root, uint64_t value, uint32_t buffer_bytes,
+               const char *site);
 /* Collects, and shrinks the heap to what is live. */
 void heap_hibernate(struct heap *heap);
 /* Reports sizes. Once a turn is enough, and keeps counting out of the allocator's way. */

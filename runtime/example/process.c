@@ -22,22 +22,38 @@ static struct scheduler {
 } schedulers[SCHEDULERS];
 
 static int mailbox_column, messages_column, delay_column;
-static gctop_gauge *runnable_gauge;
+
 static atomic_uint runnable;
+
+static void report_runnable(void *gauge)
+{
+    gctop_gauge_set(gauge, runnable);
+}
 
 void process_declare(void)
 {
-    mailbox_column = gctop_heap_column(&(struct gctop_field){
-        "example.mailbox", "MSGQ", "Messages waiting in its mailbox", .priority = 2});
-    messages_column = gctop_heap_column(&(struct gctop_field){"example.messages", "MSGS",
-                                                              "Messages that it has handled",
-                                                              .counter = true, .priority = 5});
-    delay_column = gctop_heap_column(
-        &(struct gctop_field){"example.delay_ns", "DELAY",
-                              "How long its latest timed message waited", GCTOP_NS, .priority = 2});
-    runnable_gauge = gctop_gauge_add(&(struct gctop_field){"example.runnable", "run queue",
-                                                           "Processes waiting for a scheduler"});
-    gctop_offer_deep("how long messages wait", "two clock reads a message");
+    static const struct gctop_field mailbox = {.key = "example.mailbox",
+                                               .label = "MSGQ",
+                                               .help = "Messages waiting in its mailbox",
+                                               .priority = 2};
+    static const struct gctop_field messages = {.key = "example.messages",
+                                                .label = "MSGS",
+                                                .help = "Messages that it has handled",
+                                                .counter = true,
+                                                .priority = 5};
+    static const struct gctop_field delay = {.key = "example.delay_ns",
+                                             .label = "DELAY",
+                                             .help = "How long its latest timed message waited",
+                                             .unit = GCTOP_NS,
+                                             .priority = 2};
+    static const struct gctop_field run_queue = {.key = "example.runnable",
+                                                 .label = "run queue",
+                                                 .help = "Processes waiting for a scheduler"};
+    mailbox_column = gctop_heap_column(&mailbox);
+    messages_column = gctop_heap_column(&messages);
+    delay_column = gctop_heap_column(&delay);
+    gctop_on_poll(report_runnable, gctop_gauge_add(&run_queue));
+    gctop_offer_deep("allocation sites, and how long messages wait", "two clock reads a message");
     for (size_t i = 0; i < SCHEDULERS; i++) {
         char id[8];
         snprintf(id, sizeof id, "%zu", i + 1);
@@ -52,7 +68,7 @@ void process_init(struct process *process, unsigned id, const char *name,
     char id_text[16], owner[64];
     snprintf(id_text, sizeof id_text, "%u", id);
     snprintf(owner, sizeof owner, "%s %u", name, id);
-    *process = (struct process){id, behave};
+    *process = (struct process){.id = id, .behave = behave};
     heap_init(&process->heap, id_text, name);
     gctop_heap_set(process->heap.probe, mailbox_column, 0);
     gctop_heap_set(process->heap.probe, messages_column, 0);
@@ -69,7 +85,7 @@ static uint64_t now_ns(void)
 static void schedule(struct process *process)
 {
     struct scheduler *scheduler = &schedulers[process->id % SCHEDULERS];
-    gctop_gauge_set(runnable_gauge, ++runnable);
+    runnable++;
     gctop_mutex_lock(&scheduler->lock);
     process->next_to_run = NULL;
     *(scheduler->first ? &scheduler->last->next_to_run : &scheduler->first) = process;
@@ -83,7 +99,7 @@ void process_send(struct process *to, uint64_t value)
     struct message *message = malloc(sizeof *message);
     if (!message)
         err(1, "sending");
-    *message = (struct message){NULL, value, gctop_deep() ? now_ns() : 0};
+    *message = (struct message){.value = value, .sent_ns = gctop_deep() ? now_ns() : 0};
     gctop_mutex_lock(&to->mailbox_lock);
     bool wake = !to->scheduled;
     if (to->waiting < MAILBOX_LIMIT) {
@@ -145,7 +161,7 @@ static void *run_scheduler(void *context)
         gctop_mutex_unlock(&scheduler->lock);
         if (!process)
             return NULL;
-        gctop_gauge_set(runnable_gauge, --runnable);
+        runnable--;
         run_turn(process);
     }
 }

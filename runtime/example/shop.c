@@ -30,13 +30,17 @@ enum { CACHE_LIMIT_BYTES = 128 << 20 };
 static struct process *processes;
 static gctop_mutex shelf_locks[SHELVES];
 static uint64_t sold[SHELVES], price;
+static gctop_row *shelf_rows[SHELVES];
+static int sold_column;
 static gctop_rwlock price_lock;
 static atomic_bool on_sale;
 
-static void make_list(struct process *self, list *root, uint64_t length)
+#define make_list(self, root, length) make_list_at(self, root, length, GCTOP_HERE)
+
+static void make_list_at(struct process *self, list *root, uint64_t length, const char *site)
 {
     for (uint64_t i = 0; i < length; i++)
-        heap_push(&self->heap, root, i, 0);
+        heap_push(&self->heap, root, i, 0, site);
 }
 
 static void customer(struct process *self, uint64_t visit)
@@ -70,6 +74,7 @@ static void clerk(struct process *self, uint64_t order)
     size_t shelf = sale ? SALE_SHELF : order % SHELVES;
     gctop_mutex_lock(&shelf_locks[shelf]);
     make_list(self, &self->heap.scratch, 100 + sold[shelf]++ % 100);
+    gctop_row_set(shelf_rows[shelf], sold_column, sold[shelf]);
     if (sale)
         usleep(PAYMENT_US);
     gctop_mutex_unlock(&shelf_locks[shelf]);
@@ -95,7 +100,21 @@ static void thumbnailer(struct process *self, uint64_t order)
     if (order % 400 == 0)
         self->heap.state = 0;
     make_list(self, &self->heap.state, 2);
-    heap_push(&self->heap, &self->heap.scratch, order, 96 << 10);
+    heap_push(&self->heap, &self->heap.scratch, order, 96 << 10, GCTOP_HERE);
+}
+
+static void make_shelves(void)
+{
+    static const struct gctop_field items_sold = {
+        .key = "example.sold", .label = "SOLD", .help = "Items sold from it", .counter = true};
+    gctop_table *table = gctop_table_add("example_shelves", "Shelves", "heaps");
+    sold_column = gctop_table_column(table, &items_sold);
+    for (size_t i = 0; i < SHELVES; i++) {
+        char id[16];
+        snprintf(id, sizeof id, "shelf %zu", i);
+        gctop_mutex_init(&shelf_locks[i], "inventory", id, NULL);
+        shelf_rows[i] = gctop_row_add(table, id, i == SALE_SHELF ? "bargains" : "regular");
+    }
 }
 
 static void open_shop(unsigned count)
@@ -103,11 +122,7 @@ static void open_shop(unsigned count)
     heap_explain();
     process_declare();
     gctop_rwlock_init(&price_lock, "price_table", "prices", NULL);
-    for (size_t i = 0; i < SHELVES; i++) {
-        char id[16];
-        snprintf(id, sizeof id, "shelf %zu", i);
-        gctop_mutex_init(&shelf_locks[i], "inventory", id, NULL);
-    }
+    make_shelves();
     if (!(processes = calloc(count, sizeof *processes)))
         err(1, "making %u processes", count);
     process_init(&processes[CART_CACHE], CART_CACHE, "cart_cache", cart_cache);
@@ -161,7 +176,9 @@ static void close_shop(unsigned count)
 int main(int argc, char **argv)
 {
     static const struct option options[] = {
-        {"processes", 1, NULL, 'p'}, {"calm", 0, NULL, 'c'}, {0}};
+        {.name = "processes", .has_arg = required_argument, .val = 'p'},
+        {.name = "calm", .val = 'c'},
+        {0}};
     long count = 1000;
     bool calm = false;
     for (int code; (code = getopt_long(argc, argv, "", options, NULL)) != -1;) {

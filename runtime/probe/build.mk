@@ -4,7 +4,8 @@ PROBE := $(B)/obj/libprobe.a
 AGENT_PROBE := $(B)/agent/libprobe.a
 SONAME := libgctop.so.0
 
-PRODUCTS += $(B)/lib/libgctop.a $(B)/lib/$(SONAME) $(B)/lib/libgctop.so $(B)/include/gctop.h
+PRODUCTS += $(B)/lib/libgctop.a $(B)/lib/$(SONAME) $(B)/lib/libgctop.so $(B)/include/gctop.h \
+    $(B)/include/gctop.hpp
 
 $(PROBE): $(call objects,$(PROBE_SOURCES))
 $(AGENT_PROBE): $(call agent_objects,$(PROBE_SOURCES))
@@ -25,7 +26,7 @@ $(B)/lib/$(SONAME): $(call agent_objects,$(PROBE_SOURCES))
 $(B)/lib/libgctop.so: $(B)/lib/$(SONAME)
 	ln -sf $(SONAME) $@
 
-$(B)/include/gctop.h: runtime/include/gctop.h
+$(B)/include/%: runtime/include/%
 	install -D -m 644 $< $@
 
 $(B)/fuzz/poll: $(PROBE_SOURCES)
@@ -34,3 +35,11 @@ TEST_NEEDS += $(B)/tests/workloads/probe/steady
 $(B)/tests/workloads/probe/steady: $(call objects,tests/workloads/probe/steady.c) $(B)/lib/libgctop.a
 	@mkdir -p $(@D)
 	$(LINK)
+
+TEST_NEEDS += $(B)/tests/workloads/probe/guards
+test-probe: $(B)/tests/workloads/probe/guards
+$(B)/tests/workloads/probe/guards: tests/workloads/probe/guards.cc runtime/include/gctop.hpp \
+    $(B)/lib/libgctop.a
+	@mkdir -p $(@D)
+	$(CXX) -std=c++11 -Wall -Wextra $(if $(WERROR),-Werror) $(CFLAGS) $(SANITIZERS) -pthread \
+	    -Iruntime/include -o $@ $< $(B)/lib/libgctop.a

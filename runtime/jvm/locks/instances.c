@@ -15,7 +15,7 @@ static atomic_bool exist;
 
 static uint64_t weight(const struct instance *instance)
 {
-    return instance->lock ? 1 + count_get(&instance->lock->counts.wait_ns) : 0;
+    return instance->lock ? 1 + count_get(&locks_counts(instance->lock)->wait_ns) : 0;
 }
 
 static struct instance *add(struct set *set, uint32_t hash, const char *class_name)

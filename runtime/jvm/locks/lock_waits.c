@@ -50,8 +50,8 @@ static void finish(struct waiter *waiter)
     if (!lock)
         return;
     uint64_t began_ns = count_get(&waiter->began_ns);
-    uint64_t wait_ns =
-        lockstat_wait_end(&lock->lock->counts, lock->history, count_get(&waiter->site), began_ns);
+    uint64_t wait_ns = lockstat_wait_end(locks_counts(lock->lock), lock->history,
+                                         count_get(&waiter->site), began_ns);
     lockstat_wait_end(&waiter->counts, NULL, 0, began_ns);
     instances_release(lock);
     atomic_fetch_sub(&under_way, 1);
@@ -75,7 +75,7 @@ void lock_waits_begin(uint64_t thread_id, bool is_virtual, struct instance *lock
         instances_release(lock);
         return;
     }
-    uint64_t began_ns = lockstat_wait_begin(&lock->lock->counts, lock->history, site);
+    uint64_t began_ns = lockstat_wait_begin(locks_counts(lock->lock), lock->history, site);
     lockstat_wait_began(&waiter->counts, began_ns);
     count_set(&waiter->site, site);
     count_set(&waiter->began_ns, began_ns);

@@ -13,9 +13,9 @@ bool sampled_waits_any(void)
 static void charge(struct thread *thread, uint64_t count, uint64_t wait_ns)
 {
     struct instance *instance = thread->sampled_wait.lock;
-    count_add(&instance->lock->counts.collisions, count);
-    count_add(&instance->lock->counts.wait_ns, wait_ns);
-    count_raise(&instance->lock->counts.max_ns,
+    count_add(&locks_counts(instance->lock)->collisions, count);
+    count_add(&locks_counts(instance->lock)->wait_ns, wait_ns);
+    count_raise(&locks_counts(instance->lock)->max_ns,
                 thread->sampled_wait.seen_ns - thread->sampled_wait.began_ns);
     if (instance->history && thread->sampled_wait.site)
         lockstat_charge_site(instance->history, thread->sampled_wait.site, count, wait_ns);
@@ -56,7 +56,7 @@ void sampled_waits_end(struct thread *thread)
         return;
     uint64_t wait_ns = thread->sampled_wait.seen_ns - thread->sampled_wait.began_ns;
     if (instance->history && wait_ns)
-        hist_add(instance->history->hist, wait_ns);
+        histogram_add(&instance->history->hist, wait_ns);
     instances_release(instance);
     thread->sampled_wait.lock = NULL;
     under_way--;
@@ -67,7 +67,7 @@ void sampled_waits_add_virtual(const struct thread *thread, uint64_t wait_ns)
     struct instance *instance = instances_hold(thread->lock_hash, thread->lock_class);
     if (!instance)
         return;
-    count_add(&instance->lock->counts.wait_ns, wait_ns);
+    count_add(&locks_counts(instance->lock)->wait_ns, wait_ns);
     if (instance->history && thread->site)
         lockstat_charge_site(instance->history, sites_number(thread->site), 0, wait_ns);
     instances_release(instance);

@@ -86,7 +86,7 @@ void class_loads_switch(JNIEnv *jni, bool on)
 
 static void rename_column(struct column *columns, const char *key, struct column column)
 {
-    columns[table_column(&classes.table, key)] = column;
+    columns[table_find_column(&classes.table, key)] = column;
 }
 
 const struct table *class_loads_init(const struct gc_totals *the_totals)

@@ -1,138 +1,139 @@
 #include "runtime/probe/api/locks.h"
 
+#include <errno.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "runtime/common/procfs.h"
-#include "runtime/probe/api/probe.h"
-#include "runtime/probe/base/utf8.h"
+#include "runtime/probe/api/library.h"
+#include "runtime/probe/api/lock_groups.h"
+#include "runtime/probe/base/slab_index.h"
 #include "runtime/probe/counters/sites.h"
 
-enum { BUCKETS = 1 << 18, LINGERING_OWNERS = 1024 };
+/* Bits of a lock's state. */
+enum { DESTROYED = 1, DUPLICATE_ID = 2 };
 
-/* A class or an owner. */
-struct lock_group {
-    struct slab_item item;
-    const char *name;
-    struct lock_group *next;
-    size_t users;
-    /* What its destroyed locks came to: a `destroyed` lock that belongs to this group alone. */
-    gctop_lock *totals;
-};
-
-struct stored_history {
-    struct slab_item item;
-    struct lock_history history;
-};
+_Static_assert(sizeof(gctop_lock) == 64, "a lock is one cache line");
 
 static bool dispose_lock(void *item);
+static uint64_t hash_identity(const void *item);
+static bool same_identity(const void *a, const void *b);
 
-static struct slab locks = {sizeof(gctop_lock), SLAB_MAX_ITEMS, dispose_lock};
-static struct slab histories = {sizeof(struct stored_history), MAX_LOCK_HISTORIES};
-static struct slab classes = {sizeof(struct lock_group), MAX_LOCK_CLASSES + 1};
-static struct slab owners = {sizeof(struct lock_group), SLAB_MAX_ITEMS};
-static struct lock_group *class_buckets[MAX_LOCK_CLASSES], *owner_buckets[BUCKETS];
+static struct slab locks = {
+    .item_bytes = sizeof(gctop_lock), .limit = SLAB_MAX_ITEMS, .dispose = dispose_lock};
+static struct slab all_details = {.item_bytes = sizeof(struct lock_details),
+                                  .limit = SLAB_MAX_ITEMS};
+static struct slab histories = {.item_bytes = sizeof(struct stored_history),
+                                .limit = MAX_LOCK_HISTORIES};
+static struct slab_index by_identity = {
+    .slab = &locks, .hash = hash_identity, .same = same_identity};
+static struct changes changes;
+static struct column columns[LOCK_EXTRA + MAX_LOCK_EXTRAS] = {LOCK_COLUMNS};
 static size_t live_locks, lock_limit = SLAB_MAX_ITEMS;
 static count_t dropped;
-static atomic_bool histories_ran_out;
+static atomic_bool histories_ran_out, has_duplicates;
 
-static struct lock_group **group_link(const struct slab *slab, const char *name)
+static uint64_t hash_identity(const void *item)
 {
-    uint64_t hash = text_hash(name);
-    struct lock_group **link =
-        slab == &classes ? &class_buckets[hash % MAX_LOCK_CLASSES] : &owner_buckets[hash % BUCKETS];
-    while (*link && strcmp((*link)->name, name) != 0)
-        link = &(*link)->next;
-    return link;
+    const gctop_lock *lock = item;
+    return text_hash(lock->id) + lock->lock_class;
 }
 
-static struct lock_group *group_find(struct slab *slab, const char *whole_name)
+static bool same_identity(const void *a, const void *b)
 {
-    char name[MAX_TEXT_BYTES];
-    utf8_copy(name, sizeof name, whole_name);
-    struct lock_group **link = group_link(slab, name);
-    if (*link)
-        return *link;
-    struct lock_group *group = slab_take(slab);
-    if (group && !(group->name = slab_copy_text(name))) {
-        slab_retire(slab, group);
-        return NULL;
-    }
-    return *link = group;
+    const gctop_lock *one = a, *other = b;
+    return one->lock_class == other->lock_class && strcmp(one->id, other->id) == 0;
 }
 
-/* A class lasts for good, and has its totals from the start. */
-static struct lock_group *find_class(const char *name)
+void locks_report_change(gctop_lock *lock)
 {
-    if (classes.live >= MAX_LOCK_CLASSES && !*group_link(&classes, name))
-        name = "(other classes)";
-    struct lock_group *group = group_find(&classes, name);
-    if (group && !group->totals && (group->totals = slab_take(&locks))) {
-        group->totals->lock_class = group;
-        group->totals->destroyed = true;
-        slab_publish(group->totals);
-    }
-    return group && group->totals ? group : NULL;
+    changes_report(&changes, &lock->item, &lock->changed);
+}
+
+uint64_t locks_take_changes(void *context, size_t word)
+{
+    (void)context;
+    return changes_take(&changes, &locks, offsetof(gctop_lock, changed), word);
+}
+
+static gctop_lock *class_totals(const gctop_lock *lock)
+{
+    return lock_class_at(lock->lock_class)->totals;
+}
+
+static struct lock_details *own_details(gctop_lock *lock)
+{
+    if (!lock->details)
+        lock->details = slab_take(&all_details);
+    return lock->details;
 }
 
 static struct stored_history *own_history(gctop_lock *lock)
 {
-    if (!lock->history)
-        lock->history = slab_take(&histories);
-    return lock->history;
+    struct lock_details *details = own_details(lock);
+    struct stored_history *stored = details && !details->history ? slab_take(&histories) : NULL;
+    if (stored) {
+        stored->lock = lock;
+        slab_publish(stored);
+        details->history = stored;
+    }
+    return details ? details->history : NULL;
+}
+
+struct lock_details *locks_details(gctop_lock *lock)
+{
+    if (!lock->details) {
+        slab_lock();
+        own_details(lock);
+        slab_unlock();
+    }
+    if (lock->details)
+        return lock->details;
+    locks_changed(class_totals(lock));
+    return class_totals(lock)->details;
+}
+
+struct lock_counts *locks_counts(gctop_lock *lock)
+{
+    return &locks_details(lock)->counts;
 }
 
 struct lock_history *locks_history(gctop_lock *lock)
 {
-    struct stored_history *stored = lock->history;
+    struct stored_history *stored = lock->details ? lock->details->history : NULL;
     if (!stored) {
         slab_lock();
         /* The last few are kept for the classes. */
-        if (lock->history || histories.live < MAX_LOCK_HISTORIES - MAX_LOCK_CLASSES - 1)
-            stored = own_history(lock);
-        if (!stored) {
+        if (histories.live < MAX_LOCK_HISTORIES - MAX_LOCK_CLASSES - 1)
+            own_history(lock);
+        if (!(stored = lock->details ? lock->details->history : NULL)) {
             histories_ran_out = true;
-            stored = own_history(lock->lock_class->totals);
+            stored = own_history(class_totals(lock));
+            locks_changed(class_totals(lock));
         }
         slab_unlock();
     }
     return stored ? &stored->history : NULL;
 }
 
-static struct column columns[LOCK_EXTRA + MAX_LOCK_EXTRAS] = {LOCK_COLUMNS};
-
 static void fold(gctop_lock *totals, const gctop_lock *lock)
 {
-    lockstat_fold(&totals->counts, &lock->counts);
-    if (lock->history && own_history(totals))
-        lockstat_fold_history(&totals->history->history, &lock->history->history);
-    for (size_t i = 0; i < MAX_LOCK_EXTRAS; i++) {
-        if (columns[LOCK_EXTRA + i].type == COLUMN_COUNTER && lock->known_extras >> i & 1) {
-            count_add(&totals->extras[i], count_get(&lock->extras[i]));
-            totals->known_extras |= 1u << i;
+    const struct lock_details *from = lock->details;
+    struct lock_details *into = from ? own_details(totals) : NULL;
+    count_add(&totals->taken, count_get(&lock->taken));
+    if (into)
+        lockstat_fold(&into->counts, &from->counts);
+    if (into && from->history && own_history(totals))
+        lockstat_fold_history(&into->history->history, &from->history->history);
+    for (size_t i = 0; into && i < MAX_LOCK_EXTRAS; i++) {
+        if (columns[LOCK_EXTRA + i].type == COLUMN_COUNTER && from->known_extras >> i & 1) {
+            count_add(&into->extras[i], count_get(&from->extras[i]));
+            into->known_extras |= 1u << i;
         }
     }
-}
-
-/* An owner with no locks left stays for a while, in case it makes another. */
-static void release_owner(struct lock_group *owner)
-{
-    static struct lock_group *lingering[LINGERING_OWNERS];
-    static size_t next;
-    if (--owner->users)
-        return;
-    owner->users = 1;
-    struct lock_group *oldest = lingering[next];
-    lingering[next] = owner;
-    next = (next + 1) % LINGERING_OWNERS;
-    if (!oldest || --oldest->users)
-        return;
-    *group_link(&owners, oldest->name) = oldest->next;
-    if (oldest->totals)
-        slab_retire(&locks, oldest->totals);
-    slab_retire_text(oldest->name);
-    slab_retire(&owners, oldest);
+    locks_changed(totals);
 }
 
 /* Runs only while the server is not reading, so it never sees a lock both live and folded. */
@@ -140,121 +141,172 @@ static bool dispose_lock(void *item)
 {
     gctop_lock *lock = item;
     /* With no class, it is the totals of an owner that is gone. */
-    struct lock_group *owner = lock->lock_class ? lock->owner : NULL;
+    struct lock_owner *owner = lock->lock_class ? lock->owner : NULL;
     bool becomes_totals = owner && !owner->totals;
-    slab_retire_text(lock->id);
+    slab_free_text(lock->id);
     if (lock->lock_class)
-        fold(lock->lock_class->totals, lock);
+        fold(class_totals(lock), lock);
     if (becomes_totals) {
         lock->id = NULL;
-        lock->lock_class = NULL;
+        lock->lock_class = 0;
         owner->totals = lock;
     } else {
         if (owner)
             fold(owner->totals, lock);
-        if (lock->history)
-            slab_retire(&histories, lock->history);
+        if (lock->details && lock->details->history)
+            slab_retire(&histories, lock->details->history);
+        if (lock->details)
+            slab_retire(&all_details, lock->details);
     }
-    if (owner)
-        release_owner(owner);
+    locks_report_change(lock);
+    gctop_lock *expired = owner ? lock_owner_release(owner) : NULL;
+    if (expired)
+        slab_retire(&locks, expired);
     return !becomes_totals;
+}
+
+/* A class has its totals from the start. Returns 0 if there is no room for them. */
+static uint16_t use_class(const char *name)
+{
+    uint16_t number = lock_class_find(name);
+    struct lock_class *lock_class = lock_class_at(number);
+    if (number && !lock_class->totals && (lock_class->totals = slab_take(&locks))) {
+        lock_class->totals->lock_class = number;
+        lock_class->totals->state = DESTROYED;
+        slab_publish(lock_class->totals);
+        locks_report_change(lock_class->totals);
+    }
+    return lock_class->totals && own_details(lock_class->totals) ? number : 0;
 }
 
 gctop_lock *gctop_lock_add(const char *lock_class, const char *id, const char *owner)
 {
-    probe_agent();
+    library_start();
     slab_lock();
-    struct lock_group *kind =
-        live_locks < lock_limit ? find_class(lock_class ? lock_class : "lock") : NULL;
-    gctop_lock *lock = kind ? slab_take(&locks) : NULL;
+    uint16_t number = live_locks < lock_limit ? use_class(lock_class ? lock_class : "lock") : 0;
+    gctop_lock *lock = number ? slab_take(&locks) : NULL;
     if (lock) {
-        lock->lock_class = kind;
-        lock->id = id ? slab_copy_text(id) : NULL;
-        if ((lock->owner = group_find(&owners, owner ? owner : "")))
-            lock->owner->users++;
+        lock->lock_class = number;
+        lock->id = slab_copy_text(id);
+        lock->owner = lock_owner_use(owner ? owner : "");
+        if (lock->id && !slab_index_add(&by_identity, lock)) {
+            lock->state = DUPLICATE_ID;
+            has_duplicates = true;
+        }
         live_locks++;
         slab_publish(lock);
+        locks_report_change(lock);
     } else {
         count_add(&dropped, 1);
+        errno = ENOSPC;
     }
     slab_unlock();
     return lock;
 }
 
-void gctop_lock_remove(gctop_lock *lock)
+int gctop_lock_error(const gctop_lock *lock)
 {
-    if (!lock)
-        return;
+    return !lock ? -ENOSPC : lock->state & DUPLICATE_ID ? -EEXIST : 0;
+}
+
+void locks_remove(gctop_lock *lock)
+{
     slab_lock();
-    lock->destroyed = true;
+    if (lock->id && !(lock->state & DUPLICATE_ID))
+        slab_index_remove(&by_identity, lock);
+    lock->state |= DESTROYED;
+    locks_report_change(lock);
     live_locks--;
     slab_retire(&locks, lock);
     slab_unlock();
 }
 
-static count_t *extra(gctop_lock *lock, int column)
+int gctop_lock_column(const struct gctop_field *field)
 {
-    static count_t nowhere;
+    int column = library_add_column(locks_table(), LENGTH(columns), field);
+    return column < 0 ? column : column - LOCK_EXTRA;
+}
+
+static void write_extra(gctop_lock *lock, int column, void (*write)(count_t *, uint64_t),
+                        uint64_t value)
+{
     if (!lock || column < 0 || column >= MAX_LOCK_EXTRAS)
-        return &nowhere;
-    if (!(lock->known_extras >> column & 1))
-        lock->known_extras |= 1u << column;
-    return &lock->extras[column];
+        return;
+    struct lock_details *details = locks_details(lock);
+    write(&details->extras[column], value);
+    if (!(details->known_extras >> column & 1))
+        details->known_extras |= 1u << column;
+    locks_changed(lock);
 }
 
 void gctop_lock_set(gctop_lock *lock, int column, uint64_t value)
 {
-    count_set(extra(lock, column), value);
+    write_extra(lock, column, count_set, value);
 }
 
 void gctop_lock_count(gctop_lock *lock, int column, uint64_t more)
 {
-    count_add(extra(lock, column), more);
+    write_extra(lock, column, count_add, more);
 }
 
-void locks_describe(const gctop_lock *lock, struct row *row, size_t column)
+const char *locks_class(const gctop_lock *lock)
 {
-    if (lock->id)
-        row_format(row, column, "%s %s", lock->lock_class->name, lock->id);
-    else
-        row_format(row, column, "%s #%" PRIu64, lock->lock_class->name,
-                   count_get(&lock->item.serial));
+    return lock_class_at(lock->lock_class)->name;
+}
+
+const char *locks_id(const gctop_lock *lock, char text[static MAX_TEXT_BYTES])
+{
+    if (lock->id && !(lock->state & DUPLICATE_ID))
+        return lock->id;
+    snprintf(text, MAX_TEXT_BYTES, "%.200s%s#%" PRIu64, lock->id ? lock->id : "",
+             lock->id ? " " : "", count_get(&lock->item.serial));
+    return text;
+}
+
+void locks_each_history(void (*visit)(struct stored_history *stored))
+{
+    for (size_t slot = 0; slot < histories.slots; slot++)
+        if (slab_at(&histories, slot))
+            visit(slab_at(&histories, slot));
 }
 
 static size_t begin(void *context, bool wanted)
 {
     (void)context, (void)wanted;
-    struct about *about = &probe_agent()->about[TABLE_LOCKS];
-    about->dropped = count_get(&dropped);
-    if (histories_ran_out)
-        about->note = "so many locks have collided that some have histograms by class only";
     slab_pin();
     return locks.slots;
 }
 
+static void read_numbers(const struct table *table, const gctop_lock *lock, struct row *row)
+{
+    static struct lock_details never_collided;
+    struct lock_details *details = lock->details ? lock->details : &never_collided;
+    const struct stored_history *stored = details->history;
+    lockstat_read(&details->counts, row);
+    row->cells[LOCK_TRIES].number += count_get(&lock->taken);
+    row->history = stored ? &stored->history : NULL;
+    for (size_t i = 0; LOCK_EXTRA + i < table->column_count; i++)
+        if (details->known_extras >> i & 1 &&
+            (!row->destroyed || columns[LOCK_EXTRA + i].type == COLUMN_COUNTER))
+            row_number(row, LOCK_EXTRA + i, count_get(&details->extras[i]));
+}
+
 static bool read_lock(void *context, size_t slot, struct row *row)
 {
-    const struct table *table = context;
-    gctop_lock *lock = slab_at(&locks, slot);
+    const gctop_lock *lock = slab_at(&locks, slot);
+    char id[MAX_TEXT_BYTES];
     if (!lock)
         return false;
     row->serial = count_get(&lock->item.serial);
-    row->destroyed = lock->destroyed;
-    if (lock->id)
+    row->destroyed = lock->state & DESTROYED;
+    if (lock->id && !(lock->state & DUPLICATE_ID))
         row_text(row, LOCK_ID, lock->id);
     else if (row->wants_text)
-        row_format(row, LOCK_ID, "#%" PRIu64, row->serial);
-    if (lock->lock_class)
-        row_text(row, LOCK_CLASS, lock->lock_class->name);
+        row_format(row, LOCK_ID, "%s", locks_id(lock, id));
+    row_text(row, LOCK_CLASS, locks_class(lock));
     if (lock->owner && (*lock->owner->name || row->destroyed))
         row_text(row, LOCK_OWNER, *lock->owner->name ? lock->owner->name : NO_OWNER);
-    lockstat_read(&lock->counts, row);
-    const struct stored_history *stored = lock->history;
-    row->history = stored ? &stored->history : NULL;
-    for (size_t i = 0; LOCK_EXTRA + i < table->column_count; i++)
-        if (lock->known_extras >> i & 1 &&
-            (!row->destroyed || columns[LOCK_EXTRA + i].type == COLUMN_COUNTER))
-            row_number(row, LOCK_EXTRA + i, count_get(&lock->extras[i]));
+    read_numbers(context, lock, row);
     return true;
 }
 
@@ -280,6 +332,16 @@ static void end(void *context)
     slab_unpin();
 }
 
+static void describe(void *context, struct about *about)
+{
+    (void)context;
+    about->dropped += count_get(&dropped);
+    if (histories_ran_out)
+        about->note = "So many locks have collided that some have histograms by class only.";
+    else if (has_duplicates && !about->note)
+        about->note = "The runtime gave some locks an id that was in use; they have a #number too.";
+}
+
 struct table *locks_table(void)
 {
     static struct table table = {.columns = columns,
@@ -289,7 +351,8 @@ struct table *locks_table(void)
                                  .read = read_lock,
                                  .finish = name_holder,
                                  .site_name = name_site,
-                                 .end = end};
+                                 .end = end,
+                                 .describe = describe};
     return &table;
 }
 
@@ -300,19 +363,29 @@ void locks_limit(size_t count)
     slab_unlock();
 }
 
+static void clear_details(struct lock_details *details)
+{
+    struct stored_history *stored = details->history;
+    memset(&details->counts, 0, sizeof details->counts);
+    details->charged_ns = details->last_reader = 0;
+    if (stored) {
+        memset(&stored->history, 0, sizeof stored->history);
+        memset(stored->holds, 0, sizeof stored->holds);
+    }
+    for (size_t i = 0; i < MAX_LOCK_EXTRAS; i++)
+        if (columns[LOCK_EXTRA + i].type == COLUMN_COUNTER)
+            count_set(&details->extras[i], 0);
+}
+
 void locks_clear(void)
 {
     slab_lock();
     for (size_t slot = 0; slot < locks.slots; slot++) {
         gctop_lock *lock = slab_at(&locks, slot);
-        if (!lock)
-            continue;
-        memset(&lock->counts, 0, sizeof lock->counts);
-        if (lock->history)
-            memset(&lock->history->history, 0, sizeof lock->history->history);
-        for (size_t i = 0; i < MAX_LOCK_EXTRAS; i++)
-            if (columns[LOCK_EXTRA + i].type == COLUMN_COUNTER)
-                count_set(&lock->extras[i], 0);
+        if (lock)
+            count_set(&lock->taken, 0);
+        if (lock && lock->details)
+            clear_details(lock->details);
     }
     slab_unlock();
 }

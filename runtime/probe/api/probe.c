@@ -1,108 +1,86 @@
-/* Serving: the library's one agent and its server, through fork and exit. */
+/* Serving: puts the library's tables together, and starts and stops its server. */
 #include "runtime/probe/api/probe.h"
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/probe/api/heaps.h"
-#include "runtime/probe/api/locks.h"
+#include "runtime/probe/api/allocations.h"
+#include "runtime/probe/api/holds.h"
+#include "runtime/probe/api/library.h"
+#include "runtime/probe/api/rows.h"
 #include "runtime/probe/api/waiters.h"
-#include "runtime/probe/base/slab.h"
-#include "runtime/probe/server/server.h"
 
 /* In assembly, as a sanitizer would pad a variable. The numbers are two sizes and the type. */
 __asm__(".pushsection .note.gctop, \"a\", %note; .balign 4; .long 6, 0, 1;"
         ".asciz \"" PROBE_NOTE_OWNER "\"; .balign 4; .popsection");
 
-static struct collector collector;
-static struct agent agent;
-static pthread_once_t once = PTHREAD_ONCE_INIT;
-static atomic_bool deep;
-
-/* Guards the metadata and what follows. */
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static struct server *server;
-static bool serving, inherited;
+static void (*on_poll)(void *context);
+static void *on_poll_context;
 
 static void follow_demand(void *context, struct demand demand)
 {
     (void)context;
-    deep = agent.deep.on = demand.deep;
+    allocations_run(demand.deep);
+    library.deep = library.agent.deep.on = demand.deep;
 }
 
-static void before_fork(void)
+static void prepare(void *context, const struct request *request)
 {
-    pthread_mutex_lock(&mutex);
-    slab_lock();
-}
-
-static void after_fork_in_parent(void)
-{
-    slab_unlock();
-    pthread_mutex_unlock(&mutex);
-}
-
-/* Most children only go on to exec, so the counters are left for gctop_serve to clear. */
-static void after_fork_in_child(void)
-{
-    if (server)
-        server_abandon(server);
-    server = NULL;
-    deep = serving = agent.deep.on = false;
-    inherited = true;
-    slab_unlock_in_child();
-    pthread_mutex_unlock(&mutex);
+    (void)context, (void)request;
+    if (on_poll)
+        on_poll(on_poll_context);
+    const char *partial = library.has_untimed_collections ? "timed collections only" : NULL;
+    figures_cover(&library.agent.figures, TABLE_GC, "time_ns", partial);
+    figures_cover(&library.agent.figures, TABLE_GC, "pause_ns", partial);
+    if (library.agent.tables[TABLE_HOLDERS] == &holds_table()->table)
+        waiters_charge_holders();
 }
 
 static void set_up(void)
 {
-    agent.tables[TABLE_HEAPS] = heaps_table();
-    agent.tables[TABLE_LOCKS] = locks_table();
-    agent.tables[TABLE_THREADS] = waiters_table();
-    agent.collector = &collector;
-    agent.demand = follow_demand;
-    agent.started_ns = clock_now_ns();
-    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+    struct agent *agent = &library.agent;
+    library_start();
+    agent->tables[TABLE_HEAPS] = rows_served(rows_table(TABLE_HEAPS));
+    agent->tables[TABLE_LOCKS] = locks_table();
+    agent->tables[TABLE_THREADS] = waiters_table();
+    agent->collector = &library.collector;
+    agent->demand = follow_demand;
+    agent->prepare = prepare;
 }
 
 struct agent *probe_agent(void)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, set_up);
-    return &agent;
+    return &library.agent;
 }
 
 struct collector *probe_collector(void)
 {
-    return &collector;
+    return &library.collector;
 }
 
 static void count_from_now(void)
 {
-    uint64_t known = count_get(&collector.known);
-    /* Reasons and phases keep their names and numbers, which the runtime may have noted. */
-    memset(&collector, 0, offsetof(struct collector, reasons));
-    count_set(&collector.known, known & ~(uint64_t)KNOWS_LIVE);
-    for (size_t i = 0; i < MAX_REASONS + MAX_PHASES; i++) {
-        struct collector_row *row =
-            i < MAX_REASONS ? &collector.reasons[i] : &collector.phases[i - MAX_REASONS];
-        row->count = row->time_ns = row->max_ns = row->reclaimed_bytes = 0;
-    }
-    collector.last_seq = 0;
-    heaps_clear();
+    collector_clear(&library.collector);
+    rows_clear_counters();
     locks_clear();
     waiters_clear();
-    agent.pid = 0;
-    agent.started_ns = clock_now_ns();
+    holder_table_clear(holds_table());
+    allocations_clear();
+    library.agent.pid = 0;
+    library.agent.started_ns = clock_now_ns();
 }
 
-static const char *keep(char copy[static MAX_TEXT_BYTES], const char *text)
+/* An agent built on the library has callbacks of its own, and may fill the locks by other means. */
+static void serve_own_locks(struct agent *agent)
 {
-    if (text && text != copy)
-        snprintf(copy, MAX_TEXT_BYTES, "%s", text);
-    return text ? copy : NULL;
+    if (agent->prepare != prepare || agent->tables[TABLE_LOCKS] != locks_table())
+        return;
+    locks_table()->take_changes = locks_take_changes;
+    agent->tables[TABLE_HOLDERS] = &holds_table()->table;
 }
 
 /* Under `gctop run --agent native` that agent serves the process; otherwise it gives way. */
@@ -117,23 +95,22 @@ int gctop_serve(const char *runtime, const char *version, const char *name)
 {
     static char copies[3][MAX_TEXT_BYTES];
     static bool stops_at_exit;
-    int error = -EALREADY;
-    probe_agent();
+    struct agent *agent = probe_agent();
     if (is_served_natively())
         return 0;
-    pthread_mutex_lock(&mutex);
-    if (!serving) {
-        if (inherited)
-            count_from_now();
-        inherited = false;
-        agent.runtime = keep(copies[0], runtime);
-        agent.version = keep(copies[1], version);
-        agent.name = keep(copies[2], name);
-        error = server_start(&server, &agent, server_options_from_environment());
-        serving = server;
-        stops_at_exit = stops_at_exit || atexit(gctop_stop) == 0;
-    }
-    pthread_mutex_unlock(&mutex);
+    if (!library_lock_to_declare())
+        return -EALREADY;
+    if (library.inherited)
+        count_from_now();
+    library.inherited = false;
+    agent->runtime = library_copy_text(copies[0], runtime);
+    agent->version = library_copy_text(copies[1], version);
+    agent->name = library_copy_text(copies[2], name);
+    serve_own_locks(agent);
+    int error = server_start(&library.server, agent, server_options_from_environment());
+    library.serving = library.server;
+    stops_at_exit = stops_at_exit || atexit(gctop_stop) == 0;
+    pthread_mutex_unlock(&library.mutex);
     return error;
 }
 
@@ -143,87 +120,32 @@ void gctop_stop(void)
     struct timespec deadline;
     clock_gettime(CLOCK_REALTIME, &deadline);
     deadline.tv_sec++;
-    if (pthread_mutex_timedlock(&mutex, &deadline) != 0)
+    if (pthread_mutex_timedlock(&library.mutex, &deadline) != 0)
         return;
     /* A thread that outlives its deadline still has the agent, so no other may start. */
-    if (server && server_finish(server))
-        serving = false;
-    server = NULL;
-    pthread_mutex_unlock(&mutex);
+    if (library.server && server_finish(library.server))
+        library.serving = false;
+    library.server = NULL;
+    pthread_mutex_unlock(&library.mutex);
 }
 
-static int define(struct definitions *definitions, const char *name, const char *text)
+int gctop_on_poll(void (*callback)(void *context), void *context)
 {
-    pthread_mutex_lock(&mutex);
-    int error = metadata_define(definitions, name, text);
-    pthread_mutex_unlock(&mutex);
-    return error;
-}
-
-int gctop_setting(const char *name, const char *value)
-{
-    return define(&probe_agent()->metadata.settings, name, value);
-}
-
-int gctop_explain(const char *reason, const char *meaning)
-{
-    return define(&probe_agent()->metadata.glossary, reason, meaning);
-}
-
-gctop_gauge *gctop_gauge_add(const struct gctop_field *field)
-{
-    struct metadata *metadata = &probe_agent()->metadata;
-    pthread_mutex_lock(&mutex);
-    gctop_gauge *gauge = metadata_add_gauge(metadata, field);
-    pthread_mutex_unlock(&mutex);
-    return gauge;
-}
-
-static int add_column(struct table *table, size_t most, const struct gctop_field *field)
-{
-    if (!field || !field->key)
-        return -EINVAL;
-    pthread_mutex_lock(&mutex);
-    int column = serving                                ? -EBUSY
-                 : table_column(table, field->key) >= 0 ? -EEXIST
-                 : table->column_count == most          ? -ENOSPC
-                                                        : (int)table->column_count++;
-    if (column >= 0)
-        ((struct column *)table->columns)[column] = metadata_column(field);
-    pthread_mutex_unlock(&mutex);
-    return column;
-}
-
-int gctop_heap_column(const struct gctop_field *field)
-{
-    int column = add_column(heaps_table(), HEAP_EXTRA + MAX_HEAP_EXTRAS, field);
-    return column < 0 ? column : column - HEAP_BYTES;
-}
-
-int gctop_lock_column(const struct gctop_field *field)
-{
-    int column = add_column(locks_table(), LOCK_EXTRA + MAX_LOCK_EXTRAS, field);
-    return column < 0 ? column : column - LOCK_EXTRA;
-}
-
-void gctop_offer_deep(const char *adds, const char *cost)
-{
-    static char copies[2][MAX_TEXT_BYTES];
-    pthread_mutex_lock(&mutex);
-    if (!serving) {
-        agent.deep.adds = keep(copies[0], adds);
-        agent.deep.cost = keep(copies[1], cost);
-    }
-    pthread_mutex_unlock(&mutex);
+    if (!library_lock_to_declare())
+        return -EBUSY;
+    on_poll = callback;
+    on_poll_context = context;
+    pthread_mutex_unlock(&library.mutex);
+    return 0;
 }
 
 bool gctop_deep(void)
 {
-    return atomic_load_explicit(&deep, memory_order_relaxed);
+    return atomic_load_explicit(&library.deep, memory_order_relaxed);
 }
 
 void gctop_limit(size_t heaps, size_t locks)
 {
-    heaps_limit(heaps);
+    rows_limit(rows_table(TABLE_HEAPS), heaps);
     locks_limit(locks);
 }

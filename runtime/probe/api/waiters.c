@@ -1,9 +1,8 @@
 #include "runtime/probe/api/waiters.h"
 
 #include <errno.h>
-#include <unistd.h>
 
-#include "runtime/probe/api/locks.h"
+#include "runtime/probe/api/holds.h"
 #include "runtime/probe/counters/sites.h"
 #include "runtime/probe/counters/tasks.h"
 
@@ -25,7 +24,7 @@ struct __attribute__((may_alias)) wait {
 
 _Static_assert(sizeof(struct wait) <= sizeof(gctop_wait), "gctop_wait has room");
 
-static struct slab waiters = {sizeof(struct waiter), MAX_SLOTS};
+static struct slab waiters = {.item_bytes = sizeof(struct waiter), .limit = MAX_SLOTS};
 static struct tasks tasks;
 static size_t (*begin_tasks)(void *context, bool wanted);
 static pthread_key_t key;
@@ -46,7 +45,7 @@ static struct waiter *this_waiter(void)
         return waiter;
     slab_lock();
     if ((waiter = slab_take(&waiters))) {
-        waiter->tid = gettid();
+        waiter->tid = holds_tid();
         slab_publish(waiter);
     }
     slab_unlock();
@@ -65,9 +64,12 @@ void gctop_wait_begin(gctop_wait *opaque, gctop_lock *lock, const char *site_nam
         return;
     int saved_errno = errno;
     uint64_t site = sites_number(site_name);
+    struct lock_details *details = locks_details(lock);
     wait->history = locks_history(lock);
     wait->waiter = this_waiter();
-    wait->began_ns = lockstat_wait_begin(&lock->counts, wait->history, site);
+    wait->began_ns = lockstat_wait_begin(&details->counts, wait->history, site);
+    holds_wait_began(details, wait->began_ns);
+    locks_changed(lock);
     if (wait->waiter) {
         count_set(&wait->waiter->site, site);
         wait->waiter->lock = lock;
@@ -82,15 +84,30 @@ void gctop_wait_end(gctop_wait *opaque)
     if (!wait->lock)
         return;
     struct waiter *waiter = wait->waiter;
-    lockstat_wait_end(&wait->lock->counts, wait->history, waiter ? count_get(&waiter->site) : 0,
-                      wait->began_ns);
+    struct lock_details *details = locks_details(wait->lock);
+    int saved_errno = errno;
+    uint64_t waited_ns = lockstat_wait_end(&details->counts, wait->history,
+                                           waiter ? count_get(&waiter->site) : 0, wait->began_ns);
+    holds_wait_ended(wait->lock, details, wait->began_ns + waited_ns);
+    locks_changed(wait->lock);
     if (waiter) {
         waiter->lock = NULL;
-        lockstat_wait_end(&waiter->counts, NULL, 0, wait->began_ns);
-        /* Only a wrapper that looked can tell the holder; from then on each winner is it. */
-        if (wait->lock->holder)
-            wait->lock->holder = waiter->tid;
+        lockstat_wait_ended(&waiter->counts, wait->began_ns, waited_ns);
     }
+    errno = saved_errno;
+}
+
+void waiters_charge_holders(void)
+{
+    slab_pin();
+    for (size_t slot = 0; slot < waiters.slots; slot++) {
+        const struct waiter *waiter = slab_at(&waiters, slot);
+        gctop_lock *lock = waiter ? waiter->lock : NULL;
+        if (lock)
+            holds_charge_present(lock);
+    }
+    holds_flush_all();
+    slab_unpin();
 }
 
 static bool annotate(void *context, pid_t tid, struct row *row)
@@ -110,7 +127,10 @@ static bool annotate(void *context, pid_t tid, struct row *row)
     if (lock && row->wants_text) {
         uint64_t site = count_get(&waiter->site);
         row_text(row, THREAD_STATE, "blocked");
-        locks_describe(lock, row, THREAD_WAITING_ON);
+        char id[MAX_TEXT_BYTES];
+        row_text(row, THREAD_LOCK_CLASS, locks_class(lock));
+        row_format(row, THREAD_LOCK_ID, "%s", locks_id(lock, id));
+        row_format(row, THREAD_WAITING_ON, "%s %s", locks_class(lock), locks_id(lock, id));
         row_text(row, THREAD_SITE, site ? sites_name(site) : NULL);
     }
     return true;

@@ -10,9 +10,6 @@
 #define NS_PER_S UINT64_C(1000000000)
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 
-/* The last bucket takes everything from nine minutes up. */
-enum { HIST_BUCKETS = 40 };
-
 typedef _Atomic uint64_t count_t;
 
 static inline uint64_t clock_read_ns(clockid_t clock)
@@ -53,12 +50,6 @@ static inline void count_raise(count_t *count, uint64_t value)
     uint64_t seen = count_get(count);
     while (seen < value && !atomic_compare_exchange_weak(count, &seen, value)) {
     }
-}
-
-static inline void hist_add(count_t hist[HIST_BUCKETS], uint64_t duration_ns)
-{
-    int bucket = 63 - __builtin_clzll(duration_ns | 1);
-    count_add(&hist[bucket < HIST_BUCKETS ? bucket : HIST_BUCKETS - 1], 1);
 }
 
 /* Mixes a number into a hash, with the finaliser of SplitMix64. */

@@ -112,17 +112,6 @@ void json_write_bool(struct json_writer *out, const char *key, bool value)
     append(out, value ? "true" : "false", value ? 4 : 5);
 }
 
-void json_write_hist(struct json_writer *out, const char *key, const count_t hist[HIST_BUCKETS])
-{
-    size_t used = HIST_BUCKETS;
-    while (used && !count_get(&hist[used - 1]))
-        used--;
-    json_begin_array(out, key);
-    for (size_t i = 0; i < used; i++)
-        json_write_number(out, NULL, count_get(&hist[i]));
-    json_end_array(out);
-}
-
 void json_end_line(struct json_writer *out)
 {
     append(out, "\n", 1);

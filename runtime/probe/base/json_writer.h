@@ -26,7 +26,6 @@ void json_end_array(struct json_writer *out);
 void json_write_text(struct json_writer *out, const char *key, const char *text);
 void json_write_number(struct json_writer *out, const char *key, uint64_t number);
 void json_write_bool(struct json_writer *out, const char *key, bool value);
-void json_write_hist(struct json_writer *out, const char *key, const count_t hist[HIST_BUCKETS]);
 void json_end_line(struct json_writer *out);
 void json_writer_free(struct json_writer *out);
 

@@ -6,9 +6,11 @@
 
 #include "runtime/probe/base/utf8.h"
 
-struct text {
+enum { ARENA_BYTES = 256 << 10 };
+
+struct retired_text {
     struct slab_item item;
-    char bytes[];
+    const char *text;
 };
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -16,9 +18,10 @@ static bool pinned;
 static struct slab *with_retired;
 static uint64_t last_serial;
 
-/* Short names are the many, so they get several pools. The item's serial notes which it is in. */
-static const size_t text_room[] = {16, 16, 16, 48, 48, 112, 256};
-static struct slab texts[LENGTH(text_room)];
+static const size_t block_sizes[] = {8, 16, 32, 48, 64, 128, SLAB_MAX_BLOCK_BYTES};
+static void *free_blocks[LENGTH(block_sizes)];
+static char *arena;
+static size_t arena_left;
 
 void *slab_map(size_t bytes)
 {
@@ -48,18 +51,18 @@ void slab_unlock_in_child(void)
 
 void *slab_take(struct slab *slab)
 {
-    struct slab_item *item = slab->vacant;
-    size_t slot = slab->slots;
-    if (slab->live >= slab->limit || (!item && slot == SLAB_MAX_ITEMS))
+    size_t slot = slab->vacant ? slab->vacant - 1 : slab->slots;
+    if (slab->live >= slab->limit || slot == SLAB_MAX_ITEMS)
         return NULL;
-    if (item) {
+    char **chunk = &slab->chunks[slot / SLAB_CHUNK_ITEMS];
+    if (!*chunk && !(*chunk = slab_map(SLAB_CHUNK_ITEMS * slab->item_bytes)))
+        return NULL;
+    struct slab_item *item = slab_item_at(slab, slot);
+    if (slab->vacant) {
         slab->vacant = item->next;
         memset(item + 1, 0, slab->item_bytes - sizeof *item);
     } else {
-        char **chunk = &slab->chunks[slot / SLAB_CHUNK_ITEMS];
-        if (!*chunk && !(*chunk = slab_map(SLAB_CHUNK_ITEMS * slab->item_bytes)))
-            return NULL;
-        item = (struct slab_item *)(*chunk + slot % SLAB_CHUNK_ITEMS * slab->item_bytes);
+        item->slot = slot;
         slab->slots = slot + 1;
     }
     slab->live++;
@@ -77,7 +80,7 @@ static void reclaim(struct slab *slab, struct slab_item *item)
         return;
     count_set(&item->serial, 0);
     item->next = slab->vacant;
-    slab->vacant = item;
+    slab->vacant = item->slot + 1;
     slab->live--;
 }
 
@@ -93,7 +96,7 @@ void slab_retire(struct slab *slab, void *thing)
         with_retired = slab;
     }
     item->next = slab->retired;
-    slab->retired = item;
+    slab->retired = item->slot + 1;
 }
 
 void slab_pin(void)
@@ -110,7 +113,7 @@ void slab_unpin(void)
         pinned = false;
         for (int batch = 0; with_retired && batch < 64; batch++) {
             struct slab *slab = with_retired;
-            struct slab_item *item = slab->retired;
+            struct slab_item *item = slab_item_at(slab, slab->retired - 1);
             if (!(slab->retired = item->next))
                 with_retired = slab->next_with_retired;
             reclaim(slab, item);
@@ -120,28 +123,67 @@ void slab_unpin(void)
     }
 }
 
-const char *slab_copy_text(const char *original)
+static size_t size_class(size_t bytes)
 {
-    char valid[256];
-    size_t length = utf8_copy(valid, sizeof valid, original);
-    for (size_t pool = 0; pool < LENGTH(texts); pool++) {
-        if (length >= text_room[pool])
-            continue;
-        texts[pool].item_bytes = sizeof(struct text) + text_room[pool];
-        texts[pool].limit = SLAB_MAX_ITEMS;
-        struct text *text = slab_take(&texts[pool]);
-        if (text) {
-            count_set(&text->item.serial, pool);
-            return memcpy(text->bytes, valid, length);
-        }
-    }
-    return NULL;
+    size_t i = 0;
+    while (block_sizes[i] < bytes)
+        i++;
+    return i;
 }
 
-void slab_retire_text(const char *bytes)
+void *slab_alloc(size_t bytes)
 {
-    if (!bytes)
-        return;
-    struct text *text = (struct text *)(bytes - offsetof(struct text, bytes));
-    slab_retire(&texts[count_get(&text->item.serial)], text);
+    size_t i = size_class(bytes);
+    void *block = free_blocks[i];
+    if (block) {
+        free_blocks[i] = *(void **)block;
+        return memset(block, 0, block_sizes[i]);
+    }
+    if (arena_left < block_sizes[i]) {
+        arena = slab_map(ARENA_BYTES);
+        arena_left = arena ? ARENA_BYTES : 0;
+    }
+    if (!arena)
+        return NULL;
+    arena_left -= block_sizes[i];
+    return arena + ARENA_BYTES - arena_left - block_sizes[i];
+}
+
+void slab_free(void *block, size_t bytes)
+{
+    size_t i = size_class(bytes);
+    *(void **)block = free_blocks[i];
+    free_blocks[i] = block;
+}
+
+const char *slab_copy_text(const char *text)
+{
+    char sent[256];
+    size_t bytes = text ? utf8_copy(sent, sizeof sent, text) + 1 : 0;
+    char *copy = text ? slab_alloc(bytes) : NULL;
+    return copy ? memcpy(copy, sent, bytes) : NULL;
+}
+
+void slab_free_text(const char *text)
+{
+    if (text)
+        slab_free((char *)text, strlen(text) + 1);
+}
+
+static bool dispose_text(void *item)
+{
+    slab_free_text(((struct retired_text *)item)->text);
+    return true;
+}
+
+void slab_retire_text(const char *text)
+{
+    static struct slab texts = {.item_bytes = sizeof(struct retired_text),
+                                .limit = SLAB_MAX_ITEMS,
+                                .dispose = dispose_text};
+    struct retired_text *retired = text ? slab_take(&texts) : NULL;
+    if (retired) {
+        retired->text = text;
+        slab_retire(&texts, retired);
+    }
 }

@@ -4,6 +4,19 @@
 
 static const char *const group_names[] = {"mark", "sweep", "compact", "other"};
 
+void collector_clear(struct collector *collector)
+{
+    uint64_t known = count_get(&collector->known);
+    memset(collector, 0, offsetof(struct collector, reasons));
+    count_set(&collector->known, known & ~(uint64_t)(KNOWS_LIVE | KNOWS_FLOOR | KNOWS_LIMIT));
+    for (size_t i = 0; i < MAX_REASONS + MAX_PHASES; i++) {
+        struct collector_row *row =
+            i < MAX_REASONS ? &collector->reasons[i] : &collector->phases[i - MAX_REASONS];
+        row->count = row->time_ns = row->max_ns = row->reclaimed_bytes = 0;
+    }
+    collector->last_seq = 0;
+}
+
 void collector_knows(struct collector *collector, unsigned figures)
 {
     if ((count_get(&collector->known) & figures) != figures)
@@ -123,7 +136,7 @@ void collector_paused(struct collector *collector, uint64_t pause_ns)
     collector_knows(collector, KNOWS_PAUSES);
     count_add(&collector->pause_ns, pause_ns);
     count_raise(&collector->max_ns, pause_ns);
-    hist_add(collector->pause_hist, pause_ns);
+    histogram_add(&collector->pause_hist, pause_ns);
 }
 
 void collector_pausing(struct collector *collector, int reason, uint64_t began_ns)

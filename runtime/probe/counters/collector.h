@@ -8,6 +8,7 @@
 
 #include <gctop.h>
 
+#include "runtime/probe/base/histogram.h"
 #include "runtime/probe/counters/freshness.h"
 
 enum { MAX_REASONS = 96, MAX_PHASES = 96, MAX_RECENT = 64, REASONS_AT_ONCE = 6 };
@@ -50,7 +51,8 @@ struct collector {
     count_t count, time_ns, pause_ns, concurrent_ns, allocated_bytes, reclaimed_bytes, live_bytes;
     count_t stopped_ns; /* all the time that the whole program stood still, but not for gctop */
     count_t floor_bytes, limit_bytes; /* the best estimate of what the program keeps; its limit */
-    count_t max_ns, pause_hist[HIST_BUCKETS];
+    count_t max_ns;
+    struct histogram pause_hist;
     count_t pause_began_ns, pause_reason;
     count_t dropped_reasons, dropped_phases; /* events for which no row was left */
     struct collector_row reasons[MAX_REASONS], phases[MAX_PHASES];
@@ -60,6 +62,8 @@ struct collector {
     } recent[MAX_RECENT];
 };
 
+/* Counts from zero again. Reasons and phases keep their numbers, which callers may have noted. */
+void collector_clear(struct collector *collector);
 void collector_knows(struct collector *collector, unsigned figures);
 
 /* Find or make a row and return its number: -1 if there is no room, which the rest accept. */

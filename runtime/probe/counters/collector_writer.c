@@ -52,7 +52,7 @@ static void write_totals(const struct collector *collector, uint64_t known, cons
     write_if(gc, known & KNOWS_LIMIT, "limit_bytes", &collector->limit_bytes);
     write_if(gc, count_get(&collector->max_ns), "max_ns", &collector->max_ns);
     if (known & KNOWS_PAUSES && figures_shown(gc->figures, TABLE_GC, "pause_hist"))
-        json_write_hist(gc->json, "pause_hist", collector->pause_hist);
+        histogram_write(&collector->pause_hist, "pause_hist", gc->json);
     json_end_object(gc->json);
 }
 

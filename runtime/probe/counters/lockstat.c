@@ -56,7 +56,7 @@ static void record(struct lock_counts *counts, struct lock_history *history, uin
     count_raise(&counts->max_ns, wait_ns);
     if (!history)
         return;
-    hist_add(history->hist, wait_ns);
+    histogram_add(&history->hist, wait_ns);
     if (site)
         lockstat_charge_site(history, site, 1, wait_ns);
 }
@@ -90,6 +90,12 @@ uint64_t lockstat_wait_end(struct lock_counts *counts, struct lock_history *hist
 void lockstat_wait_cancel(struct lock_counts *counts, uint64_t began_ns)
 {
     atomic_fetch_sub(&counts->pending, pending_entry(began_ns));
+}
+
+void lockstat_wait_ended(struct lock_counts *counts, uint64_t began_ns, uint64_t wait_ns)
+{
+    atomic_fetch_sub(&counts->pending, pending_entry(began_ns));
+    record(counts, NULL, 0, wait_ns);
 }
 
 void lockstat_waited(struct lock_counts *counts, struct lock_history *history, uint64_t site,
@@ -156,9 +162,7 @@ void lockstat_fold(struct lock_counts *into, const struct lock_counts *from)
 
 void lockstat_fold_history(struct lock_history *into, const struct lock_history *from)
 {
-    for (size_t i = 0; i < HIST_BUCKETS; i++)
-        if (count_get(&from->hist[i]))
-            count_add(&into->hist[i], count_get(&from->hist[i]));
+    histogram_merge(&into->hist, &from->hist);
     for (const struct lock_site *place = from->sites; place < from->sites + LOCK_SITES; place++) {
         uint64_t site = count_get(&place->site);
         if (site)

@@ -5,6 +5,7 @@
 #ifndef PROBE_LOCKSTAT_H
 #define PROBE_LOCKSTAT_H
 
+#include "runtime/probe/base/histogram.h"
 #include "runtime/probe/counters/table.h"
 
 enum { LOCK_SITES = 6 };
@@ -20,7 +21,7 @@ struct lock_counts {
 
 /* Needed only once a lock has collided. */
 struct lock_history {
-    count_t hist[HIST_BUCKETS];
+    struct histogram hist;
     struct lock_site {
         count_t site; /* any number but 0, named by the table's site_name */
         count_t count, wait_ns;
@@ -38,6 +39,8 @@ uint64_t lockstat_wait_end(struct lock_counts *counts, struct lock_history *hist
                            uint64_t began_ns);
 /* Forgets a wait in progress that has turned out to be no contention. */
 void lockstat_wait_cancel(struct lock_counts *counts, uint64_t began_ns);
+/* Ends a wait that the caller has timed, where there is no history. */
+void lockstat_wait_ended(struct lock_counts *counts, uint64_t began_ns, uint64_t wait_ns);
 /* For a collision and wait that were timed by other means. */
 void lockstat_waited(struct lock_counts *counts, struct lock_history *history, uint64_t site,
                      uint64_t wait_ns);

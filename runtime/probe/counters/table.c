@@ -33,7 +33,7 @@ bool table_read(const struct table *table, size_t slot, bool wants_text, struct 
     return filled;
 }
 
-int table_column(const struct table *table, const char *key)
+int table_find_column(const struct table *table, const char *key)
 {
     for (size_t i = 0; key && i < table->column_count; i++)
         if (strcmp(table->columns[i].key, key) == 0)
@@ -41,7 +41,7 @@ int table_column(const struct table *table, const char *key)
     return -1;
 }
 
-void row_stack(struct row *row, size_t column, const char *const *frames, size_t depth)
+void row_set_stack(struct row *row, size_t column, const char *const *frames, size_t depth)
 {
     row->depth = depth < MAX_STACK_DEPTH ? depth : MAX_STACK_DEPTH;
     if (depth)

@@ -116,6 +116,12 @@ struct table {
     /* Names a site of a lock's history. The text must last until the next call. */
     const char *(*site_name)(void *context, uint64_t site);
     void (*end)(void *context);
+    /*
+     * Spares a large table from being read whole at each poll. It returns a bit for each of the 64
+     * slots from `word` * 64 that has changed, been filled or been emptied since the previous call
+     * for that word. Extra bits are harmless. Each row needs a `serial`, and an id that lasts.
+     */
+    uint64_t (*take_changes)(void *context, size_t word);
     /* Adds to a copy of the agent's `about` for this table. */
     void (*describe)(void *context, struct about *about);
     /* The column that ranks a selection which names none, if not the usual one. */
@@ -134,11 +140,17 @@ const char *table_name(const struct table *const tables[TABLE_RANKED], enum tabl
 /* Empties `row` and reads the slot into it. */
 bool table_read(const struct table *table, size_t slot, bool wants_text, struct row *row);
 /* A column's number, or -1. */
-int table_column(const struct table *table, const char *key);
+int table_find_column(const struct table *table, const char *key);
 
 static inline bool row_has(const struct row *row, size_t column)
 {
     return row->known >> column & 1;
+}
+
+/* Destroyed locks count in the sums through their class, and not again through their owner. */
+static inline bool row_is_in_sums(const struct row *row)
+{
+    return !row->destroyed || row_has(row, LOCK_CLASS);
 }
 
 static inline void row_number(struct row *row, size_t column, uint64_t number)
@@ -160,7 +172,7 @@ static inline const char *row_get_text(const struct row *row, size_t column)
 }
 
 /* Innermost first. The texts must last until the next call on this table; the array need not. */
-void row_stack(struct row *row, size_t column, const char *const *frames, size_t depth);
+void row_set_stack(struct row *row, size_t column, const char *const *frames, size_t depth);
 /* Formats a text into the row's own space. */
 void row_format(struct row *row, size_t column, const char *format, ...)
     __attribute__((format(printf, 3, 4)));

@@ -82,7 +82,11 @@ static bool read_task(void *context, size_t slot, struct row *row)
 void tasks_init(struct tasks *tasks)
 {
     static const struct column columns[] = {THREAD_COLUMNS};
-    tasks->table = (struct table){columns, LENGTH(columns), tasks, begin, read_task};
+    tasks->table = (struct table){.columns = columns,
+                                  .column_count = LENGTH(columns),
+                                  .context = tasks,
+                                  .begin = begin,
+                                  .read = read_task};
 }
 
 void tasks_free(struct tasks *tasks)

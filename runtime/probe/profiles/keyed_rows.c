@@ -54,7 +54,8 @@ static size_t make_room(struct keyed_rows *rows, uint64_t now_ns)
     for (int tries = 0; tries < EVICTION_TRIES; tries++) {
         size_t slot = 1 + rows->next_to_evict++ % (MAX_KEYED_ROWS - 1);
         struct keyed_row *row = row_at(rows, slot);
-        if (row->used_ns + KEYED_ROW_IDLE_NS < now_ns && rows->evict(row, row_at(rows, 0))) {
+        if ((int64_t)(now_ns - row->used_ns) > (int64_t)KEYED_ROW_IDLE_NS &&
+            rows->evict(row, row_at(rows, 0))) {
             *link_to(rows, row->key) = row->next;
             memset(row, 0, rows->row_bytes);
             return slot;

@@ -215,7 +215,7 @@ uint64_t stack_store_hash(const struct stack_store *store, uint32_t stack)
 void stack_store_fill(const struct stack_store *store, uint32_t stack, struct row *row,
                       size_t column)
 {
-    row_stack(row, column, row->frames, stack_store_texts(store, stack, row->frames));
+    row_set_stack(row, column, row->frames, stack_store_texts(store, stack, row->frames));
 }
 
 void stack_store_describe(const struct stack_store *store, struct about *about)

@@ -1,29 +1,22 @@
-/*
- * Every row's counters as they stood at the last two polls, so that a whole population can be
- * ranked by growth. All monitors share them: a poll that closely follows another measures from
- * the older baseline, so its window is never vanishingly short.
- */
+/* Every row's counters at the last two baselines, for a table that is read whole at each poll. */
 #ifndef PROBE_BASELINES_H
 #define PROBE_BASELINES_H
 
 #include "runtime/probe/counters/table.h"
+#include "runtime/probe/ranking/growth_window.h"
 
 struct baselines {
     uint64_t *values; /* for each slot: a serial, then two sets of counters */
     size_t slots;
     size_t counters[MAX_COLUMNS], counter_count;
-    uint64_t taken_ns[2];
-    int newest;
-    bool taking;        /* this poll renews the newest set */
-    int base;           /* the set that this poll measures from */
-    uint64_t window_ns; /* 0 if there is nothing to measure from */
+    struct growth_window window;
 };
 
 void baselines_begin(struct baselines *baselines, const struct table *table, size_t slots);
 void baselines_take(struct baselines *baselines, size_t slot, const struct row *row);
-/* How much a counter has grown in the window; 0 for any other column. */
-uint64_t baselines_growth(const struct baselines *baselines, size_t slot, const struct row *row,
-                          size_t column);
+/* What a counter of that row was at the start of the window; 0 for a new row. */
+uint64_t baselines_value(const struct baselines *baselines, size_t slot, uint64_t serial,
+                         size_t column);
 void baselines_free(struct baselines *baselines);
 
 #endif

@@ -11,10 +11,14 @@ enum { FIRST_NUMBER = LOCK_INSTANCES, MAX_NUMBERS = LOCK_EXTRA - FIRST_NUMBER + 
 
 struct group {
     uint64_t hash; /* of its name; 0 for a vacant slot */
-    uint32_t known;
-    uint32_t named_by, first_with_history, waited_for; /* slots of members */
-    uint32_t waited_for_count;
+    uint32_t known, members;
+    uint32_t named_by;   /* the slot of a member */
+    uint32_t first_link; /* of the list of its members that have collided */
     uint64_t numbers[MAX_NUMBERS];
+};
+
+struct group_link {
+    uint32_t slot, next;
 };
 
 static const char *group_name(const struct groups *groups, const struct row *lock)
@@ -55,11 +59,6 @@ static bool grow(struct groups *groups)
     return true;
 }
 
-static struct group empty_group(uint64_t hash)
-{
-    return (struct group){.hash = hash, .named_by = NO_MEMBER, .first_with_history = NO_MEMBER};
-}
-
 static struct group *find_group(struct groups *groups, const char *name)
 {
     /* Names that differ only in invalid bytes are sent as one name, so they are one group. */
@@ -75,46 +74,68 @@ static struct group *find_group(struct groups *groups, const char *name)
         return NULL;
     size_t slot = groups->next_vacant;
     groups->count += slot == groups->count;
-    groups->all[slot] = empty_group(hash);
+    groups->all[slot] = (struct group){.hash = hash, .named_by = NO_MEMBER};
     *index_place(groups, hash) = slot + 1;
     return &groups->all[slot];
 }
 
-static void add_member(struct groups *groups, struct group *group, size_t slot, struct row *lock)
+/* Adds a member's numbers, or with a `sign` of -1 takes them out. A peak is never taken out. */
+static void count_member(const struct groups *groups, struct group *group, const struct row *lock,
+                         int sign)
 {
-    if (group->named_by == NO_MEMBER)
-        group->named_by = slot;
-    if (lock->history) {
-        groups->next_member[slot] = group->first_with_history;
-        group->first_with_history = slot;
-    }
-    if (row_has(lock, LOCK_WAITERS) && lock->cells[LOCK_WAITERS].number) {
-        group->waited_for = slot;
-        group->waited_for_count++;
-    }
-    row_number(lock, LOCK_INSTANCES, !lock->destroyed);
-    for (size_t i = FIRST_NUMBER; i < groups->table.column_count; i++) {
+    group->members += sign;
+    group->known |= lock->known | 1u << LOCK_INSTANCES;
+    group->numbers[LOCK_INSTANCES - FIRST_NUMBER] += lock->destroyed ? 0 : sign;
+    for (size_t i = LOCK_INSTANCES + 1; i < groups->table.column_count; i++) {
+        const struct column *column = &groups->table.columns[i];
         uint64_t *total = &group->numbers[i - FIRST_NUMBER];
-        int type = groups->table.columns[i].type;
-        if (!row_has(lock, i) || !column_is_number(&groups->table.columns[i]))
+        if (!row_has(lock, i) || !column_is_number(column))
             continue;
-        group->known |= 1u << i;
-        if (type != COLUMN_PEAK)
-            *total += lock->cells[i].number;
+        if (column->type != COLUMN_PEAK)
+            *total += lock->cells[i].number * sign;
         else if (lock->cells[i].number > *total)
             *total = lock->cells[i].number;
     }
+}
+
+static bool has_waiters(const struct row *lock)
+{
+    return row_has(lock, LOCK_WAITERS) && lock->cells[LOCK_WAITERS].number;
+}
+
+bool groups_change(struct groups *groups, size_t slot, const struct row *before,
+                   const struct row *after)
+{
+    const char *name = after ? group_name(groups, after) : NULL;
+    struct group *group = name ? find_group(groups, name) : NULL;
+    if (name && !group)
+        return false;
+    if (before && groups->group_of[slot]) {
+        struct group *old = &groups->all[groups->group_of[slot] - 1];
+        count_member(groups, old, before, -1);
+        if (old != group && old->named_by == slot)
+            old->named_by = NO_MEMBER;
+    }
+    groups->group_of[slot] = group ? group - groups->all + 1 : 0;
+    groups->contended[slot / 64] &= ~(UINT64_C(1) << slot % 64);
+    if (!group)
+        return true;
+    count_member(groups, group, after, 1);
+    if (group->named_by == NO_MEMBER)
+        group->named_by = slot;
+    groups->contended[slot / 64] |= (uint64_t)(after->history || has_waiters(after)) << slot % 64;
+    return true;
 }
 
 static bool read_group(void *context, size_t slot, struct row *row)
 {
     const struct groups *groups = context;
     const struct group *group = &groups->all[slot];
-    if (group->named_by == NO_MEMBER)
+    if (!group->members)
         return false;
     row->serial = group->hash;
     for (size_t i = FIRST_NUMBER; i < groups->table.column_count; i++)
-        if (group->known >> i & 1)
+        if (group->known >> i & 1 && column_is_number(&groups->table.columns[i]))
             row_number(row, i, group->numbers[i - FIRST_NUMBER]);
     if (!row->wants_text)
         return true;
@@ -127,26 +148,38 @@ static bool read_group(void *context, size_t slot, struct row *row)
     return true;
 }
 
+static void copy_holder(const struct table *locks, size_t slot, struct row *row)
+{
+    struct row member;
+    if (!table_read(locks, slot, true, &member))
+        return;
+    if (locks->finish)
+        locks->finish(locks->context, slot, &member);
+    if (row_has(&member, LOCK_HOLDER))
+        row_format(row, LOCK_HOLDER, "%s", member.cells[LOCK_HOLDER].text);
+}
+
 static void finish_group(void *context, size_t slot, struct row *row)
 {
     struct groups *groups = context;
-    const struct table *locks = groups->locks;
-    const struct group *group = &groups->all[slot];
+    size_t waited_for = 0, waited_for_count = 0;
     struct row member;
     memset(&groups->history, 0, sizeof groups->history);
-    for (uint32_t at = group->first_with_history; at != NO_MEMBER; at = groups->next_member[at]) {
-        if (table_read(locks, at, false, &member) && member.history) {
+    for (uint32_t at = groups->all[slot].first_link; at != NO_MEMBER; at = groups->links[at].next) {
+        if (!table_read(groups->locks, groups->links[at].slot, false, &member))
+            continue;
+        if (member.history) {
             lockstat_fold_history(&groups->history, member.history);
             row->history = &groups->history;
         }
+        if (has_waiters(&member)) {
+            waited_for = groups->links[at].slot;
+            waited_for_count++;
+        }
     }
     /* Where threads wait for several of its locks, a group has no one holder. */
-    if (group->waited_for_count == 1 && table_read(locks, group->waited_for, true, &member)) {
-        if (locks->finish)
-            locks->finish(locks->context, group->waited_for, &member);
-        if (row_has(&member, LOCK_HOLDER))
-            row_format(row, LOCK_HOLDER, "%s", member.cells[LOCK_HOLDER].text);
-    }
+    if (waited_for_count == 1)
+        copy_holder(groups->locks, waited_for, row);
 }
 
 static const char *name_site(void *context, uint64_t site)
@@ -155,24 +188,25 @@ static const char *name_site(void *context, uint64_t site)
     return locks->site_name ? locks->site_name(locks->context, site) : NULL;
 }
 
-static bool start_over(struct groups *groups, size_t slots)
+static bool make_room(struct groups *groups, size_t slots)
 {
-    free(groups->next_member);
-    groups->next_member = malloc((slots + 1) * sizeof *groups->next_member);
-    if (!groups->next_member || (!groups->capacity && !grow(groups)))
+    if (slots <= groups->slots)
+        return true;
+    slots = (slots + 63) / 64 * 64;
+    uint32_t *group_of = realloc(groups->group_of, slots * sizeof *group_of);
+    if (group_of)
+        groups->group_of = group_of;
+    uint64_t *contended = group_of ? realloc(groups->contended, slots / 8) : NULL;
+    if (!contended)
         return false;
-    bool vacated = false;
-    for (struct group *group = groups->all; group < groups->all + groups->count; group++) {
-        vacated |= group->hash && group->named_by == NO_MEMBER;
-        *group = empty_group(group->named_by == NO_MEMBER ? 0 : group->hash);
-    }
-    if (vacated)
-        reindex(groups);
-    groups->next_vacant = 0;
+    memset(group_of + groups->slots, 0, (slots - groups->slots) * sizeof *group_of);
+    memset(contended + groups->slots / 64, 0, (slots - groups->slots) / 8);
+    groups->contended = contended;
+    groups->slots = slots;
     return true;
 }
 
-bool groups_gather(struct groups *groups, const struct table *locks, size_t slots, size_t key)
+bool groups_begin(struct groups *groups, const struct table *locks, size_t slots, size_t key)
 {
     size_t most_columns = FIRST_NUMBER + MAX_NUMBERS;
     groups->locks = locks;
@@ -187,18 +221,59 @@ bool groups_gather(struct groups *groups, const struct table *locks, size_t slot
         .omitted = locks->omitted,
         .omits_hist = locks->omits_hist,
     };
-    if (!start_over(groups, slots))
-        return false;
+    return make_room(groups, slots) && (groups->capacity || grow(groups));
+}
 
+bool groups_gather(struct groups *groups, const struct table *locks, size_t slots, size_t key)
+{
+    if (!groups_begin(groups, locks, slots, key))
+        return false;
+    for (struct group *group = groups->all; group < groups->all + groups->count; group++)
+        *group = (struct group){.hash = group->hash, .named_by = NO_MEMBER};
     struct row lock;
-    for (size_t slot = 0; slot < slots; slot++) {
-        const char *name = table_read(locks, slot, false, &lock) ? group_name(groups, &lock) : NULL;
-        if (!name)
-            continue;
-        struct group *group = find_group(groups, name);
-        if (!group)
+    for (size_t slot = 0; slot < groups->slots; slot++) {
+        bool filled = slot < slots && table_read(locks, slot, false, &lock);
+        if (!groups_change(groups, slot, NULL, filled ? &lock : NULL))
             return false;
-        add_member(groups, group, slot, &lock);
+    }
+    return true;
+}
+
+/* Vacates the groups that have no members, and names those whose naming member has left. */
+static void tidy_groups(struct groups *groups)
+{
+    bool vacated = false, nameless = false;
+    for (struct group *group = groups->all; group < groups->all + groups->count; group++) {
+        vacated |= group->hash && !group->members;
+        nameless |= group->members && group->named_by == NO_MEMBER;
+        group->hash = group->members ? group->hash : 0;
+        group->first_link = NO_MEMBER;
+    }
+    if (vacated) {
+        reindex(groups);
+        groups->next_vacant = 0;
+    }
+    for (size_t slot = 0; nameless && slot < groups->slots; slot++)
+        if (groups->group_of[slot] && groups->all[groups->group_of[slot] - 1].named_by == NO_MEMBER)
+            groups->all[groups->group_of[slot] - 1].named_by = slot;
+}
+
+bool groups_finish(struct groups *groups)
+{
+    size_t count = 0;
+    tidy_groups(groups);
+    for (size_t word = 0; word < groups->slots / 64; word++)
+        count += __builtin_popcountll(groups->contended[word]);
+    free(groups->links);
+    if (!(groups->links = malloc((count + 1) * sizeof *groups->links)))
+        return false;
+    for (size_t word = 0; word < groups->slots / 64; word++) {
+        for (uint64_t left = groups->contended[word]; left; left &= left - 1) {
+            uint32_t slot = word * 64 + __builtin_ctzll(left);
+            struct group *group = &groups->all[groups->group_of[slot] - 1];
+            groups->links[--count] = (struct group_link){.slot = slot, .next = group->first_link};
+            group->first_link = count;
+        }
     }
     return true;
 }
@@ -207,6 +282,8 @@ void groups_free(struct groups *groups)
 {
     free(groups->all);
     free(groups->index);
-    free(groups->next_member);
+    free(groups->group_of);
+    free(groups->contended);
+    free(groups->links);
     memset(groups, 0, sizeof *groups);
 }

@@ -5,109 +5,59 @@
 
 #include "runtime/probe/base/utf8.h"
 #include "runtime/probe/counters/lockstat.h"
+#include "runtime/probe/ranking/cache_search.h"
 
-struct candidate {
-    size_t slot;
-    bool known;
-    double score, tiebreak;
-    char text[64];
+/* One ranking under way. */
+struct pass {
+    struct ranking *ranking;
+    struct top_rows tops[MAX_SELECTIONS];
+    /* The rows that are asked for by name: the detail, and those to keep. */
+    bool wants_named, named_by_id_alone;
+    struct id_hashes ids;
+    bool wants_site, restricted;
 };
-
-/* One selection's best rows so far, as a binary heap with the worst of them on top. */
-struct top_rows {
-    const struct selection *selection;
-    int sort, per;
-    bool by_text;
-    struct candidate *best;
-    size_t count, limit;
-    size_t kept[MAX_KEPT];
-    uint64_t kept_hashes[MAX_KEPT]; /* of their ids, to pass over most rows quickly; or 0 */
-};
-
-static bool outranks(const struct top_rows *top, const struct candidate *a,
-                     const struct candidate *b)
-{
-    if (!a->known || !b->known)
-        return a->known != b->known ? a->known : a->slot < b->slot;
-    double order = top->by_text           ? strverscmp(a->text, b->text)
-                   : a->score != b->score ? a->score - b->score
-                                          : a->tiebreak - b->tiebreak;
-    return order == 0 ? a->slot < b->slot : (order < 0) == top->selection->ascending;
-}
-
-static void replace_worst(struct top_rows *top, struct candidate candidate)
-{
-    struct candidate *heap = top->best;
-    size_t at = 0;
-    for (size_t child; (child = 2 * at + 1) < top->count; at = child) {
-        if (child + 1 < top->count && outranks(top, &heap[child], &heap[child + 1]))
-            child++;
-        if (!outranks(top, &candidate, &heap[child]))
-            break;
-        heap[at] = heap[child];
-    }
-    heap[at] = candidate;
-}
-
-static void offer(struct top_rows *top, const struct candidate *candidate)
-{
-    struct candidate *heap = top->best;
-    if (top->count < top->limit) {
-        size_t at = top->count++;
-        for (; at && outranks(top, &heap[(at - 1) / 2], candidate); at = (at - 1) / 2)
-            heap[at] = heap[(at - 1) / 2];
-        heap[at] = *candidate;
-    } else if (top->count && outranks(top, candidate, heap)) {
-        replace_worst(top, *candidate);
-    }
-}
 
 uint64_t rank_window_ns(const struct ranking *ranking)
 {
-    return ranking->baselines ? ranking->baselines->window_ns : 0;
+    if (!ranking->with_growth)
+        return 0;
+    return (ranking->cache ? &ranking->cache->window : &ranking->baselines->window)->length_ns;
 }
 
 uint64_t rank_growth(const struct ranking *ranking, size_t slot, const struct row *row,
                      size_t column)
 {
-    return ranking->baselines ? baselines_growth(ranking->baselines, slot, row, column) : 0;
+    const struct row_cache *cache = ranking->cache;
+    if (!rank_window_ns(ranking) || ranking->table->columns[column].type != COLUMN_COUNTER)
+        return 0;
+    uint64_t now = row->cells[column].number, before = 0;
+    if (!cache)
+        before = baselines_value(ranking->baselines, slot, row->serial, column);
+    else if (row_cache_holds(cache, slot, row->serial))
+        before = row_cache_baseline(cache, slot, column);
+    return now > before ? now - before : 0;
 }
 
-static void score(const struct ranking *ranking, const struct top_rows *top, const struct row *row,
-                  struct candidate *candidate)
+void rank_name_site(const struct table *table, struct row *row)
 {
-    int sort = top->sort, per = top->per;
-    candidate->known = sort >= 0 && row_has(row, sort);
-    if (!candidate->known)
-        return;
-    if (top->by_text) {
-        candidate->text[0] = '\0';
-        strncat(candidate->text, row->cells[sort].text, sizeof candidate->text - 1);
-        return;
-    }
-    candidate->score = candidate->tiebreak = (double)row->cells[sort].number;
-    if (top->selection->by_growth)
-        candidate->score = (double)rank_growth(ranking, candidate->slot, row, sort);
-    if (per >= 0) {
-        candidate->known = row_has(row, per) && row->cells[per].number;
-        if (candidate->known)
-            candidate->score /= (double)row->cells[per].number;
-    }
+    const struct lock_site *sites[LOCK_SITES];
+    if (row->history && table->site_name && !row_has(row, LOCK_SITE) &&
+        lockstat_sites(row->history, sites))
+        row_text(row, LOCK_SITE, table->site_name(table->context, count_get(&sites[0]->site)));
 }
 
 static bool cell_is(const struct row *row, int column, const char *wanted)
 {
-    return !wanted || (column >= 0 && row_has(row, column) &&
-                       utf8_is_sent_as(row->cells[column].text, wanted));
+    return column >= 0 && row_has(row, column) && utf8_is_sent_as(row->cells[column].text, wanted);
 }
 
 static bool is_within(const struct table *table, const struct row *row,
                       const struct identity *identity)
 {
-    return cell_is(row, 0, identity->id) &&
+    return (!identity->id || cell_is(row, 0, identity->id)) &&
            (!identity->lock_class ||
-            cell_is(row, table_column(table, "class"), identity->lock_class)) &&
-           (!identity->owner || cell_is(row, table_column(table, "owner"), identity->owner));
+            cell_is(row, table_find_column(table, "class"), identity->lock_class)) &&
+           (!identity->owner || cell_is(row, table_find_column(table, "owner"), identity->owner));
 }
 
 static bool passes_filter(const struct table *table, const struct row *row, const char *filter)
@@ -119,42 +69,50 @@ static bool passes_filter(const struct table *table, const struct row *row, cons
     return false;
 }
 
-/* Of the ASCII alone, so that an id hashes the same before and after it has been sent. */
-static uint64_t id_hash(const char *id)
-{
-    uint64_t hash = 0;
-    for (; *id; id++)
-        hash = *id & 0x80 ? hash : hash * 131 + (unsigned char)*id;
-    return hash << 1 | 1;
-}
-
-static void enter_row(struct ranking *ranking, struct top_rows *top, size_t slot,
+static void offer_row(struct ranking *ranking, struct top_rows *top, size_t slot,
                       const struct row *row)
 {
     const struct selection *selection = top->selection;
-    uint64_t hash = selection->kept_count && row_has(row, 0) ? id_hash(row->cells[0].text) : 0;
-    for (size_t i = 0; i < selection->kept_count; i++)
-        if ((top->kept_hashes[i] == hash || !top->kept_hashes[i]) && top->kept[i] == NO_SLOT &&
-            is_within(ranking->table, row, &selection->kept[i]))
-            top->kept[i] = slot;
     if (!is_within(ranking->table, row, &selection->within))
         return;
     if (selection->filter) {
         if (!passes_filter(ranking->table, row, selection->filter))
             return;
-        /* `matched` speaks of the first selection. */
+        /* `matched` is for the first selection. */
         ranking->totals.matched += selection == ranking->selections[0];
     }
     struct candidate candidate;
     candidate.slot = slot;
-    score(ranking, top, row, &candidate);
-    offer(top, &candidate);
+    candidate.known = top->sort >= 0 && row_has(row, top->sort);
+    if (candidate.known && top->by_text) {
+        utf8_copy(candidate.text, sizeof candidate.text, row->cells[top->sort].text);
+    } else if (candidate.known) {
+        uint64_t per = top->per < 0 ? 1 : row_has(row, top->per) ? row->cells[top->per].number : 0;
+        top_rows_score(top, &candidate, row->cells[top->sort].number,
+                       selection->by_growth ? rank_growth(ranking, slot, row, top->sort) : 0, per);
+    }
+    top_rows_offer(top, &candidate);
+}
+
+static void match_named(struct pass *pass, size_t slot, const struct row *row)
+{
+    struct ranking *ranking = pass->ranking;
+    if (pass->named_by_id_alone &&
+        !(row_has(row, 0) && id_hashes_has(&pass->ids, row_id_hash(row->cells[0].text))))
+        return;
+    if (ranking->detail && ranking->detail_slot == NO_SLOT &&
+        is_within(ranking->table, row, ranking->detail))
+        ranking->detail_slot = slot;
+    for (struct top_rows *top = pass->tops; top < pass->tops + ranking->selection_count; top++)
+        for (size_t i = 0; i < top->selection->kept_count; i++)
+            if (top->kept[i] == NO_SLOT && is_within(ranking->table, row, &top->selection->kept[i]))
+                top->kept[i] = slot;
 }
 
 static void count_row(const struct table *table, const struct row *row, struct table_totals *totals)
 {
     totals->population += !row->destroyed;
-    if (row->destroyed && !row_has(row, LOCK_CLASS))
+    if (!row_is_in_sums(row))
         return;
     totals->known |= row->known;
     for (uint32_t left = row->known; left; left &= left - 1) {
@@ -166,41 +124,77 @@ static void count_row(const struct table *table, const struct row *row, struct t
     }
 }
 
-void rank_name_site(const struct table *table, struct row *row)
+static void read_every_row(struct pass *pass)
 {
-    const struct lock_site *sites[LOCK_SITES];
-    if (row->history && table->site_name && !row_has(row, LOCK_SITE) &&
-        lockstat_sites(row->history, sites))
-        row_text(row, LOCK_SITE, table->site_name(table->context, count_get(&sites[0]->site)));
-}
-
-static void rank_population(struct ranking *ranking, struct top_rows *tops)
-{
+    struct ranking *ranking = pass->ranking;
     const struct table *table = ranking->table;
-    bool wants_text = ranking->detail, wants_site = false;
-    for (size_t i = 0; i < ranking->selection_count; i++) {
-        const struct selection *selection = tops[i].selection;
-        wants_site |= selection->filter || tops[i].by_text;
-        wants_text |= wants_site || selection->kept_count || selection->within.id;
-    }
-
     struct row row;
     for (size_t slot = 0; slot < ranking->slots; slot++) {
-        if (!table_read(table, slot, wants_text, &row))
+        if (!table_read(table, slot, pass->wants_named || pass->wants_site, &row))
             continue;
-        count_row(table, &row, &ranking->totals);
+        if (!ranking->cache)
+            count_row(table, &row, &ranking->totals);
         if (row.destroyed)
             continue;
-        if (ranking->baselines)
+        if (!ranking->cache && ranking->with_growth)
             baselines_take(ranking->baselines, slot, &row);
-        if (wants_site)
+        if (pass->wants_site)
             rank_name_site(table, &row);
-        if (ranking->detail && ranking->detail_slot == NO_SLOT &&
-            is_within(table, &row, ranking->detail))
-            ranking->detail_slot = slot;
+        if (pass->wants_named)
+            match_named(pass, slot, &row);
         for (size_t i = 0; i < ranking->selection_count; i++)
-            enter_row(ranking, &tops[i], slot, &row);
+            offer_row(ranking, &pass->tops[i], slot, &row);
     }
+}
+
+static bool search_cache(struct pass *pass)
+{
+    struct ranking *ranking = pass->ranking;
+    struct row row;
+    for (size_t slot = 0; pass->wants_named &&
+                          (slot = cache_search_ids(ranking->cache, &pass->ids, slot)) != NO_SLOT;
+         slot++)
+        if (table_read(ranking->table, slot, true, &row) && !row.destroyed)
+            match_named(pass, slot, &row);
+    for (size_t i = 0; i < ranking->selection_count; i++)
+        if (!cache_search_top(ranking->cache, &pass->tops[i]))
+            return false;
+    return true;
+}
+
+static void take_cached_totals(const struct row_cache *cache, struct table_totals *totals)
+{
+    totals->population = cache->population;
+    memcpy(totals->sums, cache->sums, sizeof totals->sums);
+    for (size_t i = 0; i < MAX_COLUMNS; i++)
+        totals->known |= (uint32_t)(cache->known_in[i] > 0) << i;
+}
+
+static void want_named(struct pass *pass, const struct identity *identity)
+{
+    pass->wants_named = true;
+    if (identity->id)
+        id_hashes_add(&pass->ids, row_id_hash(identity->id));
+    else
+        pass->named_by_id_alone = false;
+}
+
+static bool open_pass(struct pass *pass)
+{
+    const struct ranking *ranking = pass->ranking;
+    bool opened = true;
+    if (ranking->detail)
+        want_named(pass, ranking->detail);
+    for (size_t i = 0; i < ranking->selection_count; i++) {
+        const struct selection *selection = ranking->selections[i];
+        const struct identity *within = &selection->within;
+        opened &= top_rows_open(&pass->tops[i], ranking->table, ranking->slots, selection);
+        pass->wants_site |= selection->filter || pass->tops[i].by_text || within->id;
+        pass->restricted |= within->lock_class || within->owner;
+        for (size_t kept = 0; kept < selection->kept_count; kept++)
+            want_named(pass, &selection->kept[kept]);
+    }
+    return opened;
 }
 
 static void choose(struct ranking *ranking, unsigned char *seen, size_t slot)
@@ -211,77 +205,51 @@ static void choose(struct ranking *ranking, unsigned char *seen, size_t slot)
     ranking->chosen[ranking->chosen_count++] = slot;
 }
 
-static void choose_winners(struct ranking *ranking, struct top_rows *top, unsigned char *seen)
+static bool choose_all(struct pass *pass)
 {
-    /* Heapsort: moving the worst to the back each time leaves the best in front. */
-    size_t count = top->count;
-    while (top->count > 1) {
-        struct candidate last = top->best[--top->count];
-        top->best[top->count] = top->best[0];
-        replace_worst(top, last);
+    struct ranking *ranking = pass->ranking;
+    struct top_rows *end = pass->tops + ranking->selection_count;
+    size_t most = 1;
+    for (const struct top_rows *top = pass->tops; top < end; top++)
+        most += top->count + MAX_KEPT;
+    unsigned char *seen = calloc(ranking->slots / 8 + 1, 1);
+    ranking->chosen = seen ? malloc(most * sizeof *ranking->chosen) : NULL;
+    for (struct top_rows *top = pass->tops; ranking->chosen && top < end; top++) {
+        top_rows_sort(top);
+        for (size_t i = 0; i < top->count; i++)
+            choose(ranking, seen, top->best[i].slot);
+        for (size_t i = 0; i < top->selection->kept_count; i++) {
+            choose(ranking, seen, top->kept[i]);
+            if (ranking->kept_count < MAX_KEPT)
+                ranking->kept[ranking->kept_count++] = top->kept[i];
+        }
     }
-    for (size_t i = 0; i < count; i++)
-        choose(ranking, seen, top->best[i].slot);
-    for (size_t i = 0; i < top->selection->kept_count; i++) {
-        choose(ranking, seen, top->kept[i]);
-        if (ranking->kept_count < MAX_KEPT)
-            ranking->kept[ranking->kept_count++] = top->kept[i];
-    }
-}
-
-static int default_sort(const struct table *table)
-{
-    static const char *const keys[] = {"heap_bytes", "cpu_ns",  "wait_ns",
-                                       "size_bytes", "threads", "caused_wait_ns"};
-    int column = table_column(table, table->default_sort);
-    for (size_t i = 0; column < 0 && i < LENGTH(keys); i++)
-        column = table_column(table, keys[i]);
-    return column;
-}
-
-static bool open_top_rows(struct top_rows *top, const struct ranking *ranking,
-                          const struct selection *selection)
-{
-    const struct table *table = ranking->table;
-    top->selection = selection;
-    top->sort = table_column(table, selection->sort);
-    if (top->sort < 0)
-        top->sort = default_sort(table);
-    top->by_text = top->sort >= 0 && !column_is_number(&table->columns[top->sort]);
-    top->per = table_column(table, selection->per);
-    if (top->per >= 0 && !column_is_number(&table->columns[top->per]))
-        top->per = -1;
-    top->limit = selection->limit < ranking->slots ? selection->limit : ranking->slots;
-    for (size_t i = 0; i < selection->kept_count; i++) {
-        top->kept[i] = NO_SLOT;
-        top->kept_hashes[i] = selection->kept[i].id ? id_hash(selection->kept[i].id) : 0;
-    }
-    top->best = malloc((top->limit + 1) * sizeof *top->best);
-    return top->best;
+    if (ranking->chosen)
+        choose(ranking, seen, ranking->detail_slot);
+    free(seen);
+    return ranking->chosen;
 }
 
 bool rank_rows(struct ranking *ranking)
 {
-    struct top_rows tops[MAX_SELECTIONS] = {0};
-    size_t most = 1;
-    bool ready = true;
-    for (size_t i = 0; i < ranking->selection_count; i++) {
-        ready &= open_top_rows(&tops[i], ranking, ranking->selections[i]);
-        most += tops[i].limit + MAX_KEPT;
-    }
-    unsigned char *seen = calloc(ranking->slots / 8 + 1, 1);
-    ranking->chosen = malloc(most * sizeof *ranking->chosen);
+    struct pass pass = {.ranking = ranking, .named_by_id_alone = true};
     ranking->detail_slot = NO_SLOT;
     ranking->totals.filtered = ranking->selection_count && ranking->selections[0]->filter;
-    ready = ready && seen && ranking->chosen;
-    if (ready) {
-        rank_population(ranking, tops);
-        for (size_t i = 0; i < ranking->selection_count; i++)
-            choose_winners(ranking, &tops[i], seen);
-        choose(ranking, seen, ranking->detail_slot);
-    }
+    if (ranking->with_growth && ranking->cache)
+        row_cache_advance(ranking->cache);
+    else if (ranking->with_growth)
+        baselines_begin(ranking->baselines, ranking->table, ranking->slots);
+    if (ranking->cache)
+        take_cached_totals(ranking->cache, &ranking->totals);
+
+    bool ok = open_pass(&pass);
+    /* The cache has no texts. */
+    if (ok && ranking->cache && !pass.wants_site && !pass.restricted && pass.named_by_id_alone)
+        ok = search_cache(&pass);
+    else if (ok)
+        read_every_row(&pass);
+    ok = ok && choose_all(&pass);
     for (size_t i = 0; i < ranking->selection_count; i++)
-        free(tops[i].best);
-    free(seen);
-    return ready;
+        free(pass.tops[i].best);
+    return ok;
 }

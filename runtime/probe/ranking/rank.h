@@ -1,11 +1,10 @@
-/* Picks the rows that a poll asks for, in one pass over a table's whole population. */
+/* Picks the rows that a poll asks for, from a table's whole population. */
 #ifndef PROBE_RANK_H
 #define PROBE_RANK_H
 
 #include "runtime/probe/ranking/baselines.h"
-#include "runtime/probe/ranking/request.h"
-
-#define NO_SLOT SIZE_MAX
+#include "runtime/probe/ranking/row_cache.h"
+#include "runtime/probe/ranking/top_rows.h"
 
 struct table_totals {
     size_t population, matched;
@@ -18,7 +17,9 @@ struct ranking {
     /* Given. */
     const struct table *table;
     size_t slots;
-    struct baselines *baselines; /* NULL where no growth is needed */
+    struct row_cache *cache;     /* up to date; NULL for a table that reports no changes */
+    struct baselines *baselines; /* used in its place */
+    bool with_growth;
     const struct selection *selections[MAX_SELECTIONS];
     size_t selection_count;
     const struct identity *detail;

@@ -49,14 +49,11 @@ static void write_view(struct view *view, bool asked, struct baselines *baseline
                        struct json_writer *out)
 {
     struct ranking *ranking = &view->ranking;
-    bool may_cut = false;
+    ranking->baselines = baselines;
     for (size_t i = 0; i < ranking->selection_count; i++) {
         const struct selection *selection = ranking->selections[i];
-        may_cut |= view->group != BY_CLASS && (selection->limit || selection->kept_count);
-    }
-    if (may_cut) {
-        ranking->baselines = baselines;
-        baselines_begin(baselines, ranking->table, ranking->slots);
+        ranking->with_growth |=
+            view->group != BY_CLASS && (selection->limit || selection->kept_count);
     }
     out->failed |= !rank_rows(ranking);
     if (asked && !out->failed) {
@@ -78,7 +75,9 @@ static void write_lock_groups(struct reporter *reporter, struct view *views, siz
                           .group = classes ? BY_CLASS : BY_OWNER};
     if (!take_request(view, request))
         return;
-    if (!groups_gather(groups, locks->table, locks->slots, classes ? LOCK_CLASS : LOCK_OWNER)) {
+    bool gathered = (classes && locks->cache) || groups_gather(groups, locks->table, locks->slots,
+                                                               classes ? LOCK_CLASS : LOCK_OWNER);
+    if (!gathered || !groups_finish(groups)) {
         out->failed = true;
         return;
     }
@@ -100,8 +99,14 @@ static void write_tables(struct reporter *reporter, const struct agent *agent,
         view->ranking.slots = table->begin(table->context, request_wants(request, id));
         view->filtered = figures_filter(&agent->figures, id, table);
         view->ranking.table = &view->filtered;
+        if (table->take_changes &&
+            row_cache_update(&reporter->caches[id], &view->filtered, view->ranking.slots,
+                             id == TABLE_LOCKS ? &reporter->classes : NULL))
+            view->ranking.cache = &reporter->caches[id];
+        else
+            out->failed |= table->take_changes != NULL;
         write_view(view, take_request(view, request), &reporter->baselines[id], out);
-        if (id == TABLE_LOCKS) {
+        if (id == TABLE_LOCKS && !out->failed) {
             write_lock_groups(reporter, views, VIEW_CLASSES, request, out);
             write_lock_groups(reporter, views, VIEW_OWNERS, request, out);
         }
@@ -208,6 +213,8 @@ void report_forget(struct reporter *reporter)
 {
     for (size_t i = 0; i < VIEW_COUNT; i++)
         baselines_free(&reporter->baselines[i]);
+    for (size_t i = 0; i < TABLE_RANKED; i++)
+        row_cache_free(&reporter->caches[i]);
     groups_free(&reporter->classes);
     groups_free(&reporter->owners);
 }

@@ -2,8 +2,7 @@
 #ifndef PROBE_REPORT_H
 #define PROBE_REPORT_H
 
-#include "runtime/probe/ranking/baselines.h"
-#include "runtime/probe/ranking/groups.h"
+#include "runtime/probe/ranking/rank.h"
 #include "runtime/probe/server/agent.h"
 
 /* The ranked tables, and then the two groupings of locks. */
@@ -12,6 +11,7 @@ enum { VIEW_CLASSES = TABLE_RANKED, VIEW_OWNERS, VIEW_COUNT };
 /* What is remembered from one poll to the next. Zeroed memory is a valid start. */
 struct reporter {
     struct baselines baselines[VIEW_COUNT];
+    struct row_cache caches[TABLE_RANKED];
     struct groups classes, owners;
 };
 

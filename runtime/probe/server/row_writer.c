@@ -35,7 +35,7 @@ static void write_cells(const struct table *table, const struct row *row, struct
             json_write_number(out, column->key, row->cells[i].number);
     }
     if (row->history && !table->omits_hist)
-        json_write_hist(out, "hist", row->history->hist);
+        histogram_write(&row->history->hist, "hist", out);
 }
 
 static void write_growth(const struct ranking *ranking, size_t slot, const struct row *row,

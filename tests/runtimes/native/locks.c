@@ -264,7 +264,7 @@ static void a_limit_on_file_size_shrinks_the_table_and_is_named(void **state UNU
 {
     const char *script = "exec prlimit --fsize=$1 \"$0\" many 200000";
     json_t *snapshot =
-        snapshot_when_ready(WATCHED("sh", "-c", script, WORKLOAD("locks"), "20000000"));
+        snapshot_when_ready(WATCHED("sh", "-c", script, WORKLOAD("locks"), "31000000"));
     assert_true(number_at(snapshot, "about/locks/population") > 1000);
     assert_true(number_at(snapshot, "about/locks/dropped") > 1000);
     assert_contains(string_at(snapshot, "about/locks/note"), "ulimit -f");

@@ -83,7 +83,7 @@ static void read_history(struct view *view, size_t number, size_t slot, struct r
     row->history = &view->history;
     if (stored) {
         const struct lock_history *history = &view->region->histories[number];
-        memcpy(view->history.hist, history->hist, sizeof history->hist);
+        histogram_merge(&view->history.hist, &history->hist);
         for (const struct lock_site *at = history->sites; at < history->sites + LOCK_SITES; at++)
             if (count_get(&at->count))
                 add_site(view, count_get(&at->site), count_get(&at->count),

@@ -94,12 +94,13 @@ static void a_pause_shows_while_it_lasts(void **state UNUSED)
 
 static void declare(void)
 {
-    struct gctop_field mail = {"test.mail", "MAIL", "Letters", .counter = true};
+    struct gctop_field mail = {
+        .key = "test.mail", .label = "MAIL", .help = "Letters", .counter = true};
     int column = gctop_heap_column(&mail);
-    int held = gctop_lock_column(
-        &(struct gctop_field){"test.held_ns", "HELD", .unit = GCTOP_NS, .counter = true});
-    gctop_gauge *gauge = gctop_gauge_add(&(struct gctop_field){"test.queue"});
-    gctop_gauge_add(&(struct gctop_field){"test.never_set"});
+    int held = gctop_lock_column(&(struct gctop_field){
+        .key = "test.held_ns", .label = "HELD", .unit = GCTOP_NS, .counter = true});
+    gctop_gauge *gauge = gctop_gauge_add(&(struct gctop_field){.key = "test.queue"});
+    gctop_gauge_add(&(struct gctop_field){.key = "test.never_set"});
     gctop_gauge_set(gauge, 3);
     gctop_gauge_limit(gauge, 9);
     gctop_setting("TEST_SIZE", "12");
@@ -109,7 +110,7 @@ static void declare(void)
     gctop_lock_count(gctop_lock_add("c", "2", NULL), held, 20);
     bool refused = gctop_heap_column(&mail) == -EEXIST;
     host_serve();
-    refused &= gctop_heap_column(&(struct gctop_field){"test.late"}) == -EBUSY;
+    refused &= gctop_heap_column(&(struct gctop_field){.key = "test.late"}) == -EBUSY;
     refused &= gctop_serve("again", NULL, NULL) == -EALREADY;
     host_pause(refused ? "refused" : "accepted");
 }

@@ -1,9 +1,8 @@
 /* The probe's ranking against a plain sort, and its JSON against jansson's, on seeded input. */
 #include <string.h>
 
-#include "runtime/probe/server/report.h"
 #include "tests/support/seeded.h"
-#include "tests/support/test.h"
+#include "tests/unit/probe/answer.h"
 
 enum { MOST_ROWS = 400 };
 
@@ -31,17 +30,9 @@ static bool read_fake(void *context UNUSED, size_t slot, struct row *row)
 static json_t *answer(const char *poll)
 {
     static const struct column columns[] = {HEAP_COLUMNS};
-    static const struct table table = {columns, LENGTH(columns), NULL, begin, read_fake};
-    struct agent agent = {.name = "fake", .tables[TABLE_HEAPS] = &table};
-    struct reporter reporter = {0};
-    struct request request;
-    struct json_writer out = {0};
-    assert_null(request_parse(&request, test_defer(free, json_dumps(parse("%s", poll), 0)), NULL));
-    report_snapshot(&reporter, &agent, &request, &out);
-    json_t *snapshot = at(parse_lines(textf("%.*s", (int)out.size, out.data)), "0");
-    json_writer_free(&out);
-    report_forget(&reporter);
-    return snapshot;
+    static const struct table table = {
+        .columns = columns, .column_count = LENGTH(columns), .begin = begin, .read = read_fake};
+    return agent_answer(&(struct agent){.name = "fake", .tables[TABLE_HEAPS] = &table}, NULL, poll);
 }
 
 static int by_size(const void *left, const void *right, void *ascending)
@@ -72,8 +63,8 @@ static void the_top_rows_are_those_of_a_full_sort(void **state UNUSED)
                 matching[count++] = &fakes[i];
         }
         qsort_r(matching, count, sizeof(struct fake *), by_size, &ascending);
-        json_t *snapshot = answer(textf("{'poll':{'select':[{'table':'heaps','sort':'heap_bytes','"
-                                        "limit':%zu,'ascending':%s,'filter':'%s'}]}}",
+        json_t *snapshot = answer(textf("{'select':[{'table':'heaps','sort':'heap_bytes','"
+                                        "limit':%zu,'ascending':%s,'filter':'%s'}]}",
                                         limit, ascending ? "true" : "false", filtered ? "db" : ""));
         assert_int_equal(json_array_size(at(snapshot, "heaps")), count < limit ? count : limit);
         for (size_t i = 0; i < count && i < limit; i++)
@@ -91,9 +82,9 @@ static void selections_make_a_union_with_the_kept_rows(void **state UNUSED)
         fakes[fake_count] = (struct fake){.sized = true, .bytes = fake_count % 12};
         snprintf(fakes[fake_count].id, sizeof fakes[0].id, "%zu", fake_count);
     }
-    json_t *heaps = at(answer("{'poll':{'select':[{'table':'heaps','limit':2,'keep':[{'id':'3'},{'"
+    json_t *heaps = at(answer("{'select':[{'table':'heaps','limit':2,'keep':[{'id':'3'},{'"
                               "id':'11'},{'id':'none'}]},"
-                              "{'table':'heaps','sort':'id','limit':1}]}}"),
+                              "{'table':'heaps','sort':'id','limit':1}]}"),
                        "heaps"),
            *heap;
     const char *ids = "";
