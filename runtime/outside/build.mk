@@ -8,6 +8,28 @@ HAS_OUTSIDE := $(shell $(CC) -E -include elfutils/libdwfl.h -include libiberty/d
 $(OUTSIDE): $(call objects,$(OUTSIDE_SOURCES))
 	rm -f $@ && $(AR) qcs $@ $^
 
+ifeq ($(HAS_OUTSIDE),)
+LEFT_OUT += 'The outside agent is left out: it needs libdw-dev and libiberty-dev.'
+else
+PRODUCTS += $(B)/libexec/gctop/attach-outside
+endif
+
+$(B)/libexec/gctop/attach-outside: $(call objects,runtime/outside/agent/main.c) $(OUTSIDE) $(PROBE)
+	@mkdir -p $(@D)
+	$(LINK) $(OUTSIDE_LIBS)
+
 OUTSIDE_UNIT_TESTS := $(patsubst %.c,$(B)/%,$(call sources,tests/unit/outside))
 $(OUTSIDE_UNIT_TESTS): $(OUTSIDE)
 $(OUTSIDE_UNIT_TESTS): TEST_LIBS = $(OUTSIDE) $(PROBE) $(OUTSIDE_LIBS)
+
+# The workloads stand for other people's programs, so they are built plainly, with no sanitizer.
+OUTSIDE_WORKLOADS := $(B)/tests/workloads/outside
+TEST_NEEDS += $(addprefix $(OUTSIDE_WORKLOADS)/waits,-O2 -O0 -framed -stripped -static)
+
+$(OUTSIDE_WORKLOADS)/waits-O0: OUTSIDE_FLAGS = -O0
+$(OUTSIDE_WORKLOADS)/waits-framed: OUTSIDE_FLAGS = -fno-omit-frame-pointer -no-pie
+$(OUTSIDE_WORKLOADS)/waits-stripped: OUTSIDE_FLAGS = -s
+$(OUTSIDE_WORKLOADS)/waits-static: OUTSIDE_FLAGS = -static
+$(OUTSIDE_WORKLOADS)/waits-%: tests/workloads/outside/waits.c
+	@mkdir -p $(@D)
+	$(CC) $(LANGUAGE) $(WARNINGS) -O2 -g -pthread $(OUTSIDE_FLAGS) -o $@ $<

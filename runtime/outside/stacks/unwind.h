@@ -26,4 +26,12 @@ size_t unwind(struct address_space *space, struct unwind_start start,
 /* The same for a thread that is asleep. Returns 0 if it is running, or ran during the walk. */
 size_t unwind_thread(struct address_space *space, pid_t tid, uint64_t returns[static MAX_CALLS]);
 
+static inline uint64_t returns_hash(const uint64_t *returns, size_t count)
+{
+    uint64_t hash = count;
+    for (size_t i = 0; i < count; i++)
+        hash = (hash ^ hash >> 29 ^ returns[i]) * UINT64_C(0x9e3779b97f4a7c15);
+    return hash | 1;
+}
+
 #endif

@@ -71,10 +71,7 @@ static void name_place(struct places *places, struct place *place, const uint64_
 static struct place *find_entry(struct places *places, const uint64_t *returns, size_t count,
                                 uint64_t *hash)
 {
-    *hash = count;
-    for (size_t i = 0; i < count; i++)
-        *hash = (*hash ^ *hash >> 29 ^ returns[i]) * UINT64_C(0x9e3779b97f4a7c15);
-    *hash |= 1;
+    *hash = returns_hash(returns, count);
     size_t at = (*hash >> 32) % TABLE_SIZE;
     while (places->table[at].hash && places->table[at].hash != *hash)
         at = (at + 1) % TABLE_SIZE;

@@ -45,8 +45,8 @@ static void name_lock(struct sampled_locks *locks, struct sampled_lock *lock,
         snprintf(lock->id, sizeof lock->id, "%s", address ? "(others)" : wait->what);
 }
 
-struct sampled_lock *sampled_locks_begin_wait(struct sampled_locks *locks,
-                                              const struct thread_wait *wait)
+struct sampled_lock *sampled_locks_find(struct sampled_locks *locks, const struct thread_wait *wait,
+                                        bool is_new)
 {
     struct thread_wait shared = *wait;
     uint64_t key = wait->lock_address ? wait->lock_address : key_of_site(locks, wait);
@@ -61,7 +61,7 @@ struct sampled_lock *sampled_locks_begin_wait(struct sampled_locks *locks,
         struct sampled_lock *lock =
             locks->count < MAX_SAMPLED_LOCKS ? calloc(1, sizeof *lock) : NULL;
         if (!lock) {
-            locks->dropped++;
+            locks->dropped += is_new;
             return NULL;
         }
         lock->key = key;
@@ -72,8 +72,8 @@ struct sampled_lock *sampled_locks_begin_wait(struct sampled_locks *locks,
         *entry = ++locks->count;
     }
     struct sampled_lock *lock = locks->all[*entry - 1];
-    lock->waits_seen++;
-    if (wait->stack != NO_STACK)
+    lock->waits_seen += is_new;
+    if (is_new && wait->stack != NO_STACK)
         lockstat_charge_site(&lock->history, site_of(locks, wait->stack), 1, 0);
     return lock;
 }
@@ -145,7 +145,8 @@ void sampled_locks_init(struct sampled_locks *locks, struct address_space *space
                                   .read = read_lock,
                                   .detail = write_detail,
                                   .site_name = name_site,
-                                  .describe = describe};
+                                  .describe = describe,
+                                  .omits_hist = true};
 }
 
 void sampled_locks_free(struct sampled_locks *locks)

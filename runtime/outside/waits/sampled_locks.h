@@ -32,9 +32,9 @@ struct sampled_locks {
 void sampled_locks_init(struct sampled_locks *locks, struct address_space *space,
                         const struct stack_store *stacks);
 void sampled_locks_free(struct sampled_locks *locks);
-/* Counts a new wait, and returns its lock; or NULL if there is no room. */
-struct sampled_lock *sampled_locks_begin_wait(struct sampled_locks *locks,
-                                              const struct thread_wait *wait);
+/* The lock of a wait, which is counted if it is new; or NULL if there is no room. */
+struct sampled_lock *sampled_locks_find(struct sampled_locks *locks, const struct thread_wait *wait,
+                                        bool is_new);
 void sampled_locks_charge(struct sampled_locks *locks, struct sampled_lock *lock, uint32_t stack,
                           uint64_t wait_ns);
 /* "class id", in `text`. */

@@ -1,17 +1,13 @@
 #include "runtime/outside/waits/sampler.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-/* Rounds come at random intervals, so that they cannot fall in step with the program. */
 enum { MEAN_INTERVAL_MS = 12, MANY_THREADS = 200 };
 /* The share of a core, as one part in so many, for few threads and for many. */
 enum { FEW_THREADS_BUDGET = 70, MANY_THREADS_BUDGET = 40 };
 /* A thread that has not run for some time is next visited after this fraction of that time. */
 enum { BACK_OFF_DIVISOR = 8 };
 #define LONGEST_BACK_OFF_NS NS_PER_S
-#define BURST_NS (20 * NS_PER_MS)
-#define WAKE_UP_COST_NS UINT64_C(30000)
 #define LISTING_INTERVAL_NS (100 * NS_PER_MS)
 #define LISTING_INTERVAL_PER_THREAD_NS NS_PER_MS
 #define PARKED_AFTER_NS NS_PER_S
@@ -55,7 +51,7 @@ static void observe(struct wait_sampler *sampler, struct sampled_thread *thread)
         sampler->hooks.explain_wait(sampler->hooks.context, &wait);
     thread->wait = wait;
     if (wait.kind == WAIT_LOCK && !wait.counted_elsewhere)
-        thread->lock = sampled_locks_begin_wait(&sampler->locks, &wait);
+        thread->lock = sampled_locks_find(&sampler->locks, &wait, true);
 }
 
 /* What a visit finds stands for the time since the previous one, which was planned without it. */
@@ -186,12 +182,9 @@ int wait_sampler_sample(struct wait_sampler *sampler)
 {
     uint64_t began_ns = spent_ns(sampler);
     run_round(sampler, false);
-    cost_budget_spend(&sampler->budget, spent_ns(sampler) - began_ns + WAKE_UP_COST_NS);
-    sampler->budget.one_part_in =
+    sampler->pacing.budget.one_part_in =
         sampler->threads.slots.count < MANY_THREADS ? FEW_THREADS_BUDGET : MANY_THREADS_BUDGET;
-    uint64_t owed_ms = cost_budget_wait_ns(&sampler->budget, clock_now_ns()) / NS_PER_MS;
-    uint64_t mean_ms = owed_ms > MEAN_INTERVAL_MS ? owed_ms : MEAN_INTERVAL_MS;
-    return (int)(mean_ms / 2 + nrand48(sampler->random) % (mean_ms + 1));
+    return pacing_next_ms(&sampler->pacing, spent_ns(sampler) - began_ns);
 }
 
 void wait_sampler_rest(struct wait_sampler *sampler)
@@ -259,8 +252,7 @@ void wait_sampler_init(struct wait_sampler *sampler, struct address_space *space
     memset(sampler, 0, sizeof *sampler);
     sampler->remote = space->remote;
     sampler->places = (struct places){.space = space, .stacks = stacks};
-    sampler->budget = (struct cost_budget){.one_part_in = FEW_THREADS_BUDGET, .burst_ns = BURST_NS};
-    sampler->random[0] = (unsigned short)clock_now_ns();
+    sampler->pacing = pacing_start(MEAN_INTERVAL_MS, FEW_THREADS_BUDGET);
     sampled_locks_init(&sampler->locks, space, stacks);
     sampled_threads_init(&sampler->threads, space->remote, stacks);
     wait_table_init(&sampler->waits, stacks, NULL);

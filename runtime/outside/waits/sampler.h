@@ -8,8 +8,8 @@
 #ifndef OUTSIDE_SAMPLER_H
 #define OUTSIDE_SAMPLER_H
 
+#include "runtime/outside/waits/pacing.h"
 #include "runtime/outside/waits/sampled_threads.h"
-#include "runtime/probe/base/cost_budget.h"
 #include "runtime/probe/profiles/holder_table.h"
 #include "runtime/probe/server/agent.h"
 
@@ -38,10 +38,9 @@ struct wait_sampler {
         uint64_t sp, pc;
         struct place *place;
     } recent[RECENT_PLACES];
-    struct cost_budget budget;
+    struct pacing pacing;
     uint64_t next_listing_ns;
     uint64_t counted_ns, counted_until_ns; /* the second is 0 while it rests */
-    unsigned short random[3];
 };
 
 /* It must not move afterwards. The stack store may have other users. */

@@ -75,7 +75,7 @@ struct table figures_filter(const struct figures *figures, enum table_id id,
                          : source_age_ns(source_of(figures, id, column->key)) != STOPPED;
         filtered.omitted |= (uint32_t)!shown << i;
     }
-    filtered.omits_hist = !figures_shown(figures, id, "hist");
+    filtered.omits_hist |= !figures_shown(figures, id, "hist");
     return filtered;
 }
 

@@ -131,7 +131,7 @@ struct table {
 
     /* Set by figures_filter alone: the columns to leave out, a bit for each. */
     uint32_t omitted;
-    bool omits_hist;
+    bool omits_hist; /* a table whose histories have sites alone sets this itself */
 };
 
 /* Its name on the wire, or NULL for an own table that is not in `tables`, which may be NULL. */
