@@ -33,3 +33,5 @@ $(OUTSIDE_WORKLOADS)/waits-static: OUTSIDE_FLAGS = -static
 $(OUTSIDE_WORKLOADS)/waits-%: tests/workloads/outside/waits.c
 	@mkdir -p $(@D)
 	$(CC) $(LANGUAGE) $(WARNINGS) -O2 -g -pthread $(OUTSIDE_FLAGS) -o $@ $<
+
+include runtime/outside/go/build.mk

@@ -3,6 +3,7 @@
 /* A line for each folder that defines NAME_reader. */
 // clang-format off
 #define READERS(READER) \
+    READER(go) \
     /* the end */
 // clang-format on
 

@@ -16,6 +16,21 @@ static const char *const library_functions[] = {
     "psi_cond_",     "uv_mutex_",   "uv_cond_",    "g_mutex_",   "g_cond_",        "PGSemaphore",
     "inline_mysql_", NULL};
 
+/* How a program that is linked statically has the C library's blocking calls. */
+static const char libc_functions[] =
+    " accept accept4 clock_nanosleep clone clone3 connect epoll_pwait epoll_wait fdatasync fgets"
+    " fsync nanosleep pause poll ppoll pread64 pwrite64 read recv recvfrom recvmsg select sem_wait"
+    " send sendto sleep start_thread syscall usleep waitpid write ";
+
+static bool is_static_libc(const struct frame *frame)
+{
+    char word[32];
+    int length = snprintf(word, sizeof word, " %s ", frame->function);
+    return !*frame->file && length < (int)sizeof word &&
+           (strstr(libc_functions, word) || !strncmp(word, " __lll_", 7) ||
+            !strncmp(word, " __libc_", 8) || !strncmp(word, " _IO_", 5));
+}
+
 static bool starts_with_any(const char *text, const char *const *starts)
 {
     for (; *starts; starts++)
@@ -49,7 +64,7 @@ static void name_frame(const struct code_module *module, uint64_t address,
     char *text = named->text;
     size_t size = sizeof named->text;
     bool standard = lies_in_standard_source(frame);
-    named->author = code_is_system_library(module) ? CODE_LIBRARY
+    named->author = code_is_system_library(module) || is_static_libc(frame) ? CODE_LIBRARY
                     : starts_with_any(frame->function, library_functions) || (inlined && standard)
                         ? CODE_HEADER
                         : CODE_USER;
