@@ -192,7 +192,7 @@ void watch_keep_rows(struct watch *watch, struct query *query)
         bool cut = !sample_is_whole(watch->latest, table) && !watch->paused;
         int end = min(grid->top + min(grid->area.height - 1, KEPT_ROWS), grid_count(grid));
         for (int i = grid->top; cut && i < end; i++)
-            rows_append(kept, grid->rows.at[i]);
+            rows_take(kept, row_identity(grid->rows.at[i]));
     }
 }
 

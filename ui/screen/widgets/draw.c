@@ -79,7 +79,7 @@ void draw_clip(struct area area)
 
 void draw_fitted(int x, int y, enum style style, const char *text)
 {
-    if (!area_has(clip, x, y))
+    if (!*text || !area_has(clip, x, y))
         return;
     attrset(attributes[style]);
     mvaddstr(y, x, text);

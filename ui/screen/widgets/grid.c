@@ -49,15 +49,14 @@ void grid_to_top(struct grid *grid)
 }
 
 /* Few styles, since each change of one is some twenty bytes to the terminal. */
-static enum style cell_style(const struct layout *layout, const struct column *column,
-                             const struct row *row)
+static enum style cell_style(const struct column *column, const struct row *row)
 {
     double value = row_number(row, column->id);
     if (column->unit == UNIT_HIST)
         return STYLE_LOCK;
     if (column->unit == UNIT_SHARE && value >= 25e7)
         return STYLE_ALARM;
-    return column == layout->sort ? STYLE_BOLD : STYLE_PLAIN;
+    return STYLE_PLAIN;
 }
 
 static void draw_row(const struct grid *grid, const struct row *row, int y, bool selected)
@@ -73,7 +72,7 @@ static void draw_row(const struct grid *grid, const struct row *row, int y, bool
                     selected ? STYLE_SELECTED
                     : gone || row_text_is(row, COL_KIND, "idle")
                         ? STYLE_FAINT
-                        : cell_style(layout, layout->columns[i].column, row),
+                        : cell_style(layout->columns[i].column, row),
                     cell);
     }
     if (gone) {
