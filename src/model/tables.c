@@ -100,7 +100,7 @@ static const struct column reasons[] = {
 static const struct column phases[] = {
     {COLUMN(COL_NAME, "PHASE", UNIT_TEXT, GAUGE, 1, "The runtime's own name for the phase")},
     {COLUMN(COL_GROUP, "GROUP", UNIT_TEXT, GAUGE, 3, "mark, sweep, compact or other")},
-    {COLUMN(COL_STW, "PROGRAM", UNIT_FLAG, GAUGE, 2, "Whether the program is stopped meanwhile, or runs"), .old_label = "STW"},
+    {COLUMN(COL_STW, "MODE", UNIT_FLAG, GAUGE, 2, "Whether it runs in a pause, or concurrently with the program"), .old_label = "STW"},
     {COLUMN(COL_COUNT, "COUNT", UNIT_COUNT, COUNTER, 4, "How often it ran")},
     {COLUMN(COL_TIME_NS, "TIME", UNIT_NS, COUNTER, 1, "Time that it took")},
     {RATE_OF(COL_TIME_NS, "TIME%", UNIT_SHARE, 4, "Share of the time that it takes now")},

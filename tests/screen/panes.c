@@ -86,7 +86,7 @@ static void the_gc_pane_has_reasons_phases_a_timeline_and_a_histogram(void **sta
     term_type(term, "3");
     SEE(term, "Longest pause of each sample");
     SEE_BELOW(term, "TIME▼", "major full");
-    assert_contains(term_line(term, "marking"), "running");
+    assert_contains(term_line(term, "marking"), "concurrent");
     assert_contains(term_line(term, "sweeping"), "55.6 ███");
     assert_contains(term_line(term, "Phases"), ", concurrent ");
     assert_contains(term_line(term, "Pauses by length"), "p50 ≤1.0ms  p90 ≤1.0ms  p99 ≤3.0ms");

@@ -149,7 +149,7 @@ const char *figure_cell(const struct column *column, const struct row *row, stru
         return cell.stack->depth ? cell.stack->frames[0] : "-";
     case CELL_FLAG:
         if (column->id == COL_STW)
-            return cell.flag ? "stopped" : "running";
+            return cell.flag ? "pause" : "concurrent";
         return cell.flag ? "yes" : "no";
     case CELL_HIST:
         *space = figure_hist(cell.hist);

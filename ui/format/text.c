@@ -79,10 +79,19 @@ static struct character next_character(const char **text)
     return cells < 0 ? (struct character){"?", 1, 1} : (struct character){start, size, cells};
 }
 
+/* How many bytes at its start are printable ASCII, each one cell wide. */
+static size_t plain_length(const char *text)
+{
+    size_t length = 0;
+    while (text[length] >= ' ' && text[length] < 0x7f)
+        length++;
+    return length;
+}
+
 int text_width(const char *text)
 {
-    int cells = 0;
-    while (*text)
+    int cells = (int)plain_length(text);
+    for (text += cells; *text;)
         cells += next_character(&text).cells;
     return cells;
 }
@@ -117,6 +126,11 @@ static int append(char *out, const char *text, int width)
 
 int text_fit(char out[static TEXT_BYTES], const char *text, int width)
 {
+    size_t plain = plain_length(text);
+    if (!text[plain] && (int)plain <= width && plain < TEXT_BYTES) {
+        memcpy(out, text, plain + 1);
+        return (int)plain;
+    }
     *out = '\0';
     if (width <= 0 || text_width(text) <= width)
         return append(out, text, width);

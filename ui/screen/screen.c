@@ -1,6 +1,7 @@
 /* The screen runs one way: key, state, layout, query, source, sample, and then the drawing. */
 #include "ui/screen/screen.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 
 #include "ui/screen/core/input.h"
@@ -9,7 +10,7 @@
 #include "ui/screen/frame.h"
 #include "ui/screen/panes/panes.h"
 
-enum { FIRST_LIMIT = 50, LAST_OUTPUT_LINES = 20 };
+enum { FIRST_LIMIT = 50, LAST_OUTPUT_LINES = 20, KEPT_FREE_BYTES = 1 << 20 };
 
 static const struct pane *const panes[] = {
     &overview_pane, &heaps_pane,  &gc_pane,   &locks_pane,     &threads_pane,     &advice_pane,
@@ -129,6 +130,9 @@ int screen_run(struct options *options)
     uv_timer_init(screen->loop, &screen->ending.timer);
     screen->ending.timer.data = screen->update_timer.data = screen->picker_timer.data = screen;
     signal(SIGPIPE, SIG_IGN);
+    /* Or each sample would give its memory back to the kernel, and fault it in again. */
+    mallopt(M_TRIM_THRESHOLD, KEPT_FREE_BYTES);
+    mallopt(M_MMAP_THRESHOLD, KEPT_FREE_BYTES);
 
     if (prepare(screen)) {
         *screen->exit_message.text = '\0';

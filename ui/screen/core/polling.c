@@ -2,7 +2,7 @@
 
 #include "ui/screen/core/playback.h"
 
-enum { FEWEST_ROWS = 20, FEWEST_COLLECTIONS = 10, HIDDEN_MEMORY_INTERVAL_MS = 10000 };
+enum { FEWEST_ROWS = 10, FEWEST_COLLECTIONS = 5, HIDDEN_MEMORY_INTERVAL_MS = 10000 };
 
 /*
  * Asks for the rows that show, and for a screenful more where they may scroll or have room to grow.

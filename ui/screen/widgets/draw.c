@@ -8,7 +8,7 @@
 
 #include "ui/format/text.h"
 
-enum { DEFAULT = -1, MAX_HOTSPOTS = 128 };
+enum { DEFAULT = -1, MAX_HOTSPOTS = 128, MAX_QUICK_CELLS = 128 };
 
 /* The background is always the terminal's. THEME_ANY has mid-tones that read on black and white. */
 static const struct {
@@ -83,6 +83,18 @@ void draw_fitted(int x, int y, enum style style, const char *text)
         return;
     attrset(attributes[style]);
     mvaddstr(y, x, text);
+}
+
+void draw_cell(int x, int y, enum style style, const char *text)
+{
+    chtype cells[MAX_QUICK_CELLS];
+    int count = 0;
+    for (; count < MAX_QUICK_CELLS && text[count] && !(text[count] & 0x80); count++)
+        cells[count] = (chtype)text[count] | attributes[style];
+    if (text[count])
+        draw_fitted(x, y, style, text);
+    else if (area_has(clip, x, y))
+        mvaddchnstr(y, x, cells, count);
 }
 
 int draw_text(int x, int y, int width, enum style style, const char *text)

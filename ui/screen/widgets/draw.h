@@ -41,6 +41,8 @@ int draw_format(int x, int y, int width, enum style style, const char *format, .
     __attribute__((format(printf, 5, 6)));
 /* For text that has been through text_fit already. */
 void draw_fitted(int x, int y, enum style style, const char *text);
+/* The same, and quicker, for a place where this frame has no wide character. */
+void draw_cell(int x, int y, enum style style, const char *text);
 void draw_fill(int x, int y, int width, enum style style, const char *glyph);
 /* Breaks text at spaces, draws as many lines as the area has, and returns how many it needs. */
 int draw_wrapped(struct area area, enum style style, const char *text);

@@ -68,12 +68,12 @@ static void draw_row(const struct grid *grid, const struct row *row, int y, bool
         draw_fill(grid->area.x, y, grid->area.width, STYLE_SELECTED, " ");
     for (size_t i = 0; i < layout->count; i++) {
         int x = grid->area.x + layout->columns[i].x + layout_cell(layout, i, row, cell);
-        draw_fitted(x, y,
-                    selected ? STYLE_SELECTED
-                    : gone || row_text_is(row, COL_KIND, "idle")
-                        ? STYLE_FAINT
-                        : cell_style(layout->columns[i].column, row),
-                    cell);
+        draw_cell(x, y,
+                  selected ? STYLE_SELECTED
+                  : gone || row_text_is(row, COL_KIND, "idle")
+                      ? STYLE_FAINT
+                      : cell_style(layout->columns[i].column, row),
+                  cell);
     }
     if (gone) {
         draw_fitted(grid->area.x, y, STYLE_ALARM, "x");
@@ -142,9 +142,9 @@ void grid_draw(const struct grid *grid, bool focused)
 
     for (size_t i = 0; i < layout->count; i++) {
         int x = area.x + layout->columns[i].x + layout_heading(layout, i, heading);
-        draw_fitted(x, area.y,
-                    layout->columns[i].column == layout->sort ? STYLE_SORTED : STYLE_HEADING,
-                    heading);
+        draw_cell(x, area.y,
+                  layout->columns[i].column == layout->sort ? STYLE_SORTED : STYLE_HEADING,
+                  heading);
     }
     if (layout->scroll)
         draw_fitted(area.x, area.y, STYLE_NOTE, "<");
