@@ -40,7 +40,9 @@ void advisor_free(struct advisor *advisor)
 
 static const struct column *own_column(const struct schema *schema, const struct rule_key *key)
 {
-    return table_column_by_key(schema->tables[key->table], key->key);
+    /* An older agent lacks a table that its runtime's rules name. */
+    const struct table *table = schema->tables[key->table];
+    return table ? table_column_by_key(table, key->key) : NULL;
 }
 
 static void bind_keys(struct advisor *advisor, const struct schema *schema)
@@ -138,6 +140,8 @@ static void select_inputs(const struct rule_set *set, const struct rule *rule,
     for (const struct rule_input *input = rule->reads;
          input < rule->reads + MAX_RULE_INPUTS && input->table; input++) {
         const struct table *table = schema->tables[input->table];
+        if (!table)
+            continue;
         const struct column *column = input->column
                                           ? table_column(table, input->column)
                                           : table_column_by_key(table, set->keys[input->key].key);

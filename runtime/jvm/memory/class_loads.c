@@ -77,7 +77,8 @@ void class_loads_switch(JNIEnv *jni, bool on)
     }
     if (counting) {
         allocation_table_start(&classes, true);
-        live_objects_update(&objects, jni, UINT64_MAX, count_get(&totals->marked_ns));
+        live_objects_check(&objects, jni, count_get(&totals->marked_ns));
+        live_objects_count(&objects, jni, UINT64_MAX);
     } else {
         allocation_table_stop(&classes);
         live_objects_clear(&objects, jni);

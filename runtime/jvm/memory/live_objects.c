@@ -37,25 +37,36 @@ static void take_new_ones(struct live_objects *objects)
     pthread_mutex_unlock(&objects->mutex);
 }
 
-void live_objects_update(struct live_objects *objects, JNIEnv *jni, uint64_t swept_up_to_ns,
-                         uint64_t collected_ns)
+/* Only IsSameObject can look at a weak reference without keeping its object alive. */
+static bool drop_if_dead(struct live_objects *objects, JNIEnv *jni, struct live_object *object)
 {
-    bool collected = collected_ns != objects->checked_ns;
-    objects->checked_ns = collected_ns;
+    if (!(*jni)->IsSameObject(jni, object->reference, NULL))
+        return false;
+    if (object->counts_as_live)
+        allocation_table_add_live(objects->table, object->site, -(int64_t)object->weight);
+    if (object->born_ns > objects->newest_dead_ns)
+        objects->newest_dead_ns = object->born_ns;
+    (*jni)->DeleteWeakGlobalRef(jni, object->reference);
+    *object = objects->all[--objects->count];
+    return true;
+}
+
+void live_objects_check(struct live_objects *objects, JNIEnv *jni, uint64_t collected_ns)
+{
     take_new_ones(objects);
+    for (size_t i = objects->count; collected_ns != objects->checked_ns && i--;)
+        drop_if_dead(objects, jni, &objects->all[i]);
+    objects->checked_ns = collected_ns;
+}
+
+void live_objects_count(struct live_objects *objects, JNIEnv *jni, uint64_t up_to_ns)
+{
     for (size_t i = objects->count; i--;) {
         struct live_object *object = &objects->all[i];
-        bool has_survived = object->born_ns && object->born_ns < swept_up_to_ns;
-        /* IsSameObject alone can look at a weak reference without keeping its object alive. */
-        if ((collected || has_survived) && (*jni)->IsSameObject(jni, object->reference, NULL)) {
-            if (!object->born_ns)
-                allocation_table_add_live(objects->table, object->site, -(int64_t)object->weight);
-            (*jni)->DeleteWeakGlobalRef(jni, object->reference);
-            *object = objects->all[--objects->count];
-        } else if (has_survived) {
-            allocation_table_add_live(objects->table, object->site, (int64_t)object->weight);
-            object->born_ns = 0;
-        }
+        if (object->counts_as_live || object->born_ns >= up_to_ns || drop_if_dead(objects, jni, object))
+            continue;
+        allocation_table_add_live(objects->table, object->site, (int64_t)object->weight);
+        object->counts_as_live = true;
     }
 }
 

@@ -15,8 +15,9 @@ enum { MAX_LIVE_OBJECTS = 16384, MAX_NEW_OBJECTS = 2048 };
 
 struct live_object {
     jweak reference;
-    uint64_t weight, born_ns; /* `born_ns` becomes 0 once it counts as live */
+    uint64_t weight, born_ns;
     uint32_t site;
+    bool counts_as_live;
 };
 
 /* Zeroed memory with a table is a valid start. */
@@ -30,6 +31,7 @@ struct live_objects {
     count_t count;
     struct live_object all[MAX_LIVE_OBJECTS];
     uint64_t checked_ns;
+    uint64_t newest_dead_ns; /* when the youngest object that has been collected was made */
 };
 
 /* Picks a sample with a chance of weight / least. Returns its weight from now on, or 0. */
@@ -37,12 +39,11 @@ uint64_t live_objects_thin(uint64_t weight, uint64_t least);
 /* On the thread that made the object. */
 void live_objects_add(struct live_objects *objects, JNIEnv *jni, jobject object, uint32_t site,
                       uint64_t weight);
-/*
- * For the worker. An object counts as live if it is older than `swept_up_to_ns` and still there.
- * References are looked at only if `collected_ns`, the time of the latest collection, has changed.
- */
-void live_objects_update(struct live_objects *objects, JNIEnv *jni, uint64_t swept_up_to_ns,
-                         uint64_t collected_ns);
+/* The rest are for the worker. */
+/* Drops the dead, if `collected_ns`, the time of the latest collection, has changed. */
+void live_objects_check(struct live_objects *objects, JNIEnv *jni, uint64_t collected_ns);
+/* From now on, counts as live those that are older than `up_to_ns`. */
+void live_objects_count(struct live_objects *objects, JNIEnv *jni, uint64_t up_to_ns);
 void live_objects_clear(struct live_objects *objects, JNIEnv *jni);
 
 #endif

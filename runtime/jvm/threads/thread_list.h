@@ -17,9 +17,11 @@ struct thread_list {
 };
 
 /* Vacant slots included. An update may move the threads. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `at` is declared. */
 #define EACH_THREAD(list, at)                                                                      \
     for (struct thread *at = (list)->slots.items;                                                  \
          (at) && (at) < (struct thread *)(list)->slots.items + (list)->slots.count; (at)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Adds the new threads and sets `listed` on those alive. The caller vacates the others' slots. */
 bool thread_list_update(struct thread_list *list, JNIEnv *jni);
