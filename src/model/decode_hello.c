@@ -57,7 +57,11 @@ static void add_table(struct schema *schema, enum table_id id, const json_t *dec
         {.id = COL_ID, .label = "ID", .priority = 1, .help = "The runtime's id for the row"},
         {.id = COL_NAME, .label = "NAME", .priority = 1, .help = "Its name"},
         {.id = COL_SITE, .label = "SITE", .priority = 2, .help = "The code that it is about"},
-        {.id = COL_STACK, .label = "STACK", .unit = UNIT_STACK, .priority = PRIORITY_HIDDEN, .help = "The whole stack, innermost first"},
+        {.id = COL_STACK,
+         .label = "STACK",
+         .unit = UNIT_STACK,
+         .priority = PRIORITY_HIDDEN,
+         .help = "The whole stack, innermost first"},
     };
     const char *name = wire_text(declared, "name");
     if (!is_free_name(schema, name))

@@ -106,7 +106,9 @@ const char *heap_samples_switch(JNIEnv *jni, bool on)
     uint64_t marked = count_get(&totals->marked_ns), swept = count_get(&totals->swept_up_to_ns);
     live_objects_check(&objects, jni, marked > swept ? marked : swept);
     /* Objects grow old in order of age, so those older than a dead one have been judged too. */
-    live_objects_count(&objects, jni, minor_keeps_weak && objects.newest_dead_ns < swept ? objects.newest_dead_ns : swept);
+    live_objects_count(&objects, jni,
+                       minor_keeps_weak && objects.newest_dead_ns < swept ? objects.newest_dead_ns
+                                                                          : swept);
     count_set(&marked_ns, marked);
     sampling_rate_adapt(&rate);
     apply_interval(jvmti_env());

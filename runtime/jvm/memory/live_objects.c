@@ -63,7 +63,8 @@ void live_objects_count(struct live_objects *objects, JNIEnv *jni, uint64_t up_t
 {
     for (size_t i = objects->count; i--;) {
         struct live_object *object = &objects->all[i];
-        if (object->counts_as_live || object->born_ns >= up_to_ns || drop_if_dead(objects, jni, object))
+        if (object->counts_as_live || object->born_ns >= up_to_ns ||
+            drop_if_dead(objects, jni, object))
             continue;
         allocation_table_add_live(objects->table, object->site, (int64_t)object->weight);
         object->counts_as_live = true;

@@ -46,8 +46,9 @@ struct thread {
     int list_index;
     bool listed, moved; /* it is alive, and has run since the last sample */
     bool is_carrier, on_monitor, timed, deadlocked, leads_deadlock;
-    bool same_wait;  /* as at the last sample */
-    bool stack_read; /* in this wait; otherwise `stack` is of an earlier one on the same object */
+    bool surely_idle; /* two stacks have said so, as it may have moved on before one was read */
+    bool same_wait;   /* as at the last sample */
+    bool stack_read;  /* in this wait; otherwise `stack` is of an earlier one on the same object */
 };
 
 /* A copy for the server. */

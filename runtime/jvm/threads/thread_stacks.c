@@ -43,7 +43,8 @@ static bool needs_stack(const struct thread *thread, bool only_blocked)
     if (only_blocked)
         return thread->state == BLOCKED && !thread->site;
     /* A worker that is back on its queue of jobs is where it was before. */
-    return thread_stacks_is_waiting(thread) && thread->wait_kind != WAIT_IDLE;
+    return thread_stacks_is_waiting(thread) &&
+           !(thread->wait_kind == WAIT_IDLE && thread->surely_idle);
 }
 
 void thread_stacks_update(struct thread_list *list, JNIEnv *jni, bool only_blocked)

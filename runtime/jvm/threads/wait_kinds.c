@@ -64,6 +64,7 @@ static void classify(struct thread *thread)
 
 void wait_kinds_set_stack(struct thread *thread, uint32_t stack)
 {
+    thread->surely_idle = thread->wait_kind == WAIT_IDLE && thread->stack == stack;
     thread->stack = stack;
     thread->stack_read = true;
     thread->site = stack_store_site(frames_store(), stack);

@@ -52,7 +52,8 @@ static bool is_humongous(const struct rule_context *context, const struct row *r
     return row_has(row, COL_TYPE) && strstr(row_text(row, COL_TYPE), "(humongous)");
 }
 
-static void say_humongous_remedy(struct rule_context *context, double region, const struct row *site)
+static void say_humongous_remedy(struct rule_context *context, double region,
+                                 const struct row *site)
 {
     double size = row_number(rule_gauge(context, HUMONGOUS_BYTES), COL_VALUE);
     /* 32 MiB is the most that every release takes, and G1 needs some regions to work with. */
@@ -67,20 +68,23 @@ static void say_humongous_remedy(struct rule_context *context, double region, co
         say(context, EVIDENCE, ".");
     }
     if (wanted > region && size <= wanted / 2) {
-        say(context, MEANING, " With larger regions, those under %s are ordinary." PUT_IT, BYTES(wanted / 2));
+        say(context, MEANING, " With larger regions, those under %s are ordinary." PUT_IT,
+            BYTES(wanted / 2));
         say(context, REMEDY, "-XX:G1HeapRegionSize=%.0fm", wanted / MIB);
         return;
     }
     if (size > 0)
         say(context, MEANING, " No region size that suits this heap would hold these.");
-    say(context, REMEDY, "Reuse the large arrays and buffers%s%s, or work in smaller pieces.", site ? " of " : "", site ? NAME(row_text(site, COL_SITE), 100) : "");
+    say(context, REMEDY, "Reuse the large arrays and buffers%s%s, or work in smaller pieces.",
+        site ? " of " : "", site ? NAME(row_text(site, COL_SITE), 100) : "");
     if (!site && sample_lacks_deep(context->sample, TABLE_ALLOCATIONS))
         say(context, REMEDY, " D, or --deep, names the code that makes them.");
 }
 
 void check_jvm_humongous(struct rule_context *context)
 {
-    const struct row *site = rule_fastest(context, TABLE_ALLOCATIONS, COL_ALLOCATED_BYTES, is_humongous, &(struct growth){0});
+    const struct row *site = rule_fastest(context, TABLE_ALLOCATIONS, COL_ALLOCATED_BYTES,
+                                          is_humongous, &(struct growth){0});
     struct collections humongous =
         rule_rare_collections(context, NULL, "G1 Humongous Allocation", 10);
     struct collections ordinary =

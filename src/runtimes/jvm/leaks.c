@@ -15,7 +15,8 @@ struct rise {
 static struct rise rise_of(struct rule_context *context, enum key gauge, double least_rise)
 {
     const struct sample *sample = context->sample;
-    struct rise rise = {.trend = rule_trend(context, rule_gauge(context, gauge), COL_VALUE, CONFIRMED_LEAST_S, least_rise)};
+    struct rise rise = {.trend = rule_trend(context, rule_gauge(context, gauge), COL_VALUE,
+                                            CONFIRMED_LEAST_S, least_rise)};
     double marked_ago_s = (sample->uptime_ns - sample_about(sample, TABLE_GC)->confirmed_ns) / 1e9;
     rise.unconfirmed = !(marked_ago_s <= rise.trend.seconds / 2);
     rise.trend.steady &= !rise.unconfirmed || rise.trend.seconds >= UNCONFIRMED_LEAST_S;
@@ -28,7 +29,9 @@ static void say_certainty(struct rule_context *context, struct rise rise)
     if (!rise.unconfirmed)
         return;
     say(context, SUMMARY, " (unconfirmed)");
-    say(context, MEANING, " This is unconfirmed: those that are garbage may stay until the collector has marked the whole heap. The advice goes if a marking clears it.");
+    say(context, MEANING,
+        " This is unconfirmed: those that are garbage may stay until the collector has marked the "
+        "whole heap. The advice goes if a marking clears it.");
 }
 
 /* The class that makes up a fifth or more of the growth. */
@@ -40,7 +43,8 @@ static const struct row *growing_class(struct rule_context *context, double clas
     FOR_ROWS (row, rule_rows(context, TABLE_CLASSES)) {
         if (followed++ == FOLLOWED_CLASSES)
             break;
-        double rate = trend_rate(rule_trend(context, row, rule_column(context, CLASSES_LOADED), 3, 50));
+        double rate =
+            trend_rate(rule_trend(context, row, rule_column(context, CLASSES_LOADED), 3, 50));
         if (rate > most) {
             most = rate;
             worst = row;
@@ -52,7 +56,9 @@ static const struct row *growing_class(struct rule_context *context, double clas
 static void say_growing_class(struct rule_context *context, const struct row *row)
 {
     blame(context, row);
-    say(context, EVIDENCE, " %s of them are %s, defined in ", COUNT(row_number(row, rule_column(context, CLASSES_LOADED))), NAME(row_text(row, rule_column(context, CLASS_NAME)), 100));
+    say(context, EVIDENCE, " %s of them are %s, defined in ",
+        COUNT(row_number(row, rule_column(context, CLASSES_LOADED))),
+        NAME(row_text(row, rule_column(context, CLASS_NAME)), 100));
     say_stack(context, EVIDENCE, row);
     say(context, EVIDENCE, ".");
 }
@@ -67,23 +73,33 @@ void check_jvm_class_growth(struct rule_context *context)
     if (!rise.trend.steady || (!row && !can_look && rise.trend.seconds < WARMING_UP_S))
         return;
     if (row)
-        say(context, SUMMARY, "%s keeps classes: %s more a minute", NAME(row_text(row, COL_SITE), 30), COUNT(60 * per_s));
+        say(context, SUMMARY, "%s keeps classes: %s more a minute",
+            NAME(row_text(row, COL_SITE), 30), COUNT(60 * per_s));
     else
         say(context, SUMMARY, "loaded classes keep growing: %s a minute", COUNT(60 * per_s));
-    say(context, EVIDENCE, "Loaded classes rose steadily from %s to %s in %s.", COUNT(rise.trend.from), COUNT(rise.trend.to), SECONDS(rise.trend.seconds));
+    say(context, EVIDENCE, "Loaded classes rose steadily from %s to %s in %s.",
+        COUNT(rise.trend.from), COUNT(rise.trend.to), SECONDS(rise.trend.seconds));
     if (row)
         say_growing_class(context, row);
     const struct row *metaspace = rule_gauge(context, METASPACE_BYTES);
     if (row_has(metaspace, COL_VALUE))
-        say(context, EVIDENCE, " Their metadata takes %s.", BYTES(row_number(metaspace, COL_VALUE)));
-    say(context, MEANING, "Unless the program is still starting, it defines new classes and keeps them. A class goes only when nothing refers to its loader, or to any class or object from it.");
+        say(context, EVIDENCE, " Their metadata takes %s.",
+            BYTES(row_number(metaspace, COL_VALUE)));
+    say(context, MEANING,
+        "Unless the program is still starting, it defines new classes and keeps them. A class goes "
+        "only when nothing refers to its loader, or to any class or object from it.");
     say_certainty(context, rise);
     if (row)
-        say(context, REMEDY, "Have %s define that class once and reuse it, or let go of its loaders.", NAME(row_text(row, COL_SITE), 100));
+        say(context, REMEDY,
+            "Have %s define that class once and reuse it, or let go of its loaders.",
+            NAME(row_text(row, COL_SITE), 100));
     else if (can_look)
-        say(context, REMEDY, "Press D, or add --deep: gctop then names the class, its loader and the code that defines it.");
+        say(context, REMEDY,
+            "Press D, or add --deep: gctop then names the class, its loader and the code that "
+            "defines it.");
     else
-        say(context, REMEDY, "See which loaders there are many of: jcmd %.0f VM.classloader_stats", context->sample->schema->pid);
+        say(context, REMEDY, "See which loaders there are many of: jcmd %.0f VM.classloader_stats",
+            context->sample->schema->pid);
 }
 
 static bool is_direct(const struct row *row)
@@ -99,13 +115,20 @@ void check_jvm_direct_growth(struct rule_context *context)
     if (!trend.steady)
         return;
     if (site.row)
-        say(context, SUMMARY, "%s keeps direct buffers: %s a minute", NAME(rule_culprit_frame(context, site.row, COL_LIVE_BYTES), 36), BYTES(60 * trend_rate(trend)));
+        say(context, SUMMARY, "%s keeps direct buffers: %s a minute",
+            NAME(rule_culprit_frame(context, site.row, COL_LIVE_BYTES), 36),
+            BYTES(60 * trend_rate(trend)));
     else
-        say(context, SUMMARY, "direct buffers keep growing: %s a minute", BYTES(60 * trend_rate(trend)));
-    say(context, EVIDENCE, "Direct buffers rose steadily from %s to %s in %s.", BYTES(trend.from), BYTES(trend.to), SECONDS(trend.seconds));
+        say(context, SUMMARY, "direct buffers keep growing: %s a minute",
+            BYTES(60 * trend_rate(trend)));
+    say(context, EVIDENCE, "Direct buffers rose steadily from %s to %s in %s.", BYTES(trend.from),
+        BYTES(trend.to), SECONDS(trend.seconds));
     say_leak_site(context, site);
-    say_time_left(context, trend, row_number(rule_gauge(context, DIRECT_BYTES), COL_LIMIT), "their limit");
-    say(context, MEANING, "They lie outside the Java heap, and each is freed only when its small ByteBuffer object has been collected.");
+    say_time_left(context, trend, row_number(rule_gauge(context, DIRECT_BYTES), COL_LIMIT),
+                  "their limit");
+    say(context, MEANING,
+        "They lie outside the Java heap, and each is freed only when its small ByteBuffer object "
+        "has been collected.");
     say_certainty(context, rise);
     say_leak_remedy(context, site);
 }

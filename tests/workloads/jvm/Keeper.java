@@ -62,8 +62,19 @@ final class Keeper {
         return count;
     }
 
-    private static void leak(Lab.Job step) {
-        Lab.start("leaker", () -> {
+    /** Drops 100 MB a second, at the end of a stack as deep as a server's. */
+    private static void serve(int depth) {
+        if (depth > 0) {
+            serve(depth - 1);
+            return;
+        }
+        for (int i = 0; i < 2000; i++) {
+            render();
+        }
+    }
+
+    private static void repeat(Lab.Job step) {
+        Lab.start("repeater", () -> {
             while (true) {
                 step.run();
                 Thread.sleep(20);
@@ -77,9 +88,10 @@ final class Keeper {
             case "memory buffers": return keepBuffers(8, 4 << 20);
             case "memory classes": return keepClasses(300);
             case "memory huge": sink = new byte[9 << 20]; break;
+            case "memory serve": repeat(() -> serve(40)); break;
             case "memory drop": KEPT.clear(); break;
-            case "memory leak buffers": leak(() -> keepBuffers(4, 32 << 10)); break;
-            case "memory leak classes": leak(() -> keepClasses(20)); break;
+            case "memory leak buffers": repeat(() -> keepBuffers(4, 32 << 10)); break;
+            case "memory leak classes": repeat(() -> keepClasses(20)); break;
             default: throw new IllegalArgumentException(word);
         }
         return "";

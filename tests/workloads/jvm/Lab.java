@@ -247,6 +247,7 @@ final class Lab {
             case "figures": return ownFigures();
             case "churn": churn(); break;
             case "gc": System.gc(); break;
+            case "rest": Thread.sleep(250); break;
             case "list": growList(); break;
             case "dump": Thread.getAllStackTraces(); break;
             case "stick": stick(); break;
