@@ -121,6 +121,8 @@ static bool parse_status_line(void *context, char *line)
         status->thread_count = numbers[0];
     else if (!strcmp(line, "VmRSS"))
         status->rss_bytes = strtoll(value, NULL, 10) * 1024;
+    else if (!strcmp(line, "VmHWM"))
+        status->peak_rss_bytes = strtoll(value, NULL, 10) * 1024;
     else if (!strcmp(line, "VmSwap"))
         status->swap_bytes = strtoll(value, NULL, 10) * 1024;
     else if (!strcmp(line, "RssAnon"))
@@ -144,6 +146,7 @@ static bool is_alive(char state)
 static bool read_status(int folder, const char *path, struct procfs_status *status)
 {
     *status = (struct procfs_status){.rss_bytes = -1,
+                                     .peak_rss_bytes = -1,
                                      .swap_bytes = -1,
                                      .anonymous_bytes = -1,
                                      .file_bytes = -1,

@@ -23,7 +23,7 @@ struct procfs_status {
     size_t group_count, thread_count;
     uint64_t caught_signals, permitted_capabilities; /* a bit for each; signal N is bit N - 1 */
     /* -1 if it has no memory. The last three are the parts of the first. */
-    int64_t rss_bytes, swap_bytes, anonymous_bytes, file_bytes, shared_bytes;
+    int64_t rss_bytes, peak_rss_bytes, swap_bytes, anonymous_bytes, file_bytes, shared_bytes;
 };
 
 /* /proc/PID/task/TID/stat. */

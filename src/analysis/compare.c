@@ -23,6 +23,7 @@ static const struct compared {
     {.table = TABLE_GC, .column = COL_LIVE_BYTES, .title = "live data"},
     {.table = TABLE_HOST, .column = COL_CPU_NS, .title = "CPU time"},
     {.table = TABLE_HOST, .column = COL_RSS_BYTES, .title = "resident memory, last seen"},
+    {.table = TABLE_HOST, .column = COL_PEAK_RSS_BYTES, .title = "resident memory, peak"},
     {.table = TABLE_HOST, .column = COL_THROTTLED_NS, .title = "time throttled"},
     {.table = TABLE_REASONS, .column = COL_COUNT, .title = "GCs: "},
     {.table = TABLE_REASONS, .column = COL_TIME_NS, .title = "GC time: "},
@@ -133,6 +134,15 @@ static double weight(const struct change *change, double table_total, bool jobs)
     return isnan(after - before) ? -1 : fabs(after - before) / scale;
 }
 
+/* Two runs of the same thing differ by a few per cent too. */
+static enum effect effect_of(const struct change *change)
+{
+    double before = change->levels[BEFORE], after = change->levels[AFTER];
+    if (!(fabs(after - before) > 0.03 * fmax(before, after)) || change->weight < 0.005)
+        return UNCHANGED;
+    return change->table == TABLE_GAUGES ? NEUTRAL : after < before ? GAIN : COST;
+}
+
 /* Weighs the comparison's changes, and drops those that have no figure on either side. */
 static void weigh(struct comparison *comparison)
 {
@@ -147,6 +157,9 @@ static void weigh(struct comparison *comparison)
         struct change change = changes->at[i];
         change.weight = weight(&change, fmax(totals[BEFORE], totals[AFTER]), jobs);
         change.position = kept;
+        for (enum side side = BEFORE; side <= AFTER; side++)
+            change.levels[side] = level(&change, side, jobs);
+        change.effect = effect_of(&change);
         if (fmax(level(&change, BEFORE, jobs), level(&change, AFTER, jobs)) > 0 ||
             (change.table == TABLE_GC && !isnan(level(&change, BEFORE, jobs))))
             changes->at[kept++] = change;

@@ -6,6 +6,9 @@
 
 enum side { BEFORE, AFTER };
 
+/* A gauge of the runtime's own may be better high or low, so its change is neutral. */
+enum effect { UNCHANGED, GAIN, COST, NEUTRAL };
+
 struct change {
     enum table_id table;
     enum column_id column;
@@ -14,6 +17,8 @@ struct change {
     enum unit unit;
     /* By side; NAN where it is not known. Only a counter has rates. */
     double values[2], rates[2];
+    double levels[2]; /* whichever of those two is fair to compare */
+    enum effect effect;
     double weight;
     size_t position; /* breaks ties */
 };

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "src/analysis/timeline.h"
 #include "src/base/problem.h"
 #include "src/model/baseline.h"
 #include "src/model/derive.h"
@@ -13,7 +14,7 @@ struct period {
     /* A process that has ended has no host figures, so the last sample may lack them. */
     const struct sample *last, *last_with_host;
     bool from_start, pauses_one_heap;
-    size_t sample_count;
+    struct timeline timeline;
     struct advice_list advice;
     struct advice_list passing; /* what each rule said last, at the time */
 };
@@ -37,6 +38,10 @@ const struct sample *period_last(const struct period *period)
 
 static void note_passing_advice(struct period *period, const struct sample *sample)
 {
+    /* A sample is passed over only if it has the same advice as the one before it. */
+    for (size_t i = 0; sample->skipped && i < period->passing.count; i++)
+        if (period->passing.pieces[i].last_seen_ms == period->last->time_ms)
+            period->passing.pieces[i].last_seen_ms = sample->skipped_until_ms;
     FOR_ADVICE (piece, &sample->advice) {
         /* What the first sample says is all about the time before it. */
         if (!period->from_start && (!period->last || piece->predates_watch))
@@ -60,7 +65,7 @@ void period_add(struct period *period, const struct sample *sample, struct advic
     period->advice = advice;
     note_passing_advice(period, sample);
     baseline_notice(period->baseline, sample);
-    period->sample_count += 1 + (period->last ? sample->skipped : 0);
+    timeline_add(&period->timeline, sample);
     sample_replace(&period->last, sample);
     if (sample_has_table(sample, TABLE_HOST))
         sample_replace(&period->last_with_host, sample);
@@ -89,6 +94,12 @@ static void set_host(const struct period *period, struct sample *totals)
         if (last != period->last || !period->from_start)
             row_set_number(host, column->of, last == period->last ? grown : NAN);
     }
+    /* The kernel's peak is exact, but is of the period only if it was set in it. */
+    const struct timeline_figure *rss = timeline_find(&period->timeline, "host.rss_bytes");
+    if (!row_has(host, COL_PEAK_RSS_BYTES) ||
+        (!period->from_start && !(row_number(host, COL_PEAK_RSS_BYTES) >
+                                  row_number(sample_row(first, TABLE_HOST), COL_PEAK_RSS_BYTES))))
+        row_set_number(host, COL_PEAK_RSS_BYTES, rss ? rss->peak : NAN);
     rows_clear(&totals->tables[TABLE_HOST].rows);
     rows_take(&totals->tables[TABLE_HOST].rows, host);
     totals->tables[TABLE_HOST].sent = true;
@@ -110,6 +121,20 @@ static void add_passing_advice(const struct period *period, struct advice_list *
             advice_append(list, piece);
 }
 
+/* It gets the times, and the detail, that the same rule had as the samples came. */
+static void add_whole_advice(const struct period *period, struct advice_list *list,
+                             const struct advice *piece)
+{
+    const struct advice *seen = advice_find(&period->passing, piece->rule);
+    struct advice dated = *piece;
+    if (seen) {
+        dated.first_seen_ms = seen->first_seen_ms;
+        dated.last_seen_ms = seen->last_seen_ms == period->last->time_ms ? 0 : seen->last_seen_ms;
+        dated.detail = row_is_same(piece->culprit, seen->culprit) ? seen->detail : NULL;
+    }
+    advice_append(list, &dated);
+}
+
 /* Growth that began too late to show over the whole period still comes before its symptoms. */
 static void set_advice(struct period *period, struct sample *totals)
 {
@@ -118,13 +143,27 @@ static void set_advice(struct period *period, struct sample *totals)
     if (late_growth)
         add_passing_advice(period, &totals->advice, true);
     FOR_ADVICE (piece, &period->advice) {
-        const struct advice *seen = advice_find(&period->passing, piece->rule);
         if (!(piece->offers_memory && advice_finds_growth(&totals->advice)))
-            advice_append(&totals->advice, piece)->first_seen_ms = seen ? seen->first_seen_ms : 0;
+            add_whole_advice(period, &totals->advice, piece);
     }
     if (!late_growth)
         add_passing_advice(period, &totals->advice, true);
     add_passing_advice(period, &totals->advice, false);
+}
+
+/* Of the sites whose first figure is known, as the period's own growth. */
+static void set_site_growth(const struct period *period, struct sample *totals)
+{
+    const struct sample *first = period->baseline->start;
+    double seconds = (totals->uptime_ns - first->uptime_ns) / 1e9;
+    FOR_ROWS (row, sample_rows(totals, TABLE_ALLOCATIONS)) {
+        const struct row *before = rows_find(sample_rows(first, TABLE_ALLOCATIONS), row);
+        if (before || sample_is_whole(first, TABLE_ALLOCATIONS))
+            row_set_number(
+                (struct row *)row, COL_LIVE_BYTES_PER_S,
+                (row_number(row, COL_LIVE_BYTES) - fmax(row_number(before, COL_LIVE_BYTES), 0)) /
+                    seconds);
+    }
 }
 
 static void set_facts(const struct period *period, struct sample *totals)
@@ -141,7 +180,7 @@ static void set_facts(const struct period *period, struct sample *totals)
     *facts = (struct period_facts){
         .from_ms = first->time_ms,
         .duration_ns = ns,
-        .sample_count = period->sample_count,
+        .timeline = period->timeline,
         .from_start = period->from_start,
         .stopped_ns = row_number(gc, stopped),
         .stopped_share = row_number(gc, table_rate_of(table_builtin(TABLE_GC), stopped))};
@@ -155,6 +194,7 @@ const struct sample *period_close(struct period *period)
                                                : baseline_subtract(period->baseline, period->last);
     totals->pause.elapsed_ns = NAN;
     derive_mean_rates(totals);
+    set_site_growth(period, totals);
     set_host(period, totals);
     set_advice(period, totals);
     set_facts(period, totals);

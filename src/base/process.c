@@ -24,6 +24,7 @@ bool process_read(pid_t pid, struct process *process)
         .uid = status.effective_uid,
         .state = status.state,
         .rss_bytes = status.rss_bytes,
+        .peak_rss_bytes = status.peak_rss_bytes,
         .swap_bytes = status.swap_bytes,
         .anonymous_bytes = status.anonymous_bytes,
     };

@@ -13,7 +13,7 @@ struct process {
     pid_t inner_pid; /* in its own pid namespace */
     uid_t uid;
     char state;
-    int64_t rss_bytes, swap_bytes, anonymous_bytes;
+    int64_t rss_bytes, peak_rss_bytes, swap_bytes, anonymous_bytes;
 };
 
 /* Both are false if there is no such process, or only its zombie. */

@@ -16,6 +16,15 @@ struct timestamp timestamp_of(int64_t time_ms)
     return stamp;
 }
 
+struct timestamp timestamp_clock(int64_t time_ms)
+{
+    struct timestamp stamp;
+    struct tm parts = {0};
+    gmtime_r(&(time_t){time_ms / 1000}, &parts);
+    strftime(stamp.text, sizeof stamp.text, "%H:%M:%SZ", &parts);
+    return stamp;
+}
+
 int64_t timestamp_parse(const char *text)
 {
     struct tm parts = {0};

@@ -10,6 +10,8 @@ struct timestamp {
 
 /* From milliseconds since the epoch. */
 struct timestamp timestamp_of(int64_t time_ms);
+/* The time of day alone: "09:15:02Z". */
+struct timestamp timestamp_clock(int64_t time_ms);
 /* 0 if the text is NULL or no such time. */
 int64_t timestamp_parse(const char *text);
 

@@ -5,6 +5,41 @@
 
 #include "src/base/problem.h"
 
+const struct culprit_detail *culprit_detail_new(int64_t time_ms, const struct stack *stack,
+                                                const struct pairs *fields)
+{
+    struct culprit_detail *detail = must(malloc(sizeof *detail));
+    *detail = (struct culprit_detail){.references = 1, .time_ms = time_ms};
+    if (stack)
+        detail->stack = cell_of_stack(stack->frames, stack->depth);
+    detail->fields = pairs_copy(fields, &detail->arena);
+    return detail;
+}
+
+const struct culprit_detail *culprit_detail_retain(const struct culprit_detail *detail)
+{
+    if (detail)
+        ((struct culprit_detail *)detail)->references++;
+    return detail;
+}
+
+static void release_detail(const struct culprit_detail *shared)
+{
+    struct culprit_detail *detail = (struct culprit_detail *)shared;
+    if (!detail || --detail->references)
+        return;
+    cell_free(detail->stack);
+    arena_free(&detail->arena);
+    free(detail);
+}
+
+const struct stack *advice_stack(const struct advice *piece)
+{
+    if (row_has(piece->culprit, COL_STACK) || !piece->detail)
+        return row_stack(piece->culprit, COL_STACK);
+    return piece->detail->stack.type ? piece->detail->stack.stack : NULL;
+}
+
 static char *copy_text(const char *text)
 {
     return must(strdup(text ? text : ""));
@@ -19,6 +54,7 @@ struct advice *advice_append(struct advice_list *list, const struct advice *piec
     copy.meaning = copy_text(piece->meaning);
     copy.remedy = copy_text(piece->remedy);
     row_retain(copy.culprit);
+    culprit_detail_retain(copy.detail);
     list->pieces = must(reallocarray(list->pieces, list->count + 1, sizeof copy));
     list->pieces[list->count] = copy;
     return &list->pieces[list->count++];
@@ -32,6 +68,7 @@ static void free_piece(struct advice *piece)
     free(piece->meaning);
     free(piece->remedy);
     row_release(piece->culprit);
+    release_detail(piece->detail);
 }
 
 void advice_remove(struct advice_list *list, const char *rule)

@@ -62,7 +62,7 @@ static struct sort_key key_of(const struct row *row, size_t position, const stru
     struct sort_key key = {.row = row, .position = position};
     if (!column)
         return key;
-    key.idle = row->table->id == TABLE_WAITS && row_text_is(row, COL_KIND, "idle");
+    key.idle = row_is_idle(row);
     key.text = row_text(row, column->id);
     key.numbers[0] =
         column->unit == UNIT_FLAG ? row_flag(row, column->id) : row_number(row, column->id);

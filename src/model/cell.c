@@ -78,6 +78,7 @@ static struct cell add_hists(const struct hist *a, const struct hist *b, int sig
 {
     size_t a_count = a ? a->count : 0, b_count = b ? b->count : 0;
     struct cell sum = cell_of_hist(a_count > b_count ? a_count : b_count);
+    sum.hist->fine = (a && a->fine) || (b && b->fine);
     for (size_t i = 0; i < sum.hist->count; i++)
         sum.hist->buckets[i] = hist_bucket(a, i) + sign * hist_bucket(b, i);
     return sum;
@@ -129,7 +130,9 @@ double hist_percentile_ns(const struct hist *hist, double share)
     for (size_t i = 0; total > 0 && i < hist->count; i++) {
         below += hist->buckets[i];
         if (below >= total * share)
-            return ldexp(2, (int)i);
+            return hist->fine ? ldexp(1 + ((double)(i % FINE_STEPS) + 0.5) / FINE_STEPS,
+                                      (int)(i / FINE_STEPS))
+                              : ldexp(2, (int)i);
     }
     return NAN;
 }

@@ -7,8 +7,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Bucket i counts the durations from 2^i nanoseconds up to twice that. */
+enum { FINE_STEPS = 8 };
+
+/*
+ * Bucket i counts the durations from 2^i nanoseconds up to twice that. In a fine histogram that
+ * range is divided evenly among the buckets from FINE_STEPS * i on.
+ */
 struct hist {
+    bool fine;
     size_t count;
     double buckets[];
 };
@@ -60,7 +66,7 @@ bool cell_is_negative(struct cell cell);
 /* These take NULL as an empty histogram. */
 double hist_bucket(const struct hist *hist, size_t index);
 double hist_total(const struct hist *hist);
-/* The upper edge of the bucket below which this share (0.99) lies, or NAN. */
+/* The upper edge of the bucket in which this share (0.99) is reached, or if fine its middle. */
 double hist_percentile_ns(const struct hist *hist, double share);
 
 #endif

@@ -38,6 +38,7 @@
     X(COL_HEAP_BYTES, "heap_bytes") \
     X(COL_HELP, "help") \
     X(COL_HIST, "hist") \
+    X(COL_HIST_FINE, "hist_fine") \
     X(COL_HOLDER, "holder") \
     X(COL_HOLDS, "holds") \
     X(COL_HOLD_NS, "hold_ns") \
@@ -69,10 +70,12 @@
     X(COL_OWNER, "owner") \
     X(COL_PANE, "pane") \
     X(COL_PAUSE_HIST, "pause_hist") \
+    X(COL_PAUSE_HIST_FINE, "pause_hist_fine") \
     X(COL_PAUSE_NS, "pause_ns") \
     X(COL_PAUSE_NS_PER_S, "pause_ns_per_s") \
     X(COL_PAUSE_P50_NS, "pause_p50_ns") \
     X(COL_PAUSE_P99_NS, "pause_p99_ns") \
+    X(COL_PEAK_RSS_BYTES, "peak_rss_bytes") \
     X(COL_PID, "pid") \
     X(COL_PPID, "ppid") \
     X(COL_PRIVATE_BYTES, "private_bytes") \
@@ -156,6 +159,7 @@ struct column {
     int priority; /* 1 is the last to go on a narrow screen */
     /* `of` is also what an agent ranks by, for a column that it cannot rank by itself. */
     enum column_id of, per;
+    bool fine;     /* a histogram with FINE_STEPS buckets for each doubling */
     bool appended; /* in CSV it comes last, so that the columns of 0.1.0 keep their places */
 };
 

@@ -69,16 +69,11 @@ void derive_groups(struct sample *sample)
     sum_rows(sample, TABLE_LOCK_CLASSES);
 }
 
-static void set_percentile(const struct row *gc, enum column_id column, double share)
-{
-    double ns = hist_percentile_ns(row_hist(gc, COL_PAUSE_HIST), share);
-    set(gc, column, isnan(ns) ? ns : fmin(ns, row_number(gc, COL_MAX_NS)));
-}
-
 static void derive_gc(struct sample *sample)
 {
-    set_percentile(sample_row(sample, TABLE_GC), COL_PAUSE_P50_NS, 0.5);
-    set_percentile(sample_row(sample, TABLE_GC), COL_PAUSE_P99_NS, 0.99);
+    const struct row *gc = sample_row(sample, TABLE_GC);
+    set(gc, COL_PAUSE_P50_NS, round(row_percentile_ns(gc, 0.5)));
+    set(gc, COL_PAUSE_P99_NS, round(row_percentile_ns(gc, 0.99)));
 
     bool all_timed = !(sample_counted_ns(sample, TABLE_REASONS, COL_TIME_NS) <
                        0.99 * sample_counted_ns(sample, TABLE_REASONS, COL_COUNT));

@@ -157,7 +157,7 @@ const struct table *query_table(const struct query *query, const struct schema *
     return schema->tables[grouping && schema->offered[grouping] ? grouping : family];
 }
 
-static const struct column *chosen_order(const struct query *query, const struct table *table)
+const struct column *query_chosen_order(const struct query *query, const struct table *table)
 {
     const char *name = query->orders[table->family].name;
     const struct column *column = *name ? table_column_named(table, name) : NULL;
@@ -169,7 +169,7 @@ static const struct column *chosen_order(const struct query *query, const struct
 const struct column *query_order(const struct query *query, const struct table *table,
                                  bool *ascending)
 {
-    const struct column *column = chosen_order(query, table);
+    const struct column *column = query_chosen_order(query, table);
     if (!column)
         column = table_column(table, table->default_sort);
     bool from_smallest = column && (column->unit == UNIT_TEXT || column->id == COL_AGO_NS ||
@@ -192,7 +192,7 @@ const struct column *query_order_in(const struct query *query, const struct samp
     const struct table *table = sample->schema->tables[id];
     const struct rows *rows = sample_rows(sample, id);
     const struct column *sort = query_order(query, table, ascending), *best = NULL;
-    if (!sort || chosen_order(query, table))
+    if (!sort || query_chosen_order(query, table))
         return sort;
     /* The last moment of a program says little about it. */
     if (sort->kind == RATE && sample->final)

@@ -51,6 +51,8 @@ bool query_filters(const struct query *query, enum table_id family);
 /* The chosen grouping of a table, if the agent has it, or else the table itself. */
 const struct table *query_table(const struct query *query, const struct schema *schema,
                                 enum table_id family);
+/* The column that the user chose to sort a table by, or NULL. */
+const struct column *query_chosen_order(const struct query *query, const struct table *table);
 /* The column that a table is sorted by, or NULL if it keeps the agent's order. */
 const struct column *query_order(const struct query *query, const struct table *table,
                                  bool *ascending);

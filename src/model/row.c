@@ -105,6 +105,26 @@ const struct stack *row_stack(const struct row *row, enum column_id column)
     return cell.type == CELL_STACK ? cell.stack : NULL;
 }
 
+const struct hist *row_durations(const struct row *row)
+{
+    bool pauses = row_has(row, COL_PAUSE_HIST);
+    const struct hist *coarse = row_hist(row, pauses ? COL_PAUSE_HIST : COL_HIST);
+    const struct hist *fine = row_hist(row, pauses ? COL_PAUSE_HIST_FINE : COL_HIST_FINE);
+    /* The two are read a moment apart. A sum may also have members that lack the fine one. */
+    return fine && hist_total(fine) >= 0.95 * hist_total(coarse) ? fine : coarse;
+}
+
+double row_percentile_ns(const struct row *row, double share)
+{
+    double ns = hist_percentile_ns(row_durations(row), share);
+    return isnan(ns) ? ns : fmin(ns, row_number(row, COL_MAX_NS));
+}
+
+bool row_is_idle(const struct row *row)
+{
+    return row->table->id == TABLE_WAITS && row_text_is(row, COL_KIND, "idle");
+}
+
 bool row_is_filled(const struct row *row)
 {
     for (size_t i = 0; row && i < row->table->column_count; i++)

@@ -37,6 +37,12 @@ bool row_text_is(const struct row *row, enum column_id column, const char *text)
 bool row_flag(const struct row *row, enum column_id column);
 const struct hist *row_hist(const struct row *row, enum column_id column);
 const struct stack *row_stack(const struct row *row, enum column_id column);
+/* The finest histogram of its pauses or waits that has all of them, or NULL. */
+const struct hist *row_durations(const struct row *row);
+/* Within 7% if that histogram is fine, and otherwise an upper bound. NAN if it is empty. */
+double row_percentile_ns(const struct row *row, double share);
+/* Whether it is a place where workers wait for a job. */
+bool row_is_idle(const struct row *row);
 /* Whether any cell is known. */
 bool row_is_filled(const struct row *row);
 /* Whether the cell is known and cumulative. A gauge's `value` only is if the gauge says so. */

@@ -62,6 +62,14 @@ const struct sample *sample_retain(const struct sample *sample)
     return sample;
 }
 
+static void clear_timeline(struct timeline *timeline)
+{
+    for (size_t i = 0; i < MAX_TABLES; i++)
+        sample_release(timeline->worst[i].sample);
+    free(timeline->figures);
+    arena_free(&timeline->texts);
+}
+
 void sample_release(const struct sample *shared)
 {
     struct sample *sample = (struct sample *)shared;
@@ -71,6 +79,8 @@ void sample_release(const struct sample *shared)
         rows_clear(&sample->tables[i].rows);
         row_release(sample->tables[i].about.sums);
     }
+    if (sample->period && !(sample->origin && sample->origin->period == sample->period))
+        clear_timeline((struct timeline *)&sample->period->timeline);
     row_release(sample->detail.identity);
     advice_clear(&sample->advice);
     arena_free(&sample->arena);

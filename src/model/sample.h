@@ -7,6 +7,7 @@
 #define MODEL_SAMPLE_H
 
 #include "src/model/advice.h"
+#include "src/model/period_facts.h"
 #include "src/model/schema.h"
 
 /* What `about` says of one field, or of one gauge. */
@@ -62,16 +63,6 @@ struct memory_range {
     uint64_t start, end;
 };
 
-/* What the totals of a report cover. */
-struct period_facts {
-    int64_t from_ms; /* it ends at the sample's time */
-    double duration_ns;
-    size_t sample_count;
-    bool from_start; /* of the agent's counting, and not from its first sample */
-    /* All the time that the whole program stood still, and that in nanoseconds a second. */
-    double stopped_ns, stopped_share;
-};
-
 struct sample {
     int references;
     const struct schema *schema;
@@ -95,7 +86,9 @@ struct sample {
     size_t memory_range_count;
     struct advice_list advice;
     const struct period_facts *period; /* NULL unless it is the totals of a period */
-    size_t skipped; /* how many samples of a recording were passed over just before this one */
+    /* How many samples of a recording were passed over just before it, and when the last was. */
+    size_t skipped;
+    int64_t skipped_until_ms;
 
     /* What it was decoded from: for the history, recordings, and the keys that we do not know. */
     const char *line;

@@ -71,11 +71,3 @@ bool schema_is_same_run(const struct schema *a, const struct schema *b)
     return a == b || (*a->instance && strcmp(a->instance, b->instance) == 0 &&
                       !islessgreater(a->pid, b->pid));
 }
-
-const char *pairs_find(const struct pairs *pairs, const char *name)
-{
-    for (size_t i = 0; i < pairs->count; i++)
-        if (strcmp(pairs->at[i].name, name) == 0)
-            return pairs->at[i].value;
-    return NULL;
-}

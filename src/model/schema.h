@@ -4,16 +4,10 @@
 
 #include <sys/types.h>
 
+#include "src/base/pairs.h"
 #include "src/model/selection.h"
 
 enum { PROTOCOL_VERSION = 1 };
-
-struct pairs {
-    struct pair {
-        const char *name, *value;
-    } * at;
-    size_t count;
-};
 
 struct schema {
     int references;
@@ -51,8 +45,6 @@ const struct table *schema_table_named(const struct schema *schema, const char *
 pid_t schema_pid(const struct schema *schema);
 /* Whether two hellos are from one run of one process. */
 bool schema_is_same_run(const struct schema *a, const struct schema *b);
-/* The value under a name, or NULL. */
-const char *pairs_find(const struct pairs *pairs, const char *name);
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `name` is declared. */
 #define FOR_TABLES(name, schema)                                                                   \

@@ -28,6 +28,7 @@ static const struct column gc[] = {
     {COLUMN(COL_STOPPED_NS, "HALTED", UNIT_NS, COUNTER, 1, "All the time that the whole program stood still"), .appended = true},
     {COLUMN(COL_FLOOR_BYTES, "KEPT", UNIT_BYTES, GAUGE, 3, "The best estimate of what the program keeps; it may include old garbage"), .appended = true},
     {COLUMN(COL_LIMIT_BYTES, "LIMIT", UNIT_BYTES, GAUGE, 3, "The most that it can keep"), .appended = true},
+    {COLUMN(COL_PAUSE_HIST_FINE, "PAUSES FINE", UNIT_HIST, COUNTER, PRIORITY_HIDDEN, "Pauses by length, in eight steps for each doubling"), .fine = true, .appended = true},
 };
 
 static const struct column host[] = {
@@ -46,6 +47,7 @@ static const struct column host[] = {
     {COLUMN(COL_AVAILABLE_BYTES, "AVAILABLE", UNIT_BYTES, GAUGE, 1, "Memory that the machine has left, to 16 MiB"), .appended = true},
     {COLUMN(COL_OOM_KILLS, "OOM KILLS", UNIT_COUNT, GAUGE, 1, "Processes of its cgroup that the kernel has ever killed for lack of memory"), .appended = true},
     {COLUMN(COL_MEMORY_PRESSURE_PERCENT, "PRESSURE%", UNIT_PERCENT, GAUGE, 1, "Share of the last ten seconds in which a task of its cgroup waited for memory"), .appended = true},
+    {COLUMN(COL_PEAK_RSS_BYTES, "PEAK", UNIT_BYTES, GAUGE, 1, "The highest that RSS has been; in a report, within its period"), .appended = true},
 };
 
 static const struct column gauges[] = {
@@ -138,6 +140,7 @@ static const struct column locks[] = {
     {COLUMN(COL_SITE, "SITE", UNIT_TEXT, GAUGE, 1, "Where most of the waiting is done")},
     {COLUMN(COL_HOLDER, "HOLDER", UNIT_TEXT, GAUGE, 5, "Who holds it while others wait")},
     {COLUMN(COL_KIND, "KIND", UNIT_TEXT, GAUGE, PRIORITY_HIDDEN, "global for an interpreter's lock, server for a called process"), .appended = true},
+    {COLUMN(COL_HIST_FINE, "WAITS FINE", UNIT_HIST, COUNTER, PRIORITY_HIDDEN, "Waits by length, in eight steps for each doubling"), .fine = true, .appended = true},
 };
 
 static const struct column threads[] = {

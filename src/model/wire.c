@@ -100,6 +100,26 @@ static struct cell to_hist(const json_t *array)
     return cell;
 }
 
+/* Rising pairs of an index and a count. */
+static struct cell to_fine_hist(const json_t *array)
+{
+    json_int_t index = -1;
+    double count;
+    json_t *pair = json_array_get(array, json_array_size(array) - 1);
+    size_t i;
+    if (!json_is_array(array) || (pair && json_unpack(pair, "[IF]", &index, &count) != 0) ||
+        index < -1 || index >= FINE_STEPS * MAX_BUCKETS)
+        return (struct cell){0};
+    struct cell cell = cell_of_hist((size_t)(index + 1));
+    cell.hist->fine = true;
+    json_array_foreach (array, i, pair) {
+        index = json_integer_value(json_array_get(pair, 0));
+        if ((size_t)index < cell.hist->count)
+            cell.hist->buckets[index] = fmax(json_number_value(json_array_get(pair, 1)), 0);
+    }
+    return cell;
+}
+
 static struct cell to_stack(const json_t *array)
 {
     const char *frames[MAX_FRAMES];
@@ -115,7 +135,7 @@ struct cell wire_to_cell(const struct column *column, const json_t *value)
     if (column->unit == UNIT_TEXT)
         return to_text(value);
     if (column->unit == UNIT_HIST)
-        return to_hist(value);
+        return column->fine ? to_fine_hist(value) : to_hist(value);
     if (column->unit == UNIT_STACK)
         return to_stack(value);
     if (column->unit == UNIT_FLAG && json_is_boolean(value))
@@ -193,6 +213,20 @@ void wire_to_selections(const json_t *array, struct schema *schema, struct selec
     }
 }
 
+static const struct culprit_detail *to_culprit_detail(const json_t *object)
+{
+    if (!object)
+        return NULL;
+    struct arena arena = {0};
+    struct pairs fields = wire_to_pairs(json_object_get(object, "fields"), &arena);
+    struct cell stack = to_stack(json_object_get(object, "stack"));
+    const struct culprit_detail *detail = culprit_detail_new(
+        timestamp_parse(wire_text(object, "time")), stack.type ? stack.stack : NULL, &fields);
+    cell_free(stack);
+    arena_free(&arena);
+    return detail;
+}
+
 #define ADVICE_FLAG(name)                                                                          \
     {                                                                                              \
         .key = #name, .offset = offsetof(struct advice, name)                                      \
@@ -224,7 +258,8 @@ struct advice_list wire_to_advice(const json_t *array, const struct schema *sche
             *(bool *)((char *)&piece + advice_flags[k].offset) =
                 wire_flag(object, advice_flags[k].key);
         piece.culprit = table ? wire_to_row(table, json_object_get(culprit, "row"), NULL) : NULL;
-        advice_append(&list, &piece);
+        advice_append(&list, &piece)->detail =
+            to_culprit_detail(json_object_get(culprit, "detail"));
         row_release(piece.culprit);
     }
     return list;
@@ -251,8 +286,13 @@ json_t *wire_of_text(const char *text)
 static json_t *of_hist(const struct hist *hist)
 {
     json_t *array = json_array();
-    for (size_t i = 0; i < hist->count; i++)
-        json_array_append_new(array, wire_of_number(hist->buckets[i]));
+    for (size_t i = 0; i < hist->count; i++) {
+        if (!hist->fine)
+            json_array_append_new(array, wire_of_number(hist->buckets[i]));
+        else if (hist->buckets[i])
+            json_array_append_new(array,
+                                  json_pack("[io]", (int)i, wire_of_number(hist->buckets[i])));
+    }
     return array;
 }
 
@@ -350,11 +390,23 @@ static json_t *of_time(int64_t time_ms)
     return time_ms ? json_string(timestamp_of(time_ms).text) : NULL;
 }
 
+static json_t *of_culprit_detail(const struct culprit_detail *detail)
+{
+    json_t *fields = json_object();
+    for (size_t i = 0; i < detail->fields.count; i++)
+        json_object_set_new(fields, detail->fields.at[i].name,
+                            wire_of_text(detail->fields.at[i].value));
+    return json_pack("{so? so so}", "time", of_time(detail->time_ms), "stack",
+                     wire_of_cell(detail->stack), "fields", fields);
+}
+
 json_t *wire_of_piece(const struct advice *piece)
 {
     json_t *culprit = piece->culprit ? of_table(piece->culprit->table) : NULL;
     if (culprit)
         json_object_set_new(culprit, "row", wire_of_row(piece->culprit));
+    if (culprit && piece->detail)
+        json_object_set_new(culprit, "detail", of_culprit_detail(piece->detail));
     /* "rule" comes first: recordings are skimmed for it. */
     json_t *object = must(json_pack(
         "{so so so so so so* so* so*}", "rule", wire_of_text(piece->rule), "summary",

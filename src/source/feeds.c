@@ -8,6 +8,7 @@
 #include "src/advice/advisor.h"
 #include "src/model/encode.h"
 #include "src/runtimes/runtimes.h"
+#include "src/source/evidence.h"
 #include "src/source/link.h"
 #include "src/source/memory_table.h"
 
@@ -143,7 +144,9 @@ static void advise(struct feed *feed, struct sample *sample)
         advisor_free(feed->advisor);
         feed->advisor = advisor_new(ADVICE_LATELY, runtimes_rules(sample->schema->runtime));
     }
-    encode_advice(sample, advisor_review(feed->advisor, sample, feed->latest));
+    struct advice_list advice = advisor_review(feed->advisor, sample, feed->latest);
+    evidence_attach(&advice, sample, feed->latest);
+    encode_advice(sample, advice);
 }
 
 void feed_deliver(struct feed *feed, struct sample *sample)

@@ -32,6 +32,7 @@ struct row *host_row(const struct host *host)
     set_known(row, COL_CPU_NS, (double)process_cpu_ns(host->pid));
     set_known(row, COL_MONOTONIC_NS, monotonic_ns());
     set_known(row, COL_RSS_BYTES, (double)process.rss_bytes);
+    set_known(row, COL_PEAK_RSS_BYTES, (double)process.peak_rss_bytes);
     set_known(row, COL_SWAP_BYTES, (double)process.swap_bytes);
     if (process.anonymous_bytes >= 0)
         set_known(row, COL_PRIVATE_BYTES, (double)(process.anonymous_bytes + process.swap_bytes));

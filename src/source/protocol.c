@@ -8,6 +8,7 @@
 #include "src/model/decode.h"
 #include "src/model/encode.h"
 #include "src/runtimes/runtimes.h"
+#include "src/source/evidence.h"
 #include "src/source/feeds.h"
 #include "src/source/host_row.h"
 #include "src/source/link.h"
@@ -84,7 +85,10 @@ void protocol_poll(struct feed *feed)
     feed->asked = true;
     feed->ask_again = false;
     struct selections selections = protocol_selections(query, feed->schema);
-    link_ask(feed->link, encode_poll(query, &selections, query->detail, feed->last_seq));
+    struct row *culprit = query->detail ? NULL : evidence_wanted(feed->latest);
+    link_ask(feed->link,
+             encode_poll(query, &selections, culprit ? culprit : query->detail, feed->last_seq));
+    row_release(culprit);
 }
 
 /* An agent can both call us and be found by its socket. */

@@ -83,10 +83,12 @@ static void deliver(struct replay *replay, size_t target)
         sample_release(sample);
         return;
     }
-    if (!track->feed)
-        add_feed(replay, target);
-    else
+    if (track->feed) {
         sample->skipped = track->passed - track->feed->position - 1;
+        sample->skipped_until_ms = recording_time_ms(replay->recording, target, track->passed - 1);
+    } else {
+        add_feed(replay, target);
+    }
     track->feed->position = track->passed;
     feed_deliver(track->feed, sample);
 }

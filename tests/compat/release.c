@@ -91,6 +91,17 @@ static json_t *outputs_of(const char *runtime)
 
 /* The functions below turn an output into `figures`, an object of plain values by path. */
 
+/* New rules and newly compared figures may come between the old, so these go by what they are. */
+static const char *element_name(const json_t *element, size_t index)
+{
+    const char *rule = json_string_value(json_object_get(element, "rule"));
+    const char *row = json_string_value(json_object_get(element, "row"));
+    if (json_object_get(element, "change_percent"))
+        return textf("%s.%s %s", json_string_value(json_object_get(element, "table")),
+                     json_string_value(json_object_get(element, "field")), row ? row : "");
+    return rule ? rule : textf("%zu", index);
+}
+
 static void flatten_json(json_t *figures, const char *path, json_t *value) // NOLINT(*-recursion)
 {
     const char *key;
@@ -102,10 +113,8 @@ static void flatten_json(json_t *figures, const char *path, json_t *value) // NO
                                                : json_incref(value));
     json_object_foreach (value, key, part)
         flatten_json(figures, textf("%s/%s", path, key), part);
-    json_array_foreach (value, i, part) {
-        const char *rule = json_string_value(json_object_get(part, "rule"));
-        flatten_json(figures, rule ? textf("%s/%s", path, rule) : textf("%s/%zu", path, i), part);
-    }
+    json_array_foreach (value, i, part)
+        flatten_json(figures, textf("%s/%s", path, element_name(part, i)), part);
 }
 
 static json_t *text_or_number(const char *text)

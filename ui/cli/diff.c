@@ -71,7 +71,7 @@ static int diff(struct options *options)
     int status = 0;
     if (options->operand_count != 2)
         return text_fail(EXIT_USAGE, "diff needs two recordings: gctop diff BEFORE AFTER");
-    if (options->format == &csv_format)
+    if (options->format != &text_format && options->format != &json_format)
         return text_fail(EXIT_USAGE, "a diff is text or json");
     for (int side = 0; side < 2; side++)
         if (!recording_is_named_by(options->operands[side]))

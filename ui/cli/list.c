@@ -45,6 +45,8 @@ static int list(struct options *options)
         .sample = on_sample, .ending = print_list, .context = &list, .quiet = true};
     struct query glance = {.passive = true};
     struct problem problem;
+    if (!options->format->targets)
+        return text_fail(EXIT_USAGE, "a list is text, json or csv");
     if (!query_check_order(&options->query, table_builtin(TABLE_TARGETS), &problem))
         return text_fail(EXIT_USAGE, "%s", problem.text);
     if (!output_prepare(&list.printer, options))

@@ -78,6 +78,7 @@ int output_close(struct printer *printer, const struct options *options, int sta
     if (!status)
         output_begin(printer, options);
     schema_release(printer->headed);
+    print_forget_folded(printer);
     if (printer->out && fclose(printer->out) != 0 && !printer->error)
         printer->error = errno;
     /* A reader that has had enough, such as head, is no failure; nor is one that a signal left. */

@@ -38,8 +38,8 @@ static int report(struct options *options)
     set_defaults(options);
     int status = totals_gather(&totals, &options->source);
     for (size_t i = 0; i < totals.count && output_begin(&printer, options); i++) {
-        if (options->format == &json_format) {
-            json_format.sample(&printer, totals.all[i].sample);
+        if (options->format != &text_format) {
+            options->format->sample(&printer, totals.all[i].sample);
             continue;
         }
         fputs(i ? "\n\n" : "", printer.out);
@@ -56,7 +56,7 @@ static int report(struct options *options)
 const struct command report_command = {
     .name = "report",
     .usage = "TARGET\tone page of totals and advice\n",
-    .options = TARGET_OPTIONS VIEW_OPTIONS " count format output ",
+    .options = TARGET_OPTIONS VIEW_OPTIONS " count format pane output ",
     .most_operands = 1,
     .run = report,
 };

@@ -104,6 +104,17 @@ size_t text_prefix_bytes(const char *text, int width)
     return fits - text;
 }
 
+size_t text_line_bytes(const char *text, int width)
+{
+    char line[TEXT_BYTES];
+    size_t size = strcspn(text, "\n"), fitting = text_prefix_bytes(text, width);
+    if (fitting >= size && size < sizeof line)
+        return size;
+    size = fitting < sizeof line ? fitting : sizeof line - 1;
+    const char *space = memrchr(text, ' ', size + 1);
+    return space && space > text ? (size_t)(space - text) : size ? size : 1;
+}
+
 static int append(char *out, const char *text, int width)
 {
     size_t size = strlen(out);

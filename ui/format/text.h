@@ -27,6 +27,8 @@ int text_fit_end(char out[static TEXT_BYTES], const char *text, int width);
 int text_width(const char *text);
 /* How many of its bytes fit in so many cells. */
 size_t text_prefix_bytes(const char *text, int width);
+/* How many of its bytes make its first line when it is wrapped, at a space where there is one. */
+size_t text_line_bytes(const char *text, int width);
 /* Writes all of a text, made harmless in the same way. */
 void text_put(const char *text, FILE *out);
 /*

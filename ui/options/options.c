@@ -30,7 +30,8 @@ static const char *set_delay(struct options *options, const char *value)
     return NULL;
 }
 
-static const struct format *const formats[] = {&text_format, &json_format, &csv_format};
+static const struct format *const formats[] = {&text_format, &json_format, &csv_format,
+                                               &folded_format};
 
 static const char *format_choice(size_t index)
 {
@@ -72,7 +73,7 @@ static const char *set_format(struct options *options, const char *value)
             return NULL;
         }
     }
-    return "text, json or csv";
+    return "text, json, csv or folded";
 }
 
 /* An agent can declare tables of its own, so the name is checked against its hello. */
@@ -165,7 +166,7 @@ const struct option_row option_rows[] = {
      .apply = set_delay},
     {.name = "format",
      .argument = "FORMAT",
-     .help = "text, json or csv",
+     .help = "text, json, csv or folded",
      .apply = set_format,
      .choice = format_choice},
     {.name = "pane",
@@ -287,6 +288,13 @@ static bool take_option(struct options *options, int code, const char *word, con
                        code < FIRST_LONG_CODE ? "" : option_rows[i].name, problem->text);
 }
 
+/* An agent's own table may have them too. */
+static bool has_stacks(const char *pane)
+{
+    enum table_id table = table_builtin_named(pane);
+    return table ? table_column(table_builtin(table), COL_STACK) != NULL : *pane;
+}
+
 bool options_parse(struct options *options, int argc, char **argv, const char *allowed,
                    struct problem *problem)
 {
@@ -327,6 +335,8 @@ bool options_parse(struct options *options, int argc, char **argv, const char *a
     options->source.target = options->operand_count ? options->operands[0] : NULL;
     if (!options_given(options, "limit"))
         query_limit(&options->query, options->format->default_limit);
+    if (options->format == &folded_format && !has_stacks(options->query.pane))
+        return problem_set(problem, "--format folded needs --pane holders, waits or allocations");
     if (options->source.command && !options->source.command[0])
         return problem_set(problem, "a command must follow --");
     return true;

@@ -36,7 +36,19 @@ static void put_stack(FILE *out, const struct stack *stack)
     fputc('"', out);
 }
 
-/* What is unknown is an empty cell. A histogram is its counts with spaces between. */
+/* Its counts with spaces between; of a fine one, INDEX:COUNT for those that are not 0. */
+static void put_hist(FILE *out, const struct hist *hist)
+{
+    const char *separator = "";
+    for (size_t i = 0; i < hist->count; i++) {
+        if (!hist->fine)
+            fprintf(out, "%s%.0f", i ? " " : "", hist->buckets[i]);
+        else if (hist->buckets[i] && fprintf(out, "%s%zu:%.0f", separator, i, hist->buckets[i]))
+            separator = " ";
+    }
+}
+
+/* What is unknown is an empty cell. */
 static void put_cell(FILE *out, struct cell cell)
 {
     if (cell.type == CELL_TEXT)
@@ -49,8 +61,8 @@ static void put_cell(FILE *out, struct cell cell)
         fputs(cell.flag ? "true" : "false", out);
     else if (cell.type == CELL_STACK)
         put_stack(out, cell.stack);
-    for (size_t i = 0; cell.type == CELL_HIST && i < cell.hist->count; i++)
-        fprintf(out, "%s%.0f", i ? " " : "", cell.hist->buckets[i]);
+    else if (cell.type == CELL_HIST)
+        put_hist(out, cell.hist);
 }
 
 /* With no row, the heading. A row may be of another process, with other columns of its own. */

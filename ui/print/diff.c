@@ -4,12 +4,14 @@
 
 #include "src/analysis/compare.h"
 #include "ui/format/figure.h"
+#include "ui/format/name.h"
+#include "ui/format/remarks.h"
 #include "ui/print/json.h"
 #include "ui/print/report.h"
 
-enum { CELL = 8, LEAST_NAME_CELLS = 20, MOST_NAME_CELLS = 50 };
+enum { CELL = 8, LEAST_NAME_CELLS = 20, MOST_NAME_CELLS = 50, HEADLINE_CHANGES = 3 };
 
-/* The largest changes; the collector's own figures stay, however little they changed. */
+/* For JSON: the largest changes. The collector's own figures stay, however little they changed. */
 static bool is_chosen(const struct printer *printer, const struct changes *changes, size_t index)
 {
     return index < printer->query->limits[TABLE_GC] || changes->at[index].table == TABLE_GC;
@@ -48,7 +50,7 @@ static void put_change(FILE *out, const struct change *change, int name_cells)
 {
     const double *rates = change->rates;
     char fitted[TEXT_BYTES];
-    int cells = text_fit(fitted, change->title, name_cells);
+    int cells = name_fit(fitted, change->title, name_cells);
     fprintf(out, "%s%*s", fitted, name_cells - cells, "");
     put_pair(out, change->values[BEFORE], change->values[AFTER], change->unit);
     if (!isnan(fmax(rates[BEFORE], rates[AFTER])))
@@ -57,28 +59,38 @@ static void put_change(FILE *out, const struct change *change, int name_cells)
     fputc('\n', out);
 }
 
-static void put_changes(const struct printer *printer, const struct diff_side sides[2])
+/* Of the changes that are worth a line, the first so many; and any cost that is large. */
+static bool is_shown(const struct printer *printer, const struct change *change, size_t shown)
 {
-    struct changes changes = compare_figures(sides[BEFORE].totals, sides[AFTER].totals);
+    return change->effect != UNCHANGED &&
+           (shown < printer->query->limits[TABLE_GC] || (change->effect == COST && !change->row));
+}
+
+static void put_changes(const struct printer *printer, const struct changes *changes)
+{
     int cells = LEAST_NAME_CELLS, room = (int)fmin(printer->width - 6 * CELL, MOST_NAME_CELLS);
-    size_t left_out = 0;
-    for (size_t i = 0; i < changes.count; i++)
-        if (is_chosen(printer, &changes, i))
-            cells = (int)fmax(cells, fmin(text_width(changes.at[i].title), room));
+    size_t shown = 0, left_out = 0;
+    for (size_t i = 0; i < changes->count; i++)
+        if (is_shown(printer, &changes->at[i], shown) && ++shown)
+            cells = (int)fmax(cells, fmin(text_width(changes->at[i].title), room));
+    if (!shown) {
+        fputs("\nNo figure has changed by enough to matter.\n", printer->out);
+        return;
+    }
     fprintf(printer->out, "\n%*s%*s\n%-*s", cells + 3 * CELL, "In all", 3 * CELL, "A second", cells,
             "LARGEST CHANGE FIRST");
     for (int i = 0; i < 2; i++)
         fprintf(printer->out, "%*s%*s%*s", CELL, "BEFORE", CELL, "AFTER", CELL, "CHANGE");
     fputc('\n', printer->out);
-    for (size_t i = 0; i < changes.count; i++) {
-        if (is_chosen(printer, &changes, i))
-            put_change(printer->out, &changes.at[i], cells);
+    shown = 0;
+    for (size_t i = 0; i < changes->count; i++) {
+        if (is_shown(printer, &changes->at[i], shown) && ++shown)
+            put_change(printer->out, &changes->at[i], cells);
         else
-            left_out++;
+            left_out += changes->at[i].effect != UNCHANGED;
     }
     if (left_out)
         fprintf(printer->out, "%zu smaller changes are left out; --limit shows more.\n", left_out);
-    changes_clear(&changes);
 }
 
 static void put_text_line(FILE *out, const char *heading, const char *line)
@@ -86,6 +98,23 @@ static void put_text_line(FILE *out, const char *heading, const char *line)
     fprintf(out, "%-9s", heading);
     text_put(line, out);
     fputc('\n', out);
+}
+
+/* The largest gains, or costs, among the figures of the whole process. */
+static void put_effects(FILE *out, const char *heading, const struct changes *changes,
+                        enum effect effect)
+{
+    char line[TEXT_BYTES] = "";
+    size_t count = 0;
+    for (size_t i = 0; i < changes->count && count < HEADLINE_CHANGES; i++) {
+        const struct change *change = &changes->at[i];
+        if (change->effect != effect || (change->row && change->table != TABLE_LOCK_CLASSES))
+            continue;
+        remarks_add(line, ", ", "%.40s %s", change->title,
+                    change_figure(change->levels[BEFORE], change->levels[AFTER]).text);
+        count++;
+    }
+    put_text_line(out, heading, count ? line : "none");
 }
 
 static void put_settings(FILE *out, const struct diff_side sides[2])
@@ -128,7 +157,11 @@ void diff_print_text(const struct printer *printer, const struct diff_side sides
         put_text_line(printer->out, "", line);
     }
     put_settings(printer->out, sides);
-    put_changes(printer, sides);
+    struct changes changes = compare_figures(sides[BEFORE].totals, sides[AFTER].totals);
+    put_effects(printer->out, "Gains", &changes, GAIN);
+    put_effects(printer->out, "Costs", &changes, COST);
+    put_changes(printer, &changes);
+    changes_clear(&changes);
     put_advice(printer->out, sides);
 }
 

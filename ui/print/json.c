@@ -7,6 +7,8 @@
 #include "src/base/timestamp.h"
 #include "src/model/arrange.h"
 
+enum { WORST_ROWS = 3 };
+
 static json_t *parse(const char *line, size_t size)
 {
     return must(wire_parse(line, size, &(struct problem){0}));
@@ -76,14 +78,47 @@ static void overlay_about(json_t *line, const char *table, const struct about *a
         json_object_set_new(about_object(line, table), "from_first_seen", json_true());
 }
 
+static json_t *figures_json(const struct timeline *timeline)
+{
+    json_t *object = json_object();
+    for (size_t i = 0; i < timeline->figure_count; i++) {
+        const struct timeline_figure *figure = &timeline->figures[i];
+        json_object_set_new(object, figure->name,
+                            json_pack("{so so ss so}", "first", wire_of_number(figure->first),
+                                      "peak", wire_of_number(figure->peak), "peak_time",
+                                      timestamp_of(figure->peak_ms).text, "last",
+                                      wire_of_number(figure->last)));
+    }
+    return object;
+}
+
+static json_t *worst_json(const struct sample *totals)
+{
+    json_t *object = json_object();
+    struct query query;
+    query_init(&query, WORST_ROWS);
+    FOR_TABLES (table, totals->schema) {
+        const struct sample *sample = totals->period->timeline.worst[table->id].sample;
+        if (!sample)
+            continue;
+        struct rows rows = arrange_table(&query, sample, table->id);
+        json_object_set_new(object, table->name,
+                            json_pack("{ss so}", "time", timestamp_of(sample->time_ms).text, "rows",
+                                      complete_rows(&rows, NULL)));
+        rows_clear(&rows);
+    }
+    return object;
+}
+
 json_t *print_json_period(const struct sample *totals)
 {
     const struct period_facts *period = totals->period;
-    return must(json_pack("{ss ss so sI sb so}", "from", timestamp_of(period->from_ms).text, "to",
-                          timestamp_of(totals->time_ms).text, "duration_ns",
-                          wire_of_number(period->duration_ns), "samples",
-                          (json_int_t)period->sample_count, "from_start", period->from_start,
-                          "stopped_percent", wire_of_number(period->stopped_share / 1e7)));
+    return must(json_pack(
+        "{so so ss ss so sI sb so}", "figures", figures_json(&period->timeline), "worst",
+        worst_json(totals), "from", timestamp_of(period->from_ms).text, "to",
+        timestamp_of(totals->time_ms).text, "duration_ns", wire_of_number(period->duration_ns),
+        "samples", (json_int_t)period->timeline.sample_count, "from_start", period->from_start,
+        "stopped_percent", wire_of_number(period->stopped_share / 1e7)));
 }
 
 /* The sample's line with all but its tables brought up to date. */

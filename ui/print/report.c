@@ -1,17 +1,21 @@
 #include "ui/print/report.h"
 
 #include "src/base/timestamp.h"
+#include "ui/format/name.h"
 #include "ui/format/remarks.h"
 #include "ui/format/summary.h"
+#include "ui/print/report_story.h"
 
-enum { PAGE_WIDTH = 100 };
+enum { PAGE_WIDTH = 100, NAME_CELLS = 60 };
 
 void report_identity(char out[static TEXT_BYTES], const struct sample *totals)
 {
     snprintf(out, TEXT_BYTES, "%s", totals->schema->runtime);
     if (*totals->schema->version)
         remarks_add(out, " ", "%s", totals->schema->version);
-    remarks_add(out, "  ", "pid %s  %s", summary_pid(totals).text, totals->name);
+    char name[TEXT_BYTES];
+    name_fit(name, totals->name, NAME_CELLS);
+    remarks_add(out, "  ", "pid %s  %s", summary_pid(totals).text, name);
 }
 
 void report_period(char out[static TEXT_BYTES], const struct sample *totals)
@@ -28,6 +32,16 @@ static void add_known(char line[static TEXT_BYTES], const char *format, double v
 {
     if (!isnan(value))
         remarks_add(line, ", ", format, FIGURE(value, unit));
+}
+
+/* Says what the figure that was just added covers, or how old it is. */
+static void add_caveat(char line[static TEXT_BYTES], const struct sample *totals,
+                       enum table_id table, enum column_id column)
+{
+    char caveat[TEXT_BYTES];
+    remarks_caveat(caveat, sample_figure_note(totals, table, column));
+    if (*caveat && *line)
+        remarks_add(line, " ", "(%s)", caveat);
 }
 
 /* Prints the line unless it is empty, and empties it. */
@@ -50,14 +64,14 @@ static void put_pauses(FILE *out, const struct row *gc)
                        {.format = "p90 %s", .share = 0.9},
                        {.format = "p99 %s", .share = 0.99},
                        {.format = "p99.9 %s", .share = 0.999}};
-    const struct hist *hist = row_hist(gc, COL_PAUSE_HIST);
+    const struct hist *hist = row_durations(gc);
     char line[TEXT_BYTES] = "";
-    for (size_t i = 0; hist_total(hist) > 0 && i < LENGTH(percentiles); i++)
-        add_known(line, percentiles[i].format,
-                  fmin(hist_percentile_ns(hist, percentiles[i].share), row_number(gc, COL_MAX_NS)),
+    for (size_t i = 0; i < LENGTH(percentiles); i++)
+        add_known(line, percentiles[i].format, row_percentile_ns(gc, percentiles[i].share),
                   UNIT_NS);
     if (*line)
-        remarks_add(line, " ", "(at most; of %s)", FIGURE(hist_total(hist), UNIT_COUNT));
+        remarks_add(line, " ", "(%sof %s)", hist->fine ? "" : "at most; ",
+                    FIGURE(hist_total(hist), UNIT_COUNT));
     add_known(line, "max %s", row_number(gc, COL_MAX_NS), UNIT_NS);
     put_line(out, "Pauses", line);
 }
@@ -77,21 +91,21 @@ static void put_collector(FILE *out, const struct sample *totals)
     put_line(out, "Collector", line);
     put_pauses(out, gc);
     add_known(line, "%s allocated", row_number(gc, COL_ALLOCATED_BYTES), UNIT_BYTES);
+    add_caveat(line, totals, TABLE_GC, COL_ALLOCATED_BYTES);
     add_known(line, "%s a second", row_number(gc, COL_ALLOCATED_BYTES_PER_S), UNIT_BYTES);
-    add_known(line, "%s live", row_number(gc, COL_LIVE_BYTES), UNIT_BYTES);
+    add_known(line, "%s live at the end", row_number(gc, COL_LIVE_BYTES), UNIT_BYTES);
+    add_caveat(line, totals, TABLE_GC, COL_LIVE_BYTES);
     add_known(line, "%s of heap", sample_sum(totals, TABLE_HEAPS, COL_HEAP_BYTES), UNIT_BYTES);
+    add_caveat(line, totals, TABLE_HEAPS, COL_HEAP_BYTES);
     put_line(out, "Memory", line);
 }
 
-static void put_headline(FILE *out, const struct sample *totals)
+static void put_totals(FILE *out, const struct sample *totals)
 {
     const struct row *host = sample_row(totals, TABLE_HOST);
     double throttled = row_number(host, COL_THROTTLED_NS_PER_S);
-    char line[TEXT_BYTES];
-    report_identity(line, totals);
-    put_line(out, "Process", line);
-    report_period(line, totals);
-    put_line(out, "Period", line);
+    char line[TEXT_BYTES] = "";
+    fputc('\n', out);
     put_collector(out, totals);
     add_known(line, "%s waited", sample_sum(totals, TABLE_LOCKS, COL_WAIT_NS), UNIT_NS);
     add_known(line, "%s of one thread's time", sample_sum(totals, TABLE_LOCKS, COL_WAIT_NS_PER_S),
@@ -100,22 +114,23 @@ static void put_headline(FILE *out, const struct sample *totals)
     put_line(out, "Locks", line);
     add_known(line, "cpu %s", row_number(host, COL_CPU_NS_PER_S), UNIT_SHARE);
     add_known(line, "throttled %s", throttled > 0 ? throttled : NAN, UNIT_SHARE);
-    /* What a process had at some moment before it ended could pass for its peak. */
-    if (!totals->final)
-        add_known(line, "rss %s", row_number(host, COL_RSS_BYTES), UNIT_BYTES);
+    add_known(line, "rss %s at its peak", row_number(host, COL_PEAK_RSS_BYTES), UNIT_BYTES);
+    add_known(line, "%s when last seen", row_number(host, COL_RSS_BYTES), UNIT_BYTES);
     add_known(line, "memory limit %s", row_number(host, COL_MEMORY_LIMIT_BYTES), UNIT_BYTES);
     put_line(out, "Host", line);
 }
 
 void report_print(const struct printer *printer, const struct sample *totals)
 {
-    static const enum table_id shown[] = {TABLE_REASONS, TABLE_PHASES, TABLE_HEAPS, TABLE_LOCKS};
     struct printer page = *printer;
-    bool deep_offered = false;
+    char line[TEXT_BYTES];
     page.width = printer->width < PAGE_WIDTH ? printer->width : PAGE_WIDTH;
-    put_headline(page.out, totals);
-    for (size_t i = 0; i < LENGTH(shown); i++)
-        print_text_table(&page, totals, query_table(page.query, totals->schema, shown[i])->id,
-                         &deep_offered);
+    report_identity(line, totals);
+    put_line(page.out, "Process", line);
+    report_period(line, totals);
+    put_line(page.out, "Period", line);
     print_text_advice(&page, totals);
+    put_totals(page.out, totals);
+    report_print_movements(&page, totals);
+    report_print_tables(&page, totals);
 }

@@ -35,13 +35,15 @@ static void put_rows(const struct printer *printer, struct layout *layout, const
 }
 
 void print_text_table(const struct printer *printer, const struct sample *sample,
-                      enum table_id table, bool *deep_offered)
+                      enum table_id table, const char *moment, bool *deep_offered)
 {
     char remarks[TEXT_BYTES], line[TEXT_BYTES] = "";
     struct layout layout = {.table = sample->schema->tables[table]};
     struct rows rows = arrange_table(printer->query, sample, table);
     layout.sort = query_order_in(printer->query, sample, table, &layout.ascending);
     remarks_extent(remarks, printer->query, sample, table, rows.count);
+    if (*moment)
+        remarks_add(remarks, ", ", "%s", moment);
     remarks_add(line, "", *remarks ? "%s (%s)" : "%s%s", remarks_title(sample, table), remarks);
     remarks_notes(remarks, printer->query, sample, table, rows.count,
                   *deep_offered ? NULL : "--deep");
@@ -113,7 +115,7 @@ static void print_sample(struct printer *printer, const struct sample *sample)
     FOR_TABLES (table, sample->schema)
         if (is_printed(printer, sample, table))
             print_text_table(printer, sample,
-                             query_table(printer->query, sample->schema, table->id)->id,
+                             query_table(printer->query, sample->schema, table->id)->id, "",
                              &deep_offered);
     if (*printer->query->pane ? print_advice_is_chosen(printer) : sample->advice.count > 0)
         print_text_advice(printer, sample);

@@ -57,7 +57,7 @@ static void draw_histogram(struct area area, const char *title, enum style style
 {
     char percentiles[TEXT_BYTES] = "";
     if (area.width >= 60)
-        graph_percentiles(percentiles, row_hist(row, column), row_number(row, COL_MAX_NS));
+        graph_percentiles(percentiles, row);
     draw_rule(area_take_top(&area, 1), STYLE_BOLD, title, percentiles);
     graph_histogram(area, style, row_hist(row, column));
 }

@@ -91,7 +91,7 @@ static void write_histogram(const struct subject *subject, struct page *page)
     char percentiles[TEXT_BYTES];
     if (!hist)
         return;
-    graph_percentiles(percentiles, hist, row_number(subject->row, COL_MAX_NS));
+    graph_percentiles(percentiles, subject->row);
     page_heading(page, "Waits by length", percentiles);
     graph_histogram(page_take(page, detail_graph_lines(page)), STYLE_LOCK, hist);
 }

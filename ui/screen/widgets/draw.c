@@ -127,23 +127,11 @@ void draw_fill(int x, int y, int width, enum style style, const char *glyph)
     mvhline_set(y, x, &cell, width);
 }
 
-/* How many bytes of the text go on a line: up to the last space that fits, else a cut word. */
-static size_t line_bytes(const char *text, int width)
-{
-    char line[TEXT_BYTES];
-    size_t size = strcspn(text, "\n"), fitting = text_prefix_bytes(text, width);
-    if (fitting >= size && size < sizeof line)
-        return size;
-    size = fitting < sizeof line ? fitting : sizeof line - 1;
-    const char *space = memrchr(text, ' ', size + 1);
-    return space && space > text ? (size_t)(space - text) : size ? size : 1;
-}
-
 int draw_wrapped(struct area area, enum style style, const char *text)
 {
     int lines = 0;
     for (; *text; lines++) {
-        size_t size = line_bytes(text, area.width);
+        size_t size = text_line_bytes(text, area.width);
         /* The last line there is room for gets all the rest, and with it the mark of a cut. */
         size_t shown = lines == area.height - 1 ? strcspn(text, "\n") : size;
         if (lines < area.height)

@@ -118,11 +118,12 @@ void graph_histogram(struct area area, enum style style, const struct hist *hist
     }
 }
 
-void graph_percentiles(char *out, const struct hist *hist, double max_ns)
+void graph_percentiles(char *out, const struct row *row)
 {
     static const int percents[] = {50, 90, 99};
+    const struct hist *hist = row_durations(row);
     *out = '\0';
     for (size_t i = 0; i < LENGTH(percents) && hist_total(hist) > 0; i++)
-        remarks_add(out, "  ", "p%d %s%s", percents[i], text_glyphs()->at_most,
-                    FIGURE(fmin(hist_percentile_ns(hist, percents[i] / 100.0), max_ns), UNIT_NS));
+        remarks_add(out, "  ", "p%d %s%s", percents[i], hist->fine ? "" : text_glyphs()->at_most,
+                    FIGURE(row_percentile_ns(row, percents[i] / 100.0), UNIT_NS));
 }

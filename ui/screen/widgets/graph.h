@@ -15,7 +15,7 @@ void graph_bar(int x, int y, int width, enum style style, double share);
 void graph_over_time(struct area area, enum style style, const double *values, enum unit unit,
                      int64_t span_ms, double least_top);
 void graph_histogram(struct area area, enum style style, const struct hist *hist);
-/* "p50 ≤1.0ms  p90 …", each the upper edge of a bucket but no more than `max_ns`; or "". */
-void graph_percentiles(char *out, const struct hist *hist, double max_ns);
+/* "p50 1.2ms  p90 …" of a row's pauses or waits, with ≤ where they are upper bounds; or "". */
+void graph_percentiles(char *out, const struct row *row);
 
 #endif
