@@ -1,30 +1,56 @@
 /* The agent's life in a Ruby process: load, monitors coming and going, fork and exit. */
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+
 #include "runtime/probe/api/probe.h"
 #include "runtime/ruby/gc/collections.h"
-#include "runtime/ruby/gc/gauges.h"
 #include "runtime/ruby/gc/pauses.h"
-#include "runtime/ruby/gc/settings.h"
 #include "runtime/ruby/gc/size_pools.h"
+#include "runtime/ruby/locks/lock_timers.h"
+#include "runtime/ruby/locks/queue_watch.h"
+#include "runtime/ruby/memory/allocation_probe.h"
+#include "runtime/ruby/memory/allocation_sites.h"
+#include "runtime/ruby/reader/paths.h"
+#include "runtime/ruby/sampling/stack_sampler.h"
+#include "runtime/ruby/tables/gauges.h"
+#include "runtime/ruby/tables/pool_table.h"
+#include "runtime/ruby/tables/settings.h"
+#include "runtime/ruby/tables/thread_table.h"
 #include "runtime/ruby/threads/gvl_events.h"
 #include "runtime/ruby/threads/gvl_sampler.h"
 #include "runtime/ruby/threads/hook_lock.h"
-#include "runtime/ruby/threads/lock_timers.h"
-#include "runtime/ruby/threads/thread_table.h"
+#include "runtime/ruby/threads/thread_sampling.h"
 #include "runtime/ruby/vm/api.h"
+#include "runtime/ruby/vm/own_memory.h"
 #include "runtime/ruby/vm/postponed_job.h"
+#include "runtime/ruby/vm/ractors.h"
 
 enum { OLDEST_VERSION = 301, NEWEST_VERSION = 400 };
 
 __attribute__((visibility("default"))) void Init_gctop(void);
 
-static bool counts_collections, has_events, has_sampler;
+static bool counts_collections, has_events;
+static struct stack_store stacks;
 static atomic_bool forked, polled, ended;
 static void (*probe_demand)(void *context, struct demand demand);
 
+static void remove_hooks_before_ractor(void)
+{
+    if (counts_collections) {
+        pauses_follow(false);
+        allocation_probe_follow_objects(false);
+    }
+}
+
 static void follow_deep(void)
 {
-    if (counts_collections)
+    if (counts_collections) {
         pauses_follow(gctop_deep());
+        allocation_probe_follow_objects(gctop_deep());
+    }
+    if (own_vm())
+        queue_watch_follow(gctop_deep());
     if (vm_version() == 301)
         lock_timers_follow(gctop_deep());
 }
@@ -46,11 +72,13 @@ static void serve(void)
 
 static void restart_in_child(void)
 {
-    threads_clear();
+    thread_table_clear();
     lock_table_clear();
     lock_timers_forked();
     if (counts_collections)
         pauses_reset();
+    allocation_probe_restart();
+    thread_sampling_init(probe_agent(), &stacks);
     /* This sets the probe's counters to zero, so here it comes first. */
     serve();
     start_counting(true);
@@ -84,6 +112,8 @@ static void run_job(void)
  */
 static void after_fork_in_child(void)
 {
+    own_memory_forked();
+    allocation_sites_forked();
     collections_forked();
     gvl_events_close();
     hook_lock_reset();
@@ -106,6 +136,8 @@ static VALUE finish(VALUE first, VALUE data, int argc, const VALUE *argv, VALUE 
         collections_close();
     }
     gctop_stop();
+    allocation_probe_follow_demand(false);
+    allocation_probe_follow_objects(false);
     gvl_events_close();
     gvl_sampler_close();
     return vm_nil;
@@ -115,29 +147,11 @@ static void on_demand(void *context, struct demand demand)
 {
     probe_demand(context, demand);
     postponed_job_request();
-    if (has_sampler) {
-        gvl_sampler_run(demand.watched);
-        gvl_sampler_trigger_job();
-    }
-}
-
-static void describe_sampled(struct agent *agent)
-{
-    struct about *locks = &agent->about[TABLE_LOCKS], *threads = &agent->about[TABLE_THREADS];
-    uint64_t sampled_ns = gvl_sampler_counted_ns();
-    lock_table_show_gvl(sampled_ns);
-    locks->title = has_sampler ? "Locks, GVL estimated" : NULL;
-    locks->needs_deep = threads->needs_deep = !lock_timers_are_on();
-    locks->note = !has_sampler ? "The GVL cannot be read in this build of Ruby 3.1."
-                  : lock_timers_are_on()
-                      ? "The GVL is an estimate: on Ruby 3.1 it is sampled."
-                      : "The GVL is an estimate, sampled while watched. Mutex needs deep probes.";
-    threads->note =
-        has_sampler ? "Wait and hold are estimates: on Ruby 3.1 the GVL is sampled." : NULL;
-    locks->counted[0] = (struct counted){"", has_sampler ? sampled_ns : lock_timers_counted_ns()};
-    threads->counted[0] = (struct counted){"wait_ns", sampled_ns};
-    threads->counted[1] = (struct counted){"ruby.hold_ns", sampled_ns};
-    threads->counted[2] = (struct counted){"ruby.gvl_wait_ns", sampled_ns};
+    if (demand.deep)
+        own_memory_find_symbols();
+    allocation_probe_follow_demand(demand.deep);
+    thread_sampling_run(demand.watched);
+    gvl_sampler_trigger_job();
 }
 
 static void prepare(void *context, const struct request *request)
@@ -148,37 +162,55 @@ static void prepare(void *context, const struct request *request)
     postponed_job_request();
     if (counts_collections) {
         pauses_describe(agent);
-        size_pools_describe(agent);
+        collections_describe(agent);
+        size_pools_request();
     }
-    threads_describe(agent);
-    if (vm_version() == 301)
-        describe_sampled(agent);
+    thread_table_describe(agent);
+    thread_sampling_describe(agent);
+    allocation_probe_describe(agent);
 }
 
 static void init_collector(void)
 {
     if (!gc_stat_init())
         return;
-    gauges_init();
+    gauges_init(probe_agent());
     collections_init();
-    size_pools_init(probe_agent());
-    settings_declare(&probe_agent()->metadata.settings, vm_version());
+    pauses_init(probe_agent());
+    pool_table_init(probe_agent(), probe_collector(), vm_version());
+    size_pools_init();
+    settings_declare(&probe_agent()->metadata.settings, vm_version(), getenv);
     counts_collections = true;
 }
 
 static void init_locks(void)
 {
     if (vm_version() == 301)
-        has_sampler = gvl_sampler_init();
+        gvl_sampler_init();
     else
         has_events = gvl_events_init();
+}
+
+static void offer_deep(void)
+{
+    if (vm_version() == 301)
+        gctop_offer_deep("allocation sites; mark, sweep, pause and Mutex times",
+                         "slower allocation and locking");
+    else if (vm_version() == 302)
+        gctop_offer_deep("allocation sites; mark, sweep and pause times", "slower allocation");
+    else if (own_vm())
+        gctop_offer_deep("allocation sites, and pools built on a Queue", "about 2% more CPU");
 }
 
 static void load(void)
 {
     struct agent *agent = probe_agent();
     postponed_job_init(run_job);
-    lock_table_init(agent, threads_read_gvl);
+    ractors_init(remove_hooks_before_ractor);
+    own_memory_init();
+    char folder[PATH_MAX];
+    if (getcwd(folder, sizeof folder))
+        paths_set_root(folder);
     if (!vm_try(init_collector) || !counts_collections) {
         static const enum table_id tables[] = {TABLE_GC, TABLE_REASONS, TABLE_PHASES, TABLE_HEAPS};
         for (size_t i = 0; i < LENGTH(tables); i++)
@@ -186,13 +218,13 @@ static void load(void)
     }
     if (!vm_try(init_locks) || (vm_version() > 301 && !has_events))
         agent->about[TABLE_LOCKS].note = "Ruby has no room for the agent; load it earlier.";
-    if (vm_version() == 301)
-        gctop_offer_deep("mark, sweep, pause and Mutex times", "slower allocation and locking");
-    else if (vm_version() == 302)
-        gctop_offer_deep("mark, sweep and pause times", "slower allocation");
+    thread_sampling_init(agent, &stacks);
+    allocation_probe_init(agent, &stacks);
+    offer_deep();
     probe_demand = agent->demand;
     agent->demand = on_demand;
     agent->prepare = prepare;
+    agent->sample = thread_sampling_sample;
     agent->context = agent;
     rb_define_finalizer(vm_keep(rb_obj_alloc(rb_cObject)), rb_proc_new(finish, vm_nil));
     pthread_atfork(NULL, NULL, after_fork_in_child);
@@ -209,7 +241,8 @@ void Init_gctop(void)
         return;
     loaded = true;
     struct agent *agent = probe_agent();
-    threads_init(agent);
+    thread_table_init(agent, (struct thread_table_options){.gvl_is_sampled = vm_version() == 301,
+                                                           .annotate = stack_sampler_annotate});
     if (vm_version() < OLDEST_VERSION || vm_version() > NEWEST_VERSION) {
         for (enum table_id table = 0; table < TABLE_COUNT; table++)
             agent->about[table].note = "This agent knows Ruby 3.1 to 4.0, and leaves others alone.";

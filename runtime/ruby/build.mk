@@ -17,13 +17,20 @@ $(B)/tests/workloads/ruby/%.so: $(B)/agent/tests/workloads/ruby/%.o
 	@mkdir -p $(@D)
 	$(LINK_AGENT)
 
-$(B)/fuzz/ruby_settings: runtime/ruby/gc/settings.c $(PROBE_SOURCES)
+$(B)/fuzz/ruby_settings: runtime/ruby/tables/settings.c $(PROBE_SOURCES)
+$(B)/fuzz/ruby_vm: $(foreach part,ruby/reader ruby/sampling ruby/tables probe/base probe/counters \
+    probe/profiles common,$(call sources,runtime/$(part)))
 
 # Debian's Ruby is the oldest. Puma is Debian's too, so its tests run on that one alone.
 RUBY_VERSIONS = $(if $(filter ends,$(MATRIX)),4.0,3.2 3.3 3.4 4.0)
 RUBY_TESTS = $(filter-out %/puma,$(filter $(B)/tests/runtimes/ruby/%,$(TESTS)))
 
-.PHONY: test-matrix-ruby lint-ruby
+.PHONY: ruby-layouts test-matrix-ruby lint-ruby
+ruby-layouts:
+	layouts=$$(runtime/ruby/reader/measure/generate ruby $(foreach version,$(RUBY_VERSIONS), \
+	    "$$(scripts/toolchain ruby $(version))/bin/ruby")) && \
+	    printf '%s\n' "$$layouts" >runtime/ruby/reader/layouts.c
+
 test-matrix-ruby:
 	@for version in $(RUBY_VERSIONS); do \
 	    echo "Ruby $$version"; \

@@ -43,6 +43,15 @@ static const struct row rows[] = {
      .script = "read -r children </proc/$$/task/$$/children; echo \"[$children]\""},
     {.name = "a cleared environment", .script = "env -i sh -c 'echo cleared'"},
     {.name = "a writer to a closed pipe", .script = "(yes; echo $? >&2) | head -n 1"},
+    {.name = "Ruby, after a script replaces its variables",
+     .script = "RUBYLIB=lib ruby -e 'p 1'; RUBYOPT=-w ruby -e 'p 2'; env -u RUBYLIB ruby -e 'p 3'"},
+    {.name = "Ruby's threads, constants, traps and hooks",
+     .script =
+         "ruby -e 'p Thread.list.size, Object.constants.size, Queue.ancestors, Mutex.ancestors, "
+         "%w[INT TERM PROF USR1].map { |name| trap(name, nil) }, TracePoint.stat.size'"},
+    {.name = "Ruby as a daemon",
+     .script =
+         "mkfifo pipe; ruby -e 'Process.daemon(true); File.write(\"pipe\", \"daemon\")'; cat pipe"},
     {.name = "a daemon that outlives its parent",
      .script = "mkfifo pipe; (setsid sh -c 'echo daemon >pipe' &); cat pipe"},
     {.name = "a probe for libraries", .script = NATIVE "transparency probe </dev/null"},

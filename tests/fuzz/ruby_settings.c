@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/ruby/gc/settings.h"
+#include "runtime/ruby/tables/settings.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -23,7 +23,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct metadata metadata = {0};
     for (size_t i = 0; i < LENGTH(names); i++)
         set(entries[i], names[i], data, size);
-    settings_declare(&metadata.settings, 303);
+    settings_declare(&metadata.settings, 303, getenv);
     for (size_t i = 0; i < metadata.settings.count; i++)
         assert(strtod(metadata.settings.all[i]->text, NULL) >= 0);
     metadata_free(&metadata);

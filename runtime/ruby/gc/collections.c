@@ -1,10 +1,13 @@
 #include "runtime/ruby/gc/collections.h"
 
 #include "runtime/probe/api/probe.h"
-#include "runtime/ruby/gc/causes.h"
-#include "runtime/ruby/gc/gauges.h"
 #include "runtime/ruby/gc/size_pools.h"
+#include "runtime/ruby/reader/objspace.h"
+#include "runtime/ruby/tables/causes.h"
+#include "runtime/ruby/tables/gauges.h"
+#include "runtime/ruby/tables/pool_table.h"
 #include "runtime/ruby/vm/api.h"
+#include "runtime/ruby/vm/own_memory.h"
 #include "runtime/ruby/vm/postponed_job.h"
 
 /* For Ractors, which run postponed jobs in parallel. Nothing that can wait for Ruby runs under it.
@@ -21,14 +24,10 @@ static struct counting {
     struct collection collection;
     bool listed, major, marked, compacted, compacting;
 } counting;
-static atomic_bool ever_missed, just_missed;
-static count_t settled_count;
+static atomic_bool ever_missed, just_missed, seen_in_ractor;
+static count_t settled_count, fully_marked_ns;
+static struct freshness gc_time;
 static int marking, sweeping, compacting;
-
-static int reason_row(bool major, enum cause cause)
-{
-    return collector_reason(probe_collector(), major ? "major" : "minor", cause_texts[cause].name);
-}
 
 static void list_collection(void)
 {
@@ -54,10 +53,8 @@ static void count_collection(const struct gc_stat *now)
     counting.collection = (struct collection){.time_ns = seen ? 0 : GCTOP_UNKNOWN,
                                               .pause_ns = seen ? 0 : GCTOP_UNKNOWN,
                                               .reclaimed_bytes = GCTOP_UNKNOWN};
-    unsigned causes = causes_of(&counting.causes, now, counting.major);
-    for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
-        if (causes >> cause & 1)
-            collection_add_reason(&counting.collection, reason_row(counting.major, cause));
+    causes_add(probe_collector(), &counting.collection, counting.major,
+               causes_of(&counting.causes, now, counting.major));
     collector_count(probe_collector(), &counting.collection);
     if (seen && counting.pause_began_ns)
         collector_pausing(probe_collector(), counting.collection.reasons[0],
@@ -69,9 +66,9 @@ static bool hooks_keep_time(void)
     return counting.hooked && !ever_missed;
 }
 
-static uint64_t growth_ns(uint64_t now_ms, uint64_t then_ms)
+static uint64_t growth_ns(uint64_t now_ns, uint64_t then_ns)
 {
-    return now_ms > then_ms ? (now_ms - then_ms) * NS_PER_MS : 0;
+    return now_ns > then_ns ? now_ns - then_ns : 0;
 }
 
 static void add_ruby_reported_time(const struct gc_stat *now)
@@ -79,12 +76,21 @@ static void add_ruby_reported_time(const struct gc_stat *now)
     struct collector *collector = probe_collector();
     const struct gc_stat *last = &counting.last;
     if (vm_version() < 303) {
-        collector_phase_ran(collector, -1, 0, growth_ns(now->time_ms, last->time_ms));
+        collector_phase_ran(collector, -1, 0, growth_ns(now->time_ns, last->time_ns));
         return;
     }
     uint64_t count = now->count - last->count;
-    collector_phase_ran(collector, marking, count, growth_ns(now->marking_ms, last->marking_ms));
-    collector_phase_ran(collector, sweeping, count, growth_ns(now->sweeping_ms, last->sweeping_ms));
+    collector_phase_ran(collector, marking, count, growth_ns(now->marking_ns, last->marking_ns));
+    collector_phase_ran(collector, sweeping, count, growth_ns(now->sweeping_ns, last->sweeping_ns));
+}
+
+/* With GC.measure_total_time off, Ruby's own clock stands still. */
+static void check_clock(const struct gc_stat *now)
+{
+    if (now->flags.untimed && !hooks_keep_time())
+        freshness_stop(&gc_time);
+    else
+        freshness_update(&gc_time);
 }
 
 static void record_stat(const struct gc_stat *now)
@@ -95,13 +101,15 @@ static void record_stat(const struct gc_stat *now)
         counting.marked = true;
         causes_marked(&counting.causes, now);
         count_set(&settled_count, now->count);
+        pool_table_marked(now, counting.major);
         if (counting.major)
-            size_pools_survived(now->marked_slots);
+            count_set(&fully_marked_ns, clock_now_ns());
     }
     if (counting.marked && !is_timed() && !rb_during_gc())
         list_collection();
     if (!hooks_keep_time())
         add_ruby_reported_time(now);
+    check_clock(now);
     counting.last = *now;
     gauges_publish(now, counting.majors, counting.marked);
     size_pools_publish(now);
@@ -139,6 +147,8 @@ static void on_mark(void *unused)
     (void)unused;
     if (!rb_during_gc() || !counting.open || rb_gc_count() == counting.last.count)
         return;
+    if (!vm_in_main_ractor())
+        seen_in_ractor = true;
     collections_update();
     postponed_job_trigger();
 }
@@ -148,7 +158,7 @@ static void on_compact(void *unused)
     (void)unused;
     pthread_mutex_lock(&mutex);
     if (counting.open && !counting.compacted && !counting.listed) {
-        int row = reason_row(counting.major, CAUSE_COMPACT);
+        int row = cause_row(probe_collector(), counting.major, CAUSE_COMPACT);
         collection_add_reason(&counting.collection, row);
         count_add(&probe_collector()->reasons[row].count, 1);
         counting.compacted = counting.compacting = true;
@@ -165,15 +175,9 @@ void collections_init(void)
     sweeping = collector_phase(collector, "sweeping", GCTOP_SWEEP, true);
     compacting = collector_phase(collector, "compacting", GCTOP_COMPACT, true);
     collector_knows(collector, KNOWS_COUNT | KNOWS_TIME);
-    for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
-        gctop_explain(cause_texts[cause].name, cause_texts[cause].meaning);
+    causes_declare(probe_agent());
+    FIGURES_FROM(&probe_agent()->figures, &gc_time, TABLE_GC, "time_ns");
     vm_keep(rb_data_typed_object_wrap(0, &counting, &canary));
-}
-
-static void count_startup(bool major, uint64_t count)
-{
-    count_add(&probe_collector()->count, count);
-    count_add(&probe_collector()->reasons[reason_row(major, CAUSE_STARTUP)].count, count);
 }
 
 void collections_open(bool forked)
@@ -183,8 +187,7 @@ void collections_open(bool forked)
     if (forked) {
         gauges_inherited(now.count, now.allocated_objects);
     } else {
-        count_startup(true, now.major_count);
-        count_startup(false, now.count - now.major_count);
+        causes_count_unseen(probe_collector(), CAUSE_STARTUP, now.count, now.major_count);
     }
     counting = (struct counting){
         .open = true,
@@ -193,7 +196,8 @@ void collections_open(bool forked)
         .majors = forked ? 0 : now.major_count,
         .listed = true,
     };
-    ever_missed = just_missed = false;
+    ever_missed = just_missed = seen_in_ractor = false;
+    count_set(&fully_marked_ns, 0);
     record_stat(&now);
     pthread_mutex_unlock(&mutex);
 }
@@ -271,6 +275,41 @@ void collections_paused(const struct pause *pause)
     counting.pause_began_ns = 0;
     collector_pausing(probe_collector(), -1, 0);
     pthread_mutex_unlock(&mutex);
+}
+
+/* Never waits: a Ruby thread that has the mutex is about to publish the same. */
+static void refresh_from_memory(const struct ruby_vm *vm)
+{
+    struct gc_stat now;
+    struct pool_stats pools;
+    if (pthread_mutex_trylock(&mutex) != 0)
+        return;
+    if (counting.open && objspace_read(vm, &now, &pools)) {
+        pool_table_publish(&pools);
+        gauges_publish(&now, counting.majors, now.state != GC_MARKING);
+        gauges_sample(&now);
+        check_clock(&now);
+    }
+    pthread_mutex_unlock(&mutex);
+}
+
+void collections_describe(struct agent *agent)
+{
+    static const enum table_id tables[] = {TABLE_GC, TABLE_ALLOCATIONS};
+    if (own_vm())
+        refresh_from_memory(own_vm());
+    for (size_t i = 0; i < LENGTH(tables); i++) {
+        agent->about[tables[i]].needs_marking = true;
+        agent->about[tables[i]].marked_ns = count_get(&fully_marked_ns);
+    }
+    if (!count_get(&gc_time.updated_ns))
+        agent->about[TABLE_GC].note =
+            "GC.measure_total_time is off, so Ruby does not time its collections.";
+}
+
+bool collections_seen_in_ractor(void)
+{
+    return seen_in_ractor;
 }
 
 bool collections_ever_missed(void)

@@ -3,11 +3,12 @@
  *
  * The canary is a rooted object without a write barrier, whose mark function Ruby therefore calls
  * in each collection, minor or major, whichever Ractor runs it. Unlike a hook, it leaves the
- * allocation fast path on. All of these functions need the GVL.
+ * allocation fast path on. All of these functions but the last need the GVL.
  */
 #ifndef RUBY_GC_COLLECTIONS_H
 #define RUBY_GC_COLLECTIONS_H
 
+#include "runtime/probe/server/agent.h"
 #include "runtime/ruby/gc/stat.h"
 
 /* One stop of the program, as the hooks timed it. */
@@ -36,5 +37,11 @@ void collections_paused(const struct pause *pause);
 /* Whether the hooks have missed a collection: ever, and since this was last asked. */
 bool collections_ever_missed(void);
 bool collections_just_missed(void);
+
+/* Whether a Ractor other than the main one has run a collection. */
+bool collections_seen_in_ractor(void);
+
+/* For the server: brings sizes and gauges up to date, even if Ruby does not run. */
+void collections_describe(struct agent *agent);
 
 #endif

@@ -4,11 +4,12 @@
 #include "runtime/probe/base/stopwatch.h"
 #include "runtime/ruby/gc/collections.h"
 #include "runtime/ruby/vm/api.h"
+#include "runtime/ruby/vm/ractors.h"
 
 enum { EVENTS = VM_GC_ENTER | VM_GC_START | VM_GC_END_MARK | VM_GC_EXIT };
 
 static struct stopwatch hooked;
-static atomic_bool ractor_started;
+static struct freshness timed;
 
 /* Only touched inside a collection, where Ruby holds its VM lock. */
 static struct timing {
@@ -64,33 +65,22 @@ static void hook(bool on)
         rb_remove_event_hook(on_event);
     collections_hooked(on);
     stopwatch_run(&hooked, on);
+    if (on)
+        freshness_update(&timed);
+    else
+        freshness_stop(&timed);
 }
 
-static VALUE ractor_new(int argc, const VALUE *argv, VALUE self)
+void pauses_init(struct agent *agent)
 {
-    (void)self;
-    if (!atomic_exchange(&ractor_started, true))
-        hook(false);
-    return rb_call_super_kw(argc, argv, rb_keyword_given_p());
-}
-
-/* 3.1 and 3.2 can crash if a GC hook is on while a Ractor starts (Ruby's bug 18464). */
-static bool is_safe_from_ractors(void)
-{
-    static bool guarded;
-    if (!ruby_single_main_ractor)
-        ractor_started = true;
-    if (!guarded && !ractor_started) {
-        VALUE guard = vm_prepend(rb_singleton_class(rb_cRactor), "RactorGuard");
-        rb_define_method(guard, "new", ractor_new, -1);
-        guarded = true;
-    }
-    return !ractor_started && ruby_single_main_ractor;
+    FIGURES_FROM(&agent->figures, &timed, TABLE_GC, "pause_ns", "max_ns", "pause_hist");
+    FIGURES_FROM(&agent->figures, &timed, TABLE_REASONS, "time_ns", "max_ns");
+    FIGURES_FROM(&agent->figures, &timed, TABLE_PHASES, "");
 }
 
 void pauses_follow(bool deep)
 {
-    hook(vm_version() >= 303 || (deep && is_safe_from_ractors()));
+    hook(vm_version() >= 303 || (deep && ractors_absent()));
     /* Up to 3.4, freeing a Ractor silences every hook, even in mid-pause, until one is added. */
     collector_pausing(probe_collector(), -1, 0);
     if (collections_just_missed() && stopwatch_is_running(&hooked)) {
@@ -110,33 +100,50 @@ void pauses_reset(void)
 static void describe_deep(struct about *about)
 {
     uint64_t hooked_ns = stopwatch_read_ns(&hooked);
-    bool on = stopwatch_is_running(&hooked), helps = !on && !ractor_started;
+    bool on = stopwatch_is_running(&hooked), helps = !on && !ractors_started();
     about[TABLE_GC] = (struct about){
         .note = on ? NULL : "Time is GC.total_time: the process's CPU time while it collects.",
         .needs_deep = helps,
-        .counted = {{"pause_ns", hooked_ns}},
+        .counted = {{.field = "pause_ns", .ns = hooked_ns}},
     };
-    about[TABLE_REASONS] = (struct about){.needs_deep = helps, .counted = {{"time_ns", hooked_ns}}};
+    about[TABLE_REASONS] =
+        (struct about){.needs_deep = helps, .counted = {{.field = "time_ns", .ns = hooked_ns}}};
     about[TABLE_PHASES] = (struct about){
         .note = on             ? NULL
                 : !helps       ? "Not timed: before Ruby 3.3, GC hooks are unsafe once Ractors run."
                 : gctop_deep() ? "Timing starts when Ruby next runs."
                                : "Deep only, before Ruby 3.3.",
         .needs_deep = helps,
-        .counted = {{"", hooked_ns}},
+        .counted = {{.field = "", .ns = hooked_ns}},
     };
+}
+
+/* Ruby calls no hook for a collection that starts inside another hook. */
+static void describe_missed(struct agent *agent)
+{
+    struct about *about = agent->about;
+    bool missed = collections_ever_missed(),
+         ractors = collections_seen_in_ractor() || ractors_started();
+    about[TABLE_GC].note =
+        !missed   ? NULL
+        : ractors ? "With Ractors, time is CPU time and some pauses go unseen."
+                  : "Some pauses go unseen, as under an allocation tracer; time is CPU time.";
+    about[TABLE_REASONS].note = !missed ? NULL
+                                : ractors
+                                    ? "Counts are exact; times are the main Ractor's."
+                                    : "Counts are exact; times are of the pauses that were seen.";
+    about[TABLE_PHASES].note = !missed ? NULL
+                               : ractors
+                                   ? "With Ractors, these are GC.stat's CPU times."
+                                   : "Some pauses go unseen, so these are GC.stat's CPU times.";
+    figures_cover(&agent->figures, TABLE_GC, "pause_ns",
+                  missed ? "the pauses that the hooks saw" : NULL);
 }
 
 void pauses_describe(struct agent *agent)
 {
-    struct about *about = agent->about;
-    if (vm_version() < 303) {
-        describe_deep(about);
-        return;
-    }
-    bool missed = collections_ever_missed();
-    about[TABLE_GC].note =
-        missed ? "With Ractors, time is CPU time and some pauses go unseen." : NULL;
-    about[TABLE_REASONS].note = missed ? "Counts are exact; times are the main Ractor's." : NULL;
-    about[TABLE_PHASES].note = missed ? "With Ractors, these are GC.stat's CPU times." : NULL;
+    if (vm_version() < 303)
+        describe_deep(agent->about);
+    else
+        describe_missed(agent);
 }

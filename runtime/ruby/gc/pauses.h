@@ -7,6 +7,7 @@
 
 #include "runtime/probe/server/agent.h"
 
+void pauses_init(struct agent *agent);
 /* These need the GVL and the main Ractor. */
 void pauses_follow(bool deep);
 /* Takes the hooks off and forgets for how long they were on. */

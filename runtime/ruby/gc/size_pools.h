@@ -1,12 +1,11 @@
-/* The heaps table: a row for each of Ruby's size pools, of which 3.1 has one. */
+/* Keeps the table of size pools current. */
 #ifndef RUBY_GC_SIZE_POOLS_H
 #define RUBY_GC_SIZE_POOLS_H
 
-#include "runtime/probe/server/agent.h"
-#include "runtime/ruby/gc/stat.h"
+#include "runtime/ruby/reader/gc_stat.h"
 
 /* These may call Ruby methods: they are for load, exit and the start of a forked child. */
-void size_pools_init(struct agent *agent);
+void size_pools_init(void);
 void size_pools_open(bool forked);
 void size_pools_close(void);
 
@@ -14,9 +13,7 @@ void size_pools_close(void);
 void size_pools_keep_reading(void);
 /* Safe inside a collection. */
 void size_pools_publish(const struct gc_stat *stat);
-void size_pools_survived(uint64_t objects);
-
-/* For the server, before each snapshot. */
-void size_pools_describe(struct agent *agent);
+/* For the server: asks for new figures at the next collection. */
+void size_pools_request(void);
 
 #endif

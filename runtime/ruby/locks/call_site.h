@@ -5,15 +5,8 @@
 #ifndef RUBY_LOCKS_CALL_SITE_H
 #define RUBY_LOCKS_CALL_SITE_H
 
-#include <stdint.h>
+#include "runtime/ruby/tables/lock_table.h"
 
-/* Numbers from sites.h, for "file:line". */
-struct call_site {
-    uint64_t caller;
-    uint64_t application; /* the caller, if the application has no frame near the top */
-};
-
-void call_site_init(void);
 struct call_site call_site_find(void);
 
 #endif

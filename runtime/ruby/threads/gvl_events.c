@@ -5,12 +5,13 @@
  * cut short.
  */
 #include "runtime/ruby/threads/gvl_events.h"
+#include "runtime/ruby/locks/call_site.h"
 
 #include <errno.h>
 #include <unistd.h>
 
+#include "runtime/ruby/tables/thread_table.h"
 #include "runtime/ruby/threads/hook_lock.h"
-#include "runtime/ruby/threads/thread_table.h"
 #include "runtime/ruby/vm/api.h"
 #include "runtime/ruby/vm/postponed_job.h"
 
@@ -109,7 +110,7 @@ static void on_suspended(struct thread *thread, uint64_t now_ns)
         end_lock_wait(thread, now_ns);
     } else if (!thread->wait.lock) {
         int saved_errno = errno;
-        lock_wait_begin(&thread->wait, lock_class);
+        lock_wait_begin(&thread->wait, lock_class, call_site_find());
         span_begin(&thread->lock_wait, now_ns);
         errno = saved_errno;
     }
@@ -168,7 +169,7 @@ static void on_exited(struct thread *thread, uint64_t now_ns)
 {
     release(thread, now_ns);
     end_lock_wait(thread, now_ns);
-    threads_remove(thread);
+    thread_table_remove(thread);
 }
 
 static void on_event(uint32_t event, const VALUE *subject, void *unused)
@@ -178,7 +179,7 @@ static void on_event(uint32_t event, const VALUE *subject, void *unused)
         return;
     void *thread = stored(subject);
     if (!thread && event != VM_EXITED) {
-        thread = threads_add();
+        thread = thread_table_add();
         store(subject, thread ? thread : &no_room);
     }
     if (event == VM_EXITED)

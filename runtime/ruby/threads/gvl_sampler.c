@@ -1,16 +1,12 @@
 #include "runtime/ruby/threads/gvl_sampler.h"
 
-#include <stdlib.h>
 #include <unistd.h>
 
-#include "runtime/probe/base/spawn.h"
-#include "runtime/ruby/threads/thread_table.h"
+#include "runtime/ruby/tables/thread_table.h"
 #include "runtime/ruby/vm/api.h"
 #include "runtime/ruby/vm/postponed_job.h"
 
-enum { MEAN_INTERVAL_US = 5000, REST_US_A_WAITER = 20, SAMPLES_A_SWEEP = 200, SEARCHED_WORDS = 56 };
-/* A longer gap, as after SIGSTOP, is left uncounted rather than judged by one sample. */
-#define MAX_GAP_NS (100 * NS_PER_MS)
+enum { SEARCHED_WORDS = 56 };
 
 /*
  * Two stretches of 3.1's private structures, the same in all its releases. Where they lie is found
@@ -47,9 +43,7 @@ struct sample {
 static struct scheduler *scheduler;
 static size_t native_offset;
 
-static pthread_t thread;
-static atomic_bool running;
-static count_t counted_ns;
+static bool works;
 /* Held while `scheduler` is used, so that it can be closed. */
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
@@ -59,7 +53,7 @@ static const char *thread_struct(VALUE object)
     return ((const char *const *)vm_pointer(object))[4];
 }
 
-bool gvl_sampler_init(void)
+void gvl_sampler_init(void)
 {
     const char *self = thread_struct(rb_thread_current());
     const char **ractor = ruby_single_main_ractor;
@@ -71,7 +65,12 @@ bool gvl_sampler_init(void)
         if (found->owner == self && found->main_thread == thread_struct(rb_thread_main()))
             scheduler = found;
     }
-    return scheduler;
+    works = scheduler;
+}
+
+bool gvl_sampler_works(void)
+{
+    return works;
 }
 
 static pid_t tid_of(const char *ruby_thread, pid_t pid)
@@ -124,59 +123,22 @@ static void take_sample(struct sample *sample, pid_t pid)
     unlock_scheduler();
 }
 
-static void mark(pid_t tid, enum gvl_state state, uint64_t elapsed_ns)
-{
-    struct thread *record = tid > 0 ? threads_of_tid(tid) : NULL;
-    if (!record)
-        return;
-    record->state = state;
-    count_add(state == GVL_HELD ? &record->hold.total_ns : &record->gvl_wait.total_ns, elapsed_ns);
-}
-
-static void record_sample(const struct sample *sample, uint64_t elapsed_ns)
-{
-    threads_set_away();
-    mark(sample->holder, GVL_HELD, elapsed_ns);
-    for (size_t i = 0; i < sample->waiter_count; i++)
-        mark(sample->waiters[i], GVL_WAITING, elapsed_ns);
-    count_add(&gvl_lock.counts.wait_ns, sample->waiter_count * elapsed_ns);
-    count_add(&counted_ns, elapsed_ns);
-}
-
-static void *keep_sampling(void *unused)
+bool gvl_sampler_sample(uint64_t elapsed_ns)
 {
     static struct sample sample;
-    pid_t pid = getpid();
-    uint64_t last_ns = clock_now_ns();
-    unsigned seed = (unsigned)last_ns;
-    size_t rest_us = 0; /* a long queue costs more to read */
-    pthread_setname_np(pthread_self(), "gctop sampler");
-    for (unsigned count = 1; running; count++) {
-        /* At random, so as not to fall into step with the program. */
-        usleep(MEAN_INTERVAL_US / 2 + rand_r(&seed) % MEAN_INTERVAL_US + rest_us);
-        take_sample(&sample, pid);
-        uint64_t now_ns = clock_now_ns();
-        record_sample(&sample, now_ns - last_ns < MAX_GAP_NS ? now_ns - last_ns : MAX_GAP_NS);
-        rest_us = sample.waiter_count * REST_US_A_WAITER;
-        last_ns = now_ns;
-        gvl_sampler_trigger_job();
-        if (count % SAMPLES_A_SWEEP == 0)
-            threads_remove_ended();
-    }
-    threads_set_away();
-    threads_remove_ended();
-    return unused;
+    take_sample(&sample, getpid());
+    thread_table_begin_gvl_sample();
+    thread_table_add_gvl_sample(sample.holder, GVL_HELD, elapsed_ns);
+    for (size_t i = 0; i < sample.waiter_count; i++)
+        thread_table_add_gvl_sample(sample.waiters[i], GVL_WAITING, elapsed_ns);
+    gvl_sampler_trigger_job();
+    return sample.holder;
 }
 
-void gvl_sampler_run(bool run)
+void gvl_sampler_stop(void)
 {
-    if (run == running || (run && !scheduler))
-        return;
-    running = run;
-    if (run)
-        running = spawn_thread(&thread, keep_sampling, NULL) == 0;
-    else
-        pthread_join(thread, NULL);
+    if (works)
+        thread_table_begin_gvl_sample();
 }
 
 void gvl_sampler_close(void)
@@ -190,14 +152,7 @@ void gvl_sampler_forked(void)
 {
     /* Ruby makes the scheduler's own lock anew. */
     mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    running = false;
-    count_set(&counted_ns, 0);
     /* A Ractor other than the main one takes its place if it forks. */
     if (scheduler && !ruby_single_main_ractor)
         scheduler = NULL;
-}
-
-uint64_t gvl_sampler_counted_ns(void)
-{
-    return count_get(&counted_ns);
 }

@@ -39,6 +39,16 @@ VALUE vm_prepend(VALUE class, const char *name)
     return module;
 }
 
+void vm_define_wrappers(VALUE module, const struct vm_wrapper *wrappers, bool defined)
+{
+    for (; wrappers->name; wrappers++) {
+        if (defined)
+            rb_define_method(module, wrappers->name, wrappers->method, -1);
+        else
+            rb_remove_method(module, wrappers->name);
+    }
+}
+
 static VALUE call(VALUE function)
 {
     (*(void (**)(void))vm_pointer(function))();

@@ -26,6 +26,7 @@ struct vm_data_type {
 };
 
 enum {
+    VM_NEW_OBJECT = 0x100000,
     VM_GC_START = 0x400000,
     VM_GC_END_MARK = 0x800000,
     VM_GC_ENTER = 0x2000000,
@@ -87,6 +88,9 @@ void rb_gc_register_mark_object(VALUE object);
 VALUE rb_define_finalizer(VALUE object, VALUE block);
 void rb_add_event_hook(vm_event_hook *hook, uint32_t events, VALUE data);
 int rb_remove_event_hook(vm_event_hook *hook);
+void *rb_tracearg_from_tracepoint(VALUE unused);
+VALUE rb_tracearg_object(void *event);
+VALUE rb_gc_location(VALUE object);
 
 int rb_postponed_job_register_one(unsigned flags, void (*job)(void *), void *data) VM_OPTIONAL;
 unsigned rb_postponed_job_preregister(unsigned flags, void (*job)(void *), void *data) VM_OPTIONAL;
@@ -149,6 +153,12 @@ VALUE vm_keep(VALUE object);
 VALUE vm_class(const char *name);
 /* Prepends an empty module, Gctop::NAME, and returns it. */
 VALUE vm_prepend(VALUE class, const char *name);
+struct vm_wrapper {
+    const char *name; /* NULL ends a list */
+    vm_method *method;
+};
+/* Defines the methods in such a module, or removes them. */
+void vm_define_wrappers(VALUE module, const struct vm_wrapper *wrappers, bool defined);
 /* Runs the function, and returns false if it raised. The program never sees the exception. */
 bool vm_try(void (*function)(void));
 bool vm_in_main_ractor(void);

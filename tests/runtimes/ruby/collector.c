@@ -32,7 +32,8 @@ static double phase_ns(json_t *snapshot, const char *name)
 /* Each collection has exactly one of these reasons. */
 static double triggered(json_t *snapshot, const char *kind)
 {
-    static const char *const triggers[] = {"newobj", "malloc", "explicit", "stress", "startup"};
+    static const char *const triggers[] = {"newobj", "malloc",   "explicit",
+                                           "stress", "nomemory", "startup"};
     double count = 0;
     for (size_t i = 0; i < sizeof triggers / sizeof *triggers; i++)
         count += reason_count(snapshot, kind, triggers[i]);
@@ -133,6 +134,30 @@ static void gc_stress_is_stress(void **state UNUSED)
     assert_int_equal(grown(&run, "major", "stress"), ruby_grown(&run, "count"));
 }
 
+static void a_failed_malloc_is_not_stress(void **state UNUSED)
+{
+    struct provoked run = provoke("nomemory", false);
+    assert_true(grown(&run, "major", "nomemory") >= 1);
+    assert_int_equal(grown(&run, "major", "stress"), 0);
+}
+
+static void time_that_ruby_does_not_measure_is_absent(void **state UNUSED)
+{
+    struct provoked run = provoke("untimed", false);
+    if (ruby_version() >= 303) {
+        assert_true(number_at(run.after, "gc/time_ns") > number_at(run.before, "gc/time_ns"));
+        return;
+    }
+    assert_null(at(run.after, "gc/time_ns"));
+    assert_contains(string_at(run.after, "about/gc/note"), "measure_total_time");
+}
+
+static void an_allocation_tracer_is_not_taken_for_ractors(void **state UNUSED)
+{
+    struct provoked run = provoke("traced", false);
+    assert_lacks(test_defer(free, json_dumps(at(run.after, "about"), 0)), "Ractor");
+}
+
 static void gc_compact_is_compact(void **state UNUSED)
 {
     struct provoked run = provoke("compact", true);
@@ -169,7 +194,7 @@ static void without_deep_probes_the_time_is_marked_for_what_it_is(void **state U
     if (ruby_version() >= 303) {
         assert_true(phase_ns(run.after, "marking") > 0);
         assert_true(number_at(run.after, "gc/max_ns") > 0);
-        assert_null(at(run.after, "deep"));
+        assert_lacks(string_at(run.after, "deep/adds"), "pause");
         return;
     }
     double time_ns = number_at(run.after, "gc/time_ns") - number_at(run.before, "gc/time_ns");
@@ -222,6 +247,21 @@ static void the_malloc_gauge_moves_between_collections(void **state UNUSED)
     UNTIL(ruby_gauge(ruby_poll(client, false), "ruby.malloc_bytes", "value") >= 9e6);
 }
 
+static void sizes_stay_fresh_while_the_collector_is_disabled(void **state UNUSED)
+{
+    ruby_load_agent();
+    struct child *ruby =
+        START(RUBY, "-r./tests/workloads/ruby/talk", "-e",
+              "GC.disable; 300_000.times { Object.new }; say 'made', gc_figures; listen");
+    double made = number_at(ruby_hear(ruby, "made"), "total_allocated_objects");
+    json_t *snapshot = ruby_poll(client_connect(ruby->pid), false);
+    assert_near(ruby_gauge(snapshot, "ruby.allocated_objects", "value"), made, 0.01);
+    assert_true(number_at(snapshot, "about/heaps/sums/heap_bytes") > 300000 * 40);
+    assert_int_equal(ruby_gauge(snapshot, "ruby.gc_disabled", "value"), 1);
+    if (ruby_version() != 302)
+        assert_contains(string_at(snapshot, "about/gc/covers/allocated_bytes"), "slots only");
+}
+
 /* With -w, Ruby says of each setting whether it took it, and what the default was. */
 static void settings_are_judged_as_ruby_judges_them(void **state UNUSED)
 {
@@ -271,6 +311,9 @@ int main(void)
         TEST(unprotected_objects_cause_shady),
         TEST(gc_start_is_explicit),
         TEST(gc_stress_is_stress),
+        TEST(a_failed_malloc_is_not_stress),
+        TEST(time_that_ruby_does_not_measure_is_absent),
+        TEST(an_allocation_tracer_is_not_taken_for_ractors),
         TEST(gc_compact_is_compact),
         TEST(hidden_causes_are_counted),
         TEST(counts_stay_exact_with_ractors),
@@ -278,6 +321,7 @@ int main(void)
         TEST(limits_and_pools_are_rubys),
         TEST(pools_follow_a_running_program),
         TEST(the_malloc_gauge_moves_between_collections),
+        TEST(sizes_stay_fresh_while_the_collector_is_disabled),
         TEST(settings_are_judged_as_ruby_judges_them),
         TEST(a_setting_of_another_version_is_called_ignored),
     };

@@ -198,7 +198,9 @@ static void deep_probes_end_with_their_monitor(void **state UNUSED)
     UNTIL(growth(before, after = client_poll(passive, "{'passive':true}"), "gc/count") > 2);
     assert_true(json_equal(at(before, "phases"), at(after, "phases")));
     assert_int_equal(growth(before, after, "about/phases/counted_ns"), 0);
-    assert_null(ROW(after, "threads", "name", "gctop sampler"));
+    assert_null(at(after, "gc/max_ns"));
+    assert_null(at(after, "gc/pause_ns"));
+    assert_null(at(after, "phases/0/time_ns"));
 }
 
 int main(void)

@@ -7,7 +7,8 @@
 #include "tests/support/test.h"
 
 #define RUBY ruby_path()
-#define WORKLOAD(name) textf("tests/workloads/ruby/%s", name)
+#define WORKLOADS "tests/workloads/ruby/"
+#define WORKLOAD(name) textf(WORKLOADS "%s", name)
 #define EVERYTHING "'select':[{'table':'heaps'},{'table':'locks'},{'table':'threads'}]"
 
 static inline const char *ruby_path(void)
@@ -31,6 +32,13 @@ static inline void ruby_load_agent(void)
 {
     setenv("RUBYLIB", built("lib/gctop/ruby"), 1);
     setenv("RUBYOPT", "-rgctop", 1);
+}
+
+/* Connects to a Ruby that has no agent. */
+static inline struct client *ruby_from_outside(struct child *ruby)
+{
+    START(built("libexec/gctop/attach-outside"), "--listen", child_pid(ruby));
+    return client_connect(ruby->pid);
 }
 
 /* The figures that the workload prints under this label. */

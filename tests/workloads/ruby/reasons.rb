@@ -43,6 +43,16 @@ PROVOKE = {
     10.times { Object.new }
     GC.stress = false
   end,
+  'nomemory' => lambda do
+    String.new(capacity: 1 << 60)
+  rescue NoMemoryError
+    nil
+  end,
+  'untimed' => -> { (GC.measure_total_time = false) || 3.times { GC.start } },
+  'traced' => lambda do
+    require 'objspace'
+    ObjectSpace.trace_object_allocations { 100.times { Array.new(1000) { Object.new } && ('x' * 1_000_000) } }
+  end,
   'compact' => -> { 2.times { GC.compact } },
   # Three limits are passed in one minor collection. Ruby will name only the first.
   'several' => lambda do

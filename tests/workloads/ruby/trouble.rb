@@ -21,6 +21,8 @@ def request
   JSON.generate(Array.new(50) { |id| { id:, name: "item #{id}", tags: %w[a b c] } })
 end
 
+def render_report = 1000.times { |n| n * n }
+
 case ARGV[0]
 when 'newobj'
   kept = Array.new(20_000) { Object.new }
@@ -50,6 +52,12 @@ when 'explicit'
 when 'threads'
   jobs = Queue.new(1..30).close
   in_threads(Integer(ENV.fetch('RAILS_MAX_THREADS'))) { 1_000_000.times { |n| n * n } while jobs.pop }
+when 'hog'
+  Thread.new { loop { render_report } }
+  in_threads(4) { loop { sleep 0.002 } }
+when 'disabled'
+  GC.disable
+  loop { Array.new(4000) { 'x' * 200 } && sleep(0.1) }
 when 'lock'
   mutex = Mutex.new
   in_threads(4) { 25.times { mutex.synchronize { sleep 0.01 } && sleep(0.001) } } # the hot lock

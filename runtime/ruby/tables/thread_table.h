@@ -2,13 +2,12 @@
  * The threads table: the kernel's threads, with what each Ruby thread has waited for and held.
  * A record has one writer at a time, since Ruby orders a thread's events; the server only reads.
  */
-#ifndef RUBY_THREADS_THREAD_TABLE_H
-#define RUBY_THREADS_THREAD_TABLE_H
+#ifndef RUBY_TABLES_THREAD_TABLE_H
+#define RUBY_TABLES_THREAD_TABLE_H
 
 #include "runtime/probe/server/agent.h"
-#include "runtime/ruby/locks/lock_table.h"
-
-enum { MAX_THREADS = 4096 };
+#include "runtime/ruby/reader/threads.h"
+#include "runtime/ruby/tables/lock_table.h"
 
 enum gvl_state { GVL_AWAY, GVL_TAKING, GVL_WAITING, GVL_HELD };
 
@@ -29,21 +28,31 @@ struct thread {
     struct lock_wait wait; /* for a Mutex or a Monitor */
 };
 
-void threads_init(struct agent *agent);
+struct thread_table_options {
+    pid_t pid; /* 0 for this process */
+    bool gvl_is_sampled;
+    /* Optional: adds more to a thread's row. */
+    void (*annotate)(pid_t tid, struct row *row);
+};
+
+/* It also sets up the locks table, whose GVL row comes from the threads. */
+void thread_table_init(struct agent *agent, struct thread_table_options options);
 /* NULL, and counted as dropped, if there is no room. */
-struct thread *threads_add(void);
-void threads_remove(struct thread *thread);
-/* For 3.1, where no event tells of a thread's start or end. */
-struct thread *threads_of_tid(pid_t tid);
-void threads_remove_ended(void);
-void threads_set_away(void);
+struct thread *thread_table_add(void);
+void thread_table_remove(struct thread *thread);
+/* Where no event tells of a thread's start or end. */
+struct thread *thread_table_of_tid(pid_t tid);
+/* A sample of the GVL begins with every thread away. */
+void thread_table_begin_gvl_sample(void);
+void thread_table_add_gvl_sample(pid_t tid, enum gvl_state state, uint64_t elapsed_ns);
+void thread_table_add_lock_sample(pid_t tid, uint64_t elapsed_ns);
 /* In the child of a fork. */
-void threads_clear(void);
+void thread_table_clear(void);
 
 /* For the server. */
-void threads_describe(struct agent *agent);
-/* Adds to the GVL's row its holder, and for how long live and ended threads have held it. */
-void threads_read_gvl(struct row *row);
+void thread_table_describe(struct agent *agent);
+/* Where the waits are sampled: the time that the samples stand for. */
+void thread_table_set_counted(struct agent *agent, uint64_t counted_ns);
 
 static inline void span_begin(struct span *span, uint64_t now_ns)
 {

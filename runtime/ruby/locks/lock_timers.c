@@ -1,9 +1,10 @@
-#include "runtime/ruby/threads/lock_timers.h"
+#include "runtime/ruby/locks/lock_timers.h"
 
 #include <unistd.h>
 
 #include "runtime/probe/base/stopwatch.h"
-#include "runtime/ruby/threads/thread_table.h"
+#include "runtime/ruby/locks/call_site.h"
+#include "runtime/ruby/tables/thread_table.h"
 #include "runtime/ruby/vm/api.h"
 
 /* One call that found its lock taken. It lies on the stack of the waiting fiber. */
@@ -18,23 +19,21 @@ static vm_method mutex_lock, mutex_synchronize, monitor_enter, monitor_synchroni
 
 static struct wrapped {
     const char *class_name, *module_name;
-    struct {
-        const char *name;
-        vm_method *wrapper;
-    } methods[5];
+    struct vm_wrapper methods[5];
     VALUE module;
     VALUE synchronize; /* the UnboundMethod that was there before */
     bool defined;
 } wrapped[] = {
-    [CLASS_MUTEX] = {"Mutex",
-                     "MutexTimer",
-                     {{"lock", mutex_lock}, {"synchronize", mutex_synchronize}}},
-    [CLASS_MONITOR] = {"Monitor",
-                       "MonitorTimer",
-                       {{"enter", monitor_enter},
-                        {"mon_enter", monitor_enter},
-                        {"synchronize", monitor_synchronize},
-                        {"mon_synchronize", monitor_synchronize}}},
+    [CLASS_MUTEX] = {.class_name = "Mutex",
+                     .module_name = "MutexTimer",
+                     .methods = {{.name = "lock", .method = mutex_lock},
+                                 {.name = "synchronize", .method = mutex_synchronize}}},
+    [CLASS_MONITOR] = {.class_name = "Monitor",
+                       .module_name = "MonitorTimer",
+                       .methods = {{.name = "enter", .method = monitor_enter},
+                                   {.name = "mon_enter", .method = monitor_enter},
+                                   {.name = "synchronize", .method = monitor_synchronize},
+                                   {.name = "mon_synchronize", .method = monitor_synchronize}}},
 };
 
 static struct stopwatch on;
@@ -50,9 +49,9 @@ static bool is_taken(enum lock_class lock_class, VALUE lock)
 
 static void begin_wait(struct attempt *attempt, enum lock_class lock_class)
 {
-    lock_wait_begin(&attempt->wait, lock_class);
+    lock_wait_begin(&attempt->wait, lock_class, call_site_find());
     attempt->tid = gettid();
-    struct thread *thread = threads_of_tid(attempt->tid);
+    struct thread *thread = thread_table_of_tid(attempt->tid);
     /* Of a thread's waiting fibers, its row shows the first. */
     if (!thread || thread->wait.lock)
         return;
@@ -143,13 +142,7 @@ void lock_timers_follow(bool deep)
         if (deep == target->defined || (!target->module && !prepend(target)))
             continue;
         target->defined = deep;
-        for (size_t i = 0; target->methods[i].name; i++) {
-            if (deep)
-                rb_define_method(target->module, target->methods[i].name,
-                                 target->methods[i].wrapper, -1);
-            else
-                rb_remove_method(target->module, target->methods[i].name);
-        }
+        vm_define_wrappers(target->module, target->methods, deep);
     }
     stopwatch_run(&on, deep);
 }

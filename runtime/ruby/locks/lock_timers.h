@@ -2,8 +2,8 @@
  * A deep probe for Ruby 3.1: methods prepended to Mutex and Monitor that time a lock which is found
  * taken. Ruby's own methods still do all the locking. They are removed again when deep probes end.
  */
-#ifndef RUBY_THREADS_LOCK_TIMERS_H
-#define RUBY_THREADS_LOCK_TIMERS_H
+#ifndef RUBY_LOCKS_LOCK_TIMERS_H
+#define RUBY_LOCKS_LOCK_TIMERS_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,31 +1,39 @@
-#include "runtime/ruby/threads/thread_table.h"
+#include "runtime/ruby/tables/thread_table.h"
 
 #include <errno.h>
-#include <signal.h>
+#include <stdio.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "runtime/common/procfs.h"
 #include "runtime/probe/counters/tasks.h"
-#include "runtime/ruby/vm/api.h"
 
 enum { THREAD_HOLD = THREAD_EXTRA, THREAD_GVL_WAIT };
 static const struct column columns[] = {
     THREAD_COLUMNS,
-    {"ruby.hold_ns", COLUMN_COUNTER, "HOLD", "ns",
-     "Time for which the thread held the GVL, and so kept the others from running Ruby.", 1},
-    {"ruby.gvl_wait_ns", COLUMN_COUNTER, "GVLWAIT", "ns",
-     "The part of the thread's wait that was for the GVL; the rest was for a Mutex or Monitor.", 5},
+    {.key = "ruby.hold_ns",
+     .type = COLUMN_COUNTER,
+     .label = "HOLD",
+     .unit = "ns",
+     .help = "Time for which the thread held the GVL, and so kept the others from running Ruby.",
+     .priority = 1},
+    {.key = "ruby.gvl_wait_ns",
+     .type = COLUMN_COUNTER,
+     .label = "GVLWAIT",
+     .unit = "ns",
+     .help =
+         "The part of the thread's wait that was for the GVL; the rest was for a Mutex or Monitor.",
+     .priority = 5},
 };
 
+static struct thread_table_options options;
 static struct thread threads[MAX_THREADS];
 static _Atomic size_t high_water;
 static count_t dropped;
 static struct span ended_hold, all_hold;
 static pthread_mutex_t tid_mutex = PTHREAD_MUTEX_INITIALIZER;
 
-struct thread *threads_add(void)
+struct thread *thread_table_add(void)
 {
     for (size_t i = 0; i < MAX_THREADS; i++) {
         if (threads[i].taken || atomic_exchange(&threads[i].taken, true))
@@ -39,7 +47,7 @@ struct thread *threads_add(void)
     return NULL;
 }
 
-void threads_remove(struct thread *thread)
+void thread_table_remove(struct thread *thread)
 {
     uint64_t hold_ns = count_get(&thread->hold.total_ns);
     thread->tid = 0;
@@ -66,31 +74,60 @@ static struct thread *find(pid_t tid)
     return found;
 }
 
-struct thread *threads_of_tid(pid_t tid)
+struct thread *thread_table_of_tid(pid_t tid)
 {
     pthread_mutex_lock(&tid_mutex);
     struct thread *thread = find(tid);
-    if (!thread && (thread = threads_add()))
+    if (!thread && (thread = thread_table_add()))
         thread->tid = tid;
     pthread_mutex_unlock(&tid_mutex);
     return thread;
 }
 
-void threads_remove_ended(void)
+static pid_t process_id(void)
 {
-    pid_t pid = getpid();
-    for (struct thread *thread = threads; thread < threads + high_water; thread++)
-        if (thread->tid && syscall(SYS_tgkill, pid, thread->tid, 0) != 0 && errno == ESRCH)
-            threads_remove(thread);
+    return options.pid ? options.pid : getpid();
 }
 
-void threads_set_away(void)
+static bool has_ended(pid_t tid)
 {
+    char path[48];
+    snprintf(path, sizeof path, "/proc/%d/task/%d", process_id(), tid);
+    return access(path, F_OK) != 0 && errno == ENOENT;
+}
+
+/* No event tells of a thread's end, so each sample checks one record. */
+void thread_table_begin_gvl_sample(void)
+{
+    static size_t turn;
     for (struct thread *thread = threads; thread < threads + high_water; thread++)
         thread->state = GVL_AWAY;
+    struct thread *thread = high_water ? &threads[turn++ % high_water] : NULL;
+    if (thread && thread->tid && has_ended(thread->tid))
+        thread_table_remove(thread);
 }
 
-void threads_clear(void)
+void thread_table_add_gvl_sample(pid_t tid, enum gvl_state state, uint64_t elapsed_ns)
+{
+    if (state == GVL_AWAY)
+        return;
+    if (state == GVL_WAITING)
+        count_add(&gvl_lock.counts.wait_ns, elapsed_ns);
+    struct thread *thread = tid > 0 ? thread_table_of_tid(tid) : NULL;
+    if (!thread)
+        return;
+    thread->state = state;
+    count_add(state == GVL_HELD ? &thread->hold.total_ns : &thread->gvl_wait.total_ns, elapsed_ns);
+}
+
+void thread_table_add_lock_sample(pid_t tid, uint64_t elapsed_ns)
+{
+    struct thread *thread = tid > 0 ? thread_table_of_tid(tid) : NULL;
+    if (thread)
+        count_add(&thread->lock_wait.total_ns, elapsed_ns);
+}
+
+void thread_table_clear(void)
 {
     memset(threads, 0, high_water * sizeof *threads);
     high_water = dropped = 0;
@@ -137,55 +174,71 @@ static size_t count_waiting(void)
     return count;
 }
 
-void threads_read_gvl(struct row *row)
+static void read_gvl(struct row *row)
 {
     pid_t holder;
     char name[32];
-    row_text(row, LOCK_ID, "GVL");
     row_number(row, LOCK_HOLD, total_hold_ns(&holder));
     if (holder && row->wants_text)
-        row_format(row, LOCK_HOLDER, "%s (%d)", procfs_thread_name(getpid(), holder, name), holder);
+        row_format(row, LOCK_HOLDER, "%s (%d)", procfs_thread_name(process_id(), holder, name),
+                   holder);
     /* Samples tell how long threads wait, but not how often. */
-    if (!rb_internal_thread_add_event_hook) {
+    if (options.gvl_is_sampled) {
         row->known &= ~(1u << LOCK_TRIES | 1u << LOCK_COLLISIONS | 1u << LOCK_MAX);
         row->history = NULL;
         row_number(row, LOCK_WAITERS, count_waiting());
     }
 }
 
-static bool annotate(void *context, pid_t tid, struct row *row)
+static void read_record(struct thread *thread, struct row *row)
 {
-    (void)context;
-    struct thread *thread = find(tid);
-    if (!thread)
-        return true;
     uint64_t gvl_wait_ns = span_read_ns(&thread->gvl_wait);
     row_number(row, THREAD_GVL_WAIT, gvl_wait_ns);
     row_number(row, THREAD_WAIT, gvl_wait_ns + span_read_ns(&thread->lock_wait));
     row_number(row, THREAD_HOLD, span_read_ns(&thread->hold));
     enum gvl_state state = thread->state;
-    if (state == GVL_HELD) {
+    if (state == GVL_HELD)
         row_text(row, THREAD_STATE, "has GVL");
-    } else if (state == GVL_WAITING) {
-        row_text(row, THREAD_STATE, "waiting");
-        row_text(row, THREAD_WAITING_ON, "GVL");
-    } else if (lock_wait_describe(&thread->wait, row)) {
-        row_text(row, THREAD_STATE, "waiting");
-    }
+    else if (state == GVL_WAITING)
+        lock_describe_waiter(&gvl_lock, row);
+    else
+        lock_wait_describe(&thread->wait, row);
+}
+
+static bool annotate(void *context, pid_t tid, struct row *row)
+{
+    (void)context;
+    struct thread *thread = find(tid);
+    if (thread)
+        read_record(thread, row);
+    if (options.annotate && row->wants_text)
+        options.annotate(tid, row);
     return true;
 }
 
-void threads_init(struct agent *agent)
+void thread_table_init(struct agent *agent, struct thread_table_options chosen)
 {
     static struct tasks tasks;
+    options = chosen;
     tasks_init(&tasks);
+    tasks.pid = options.pid;
     tasks.table.columns = columns;
     tasks.table.column_count = LENGTH(columns);
     tasks.annotate = annotate;
     agent->tables[TABLE_THREADS] = &tasks.table;
+    lock_table_init(agent, read_gvl);
 }
 
-void threads_describe(struct agent *agent)
+void thread_table_set_counted(struct agent *agent, uint64_t counted_ns)
+{
+    static const char *const fields[] = {"wait_ns", "ruby.hold_ns", "ruby.gvl_wait_ns"};
+    agent->about[TABLE_LOCKS].counted[0] = (struct counted){.field = "", .ns = counted_ns};
+    for (size_t i = 0; i < LENGTH(fields); i++)
+        agent->about[TABLE_THREADS].counted[i] =
+            (struct counted){.field = fields[i], .ns = counted_ns};
+}
+
+void thread_table_describe(struct agent *agent)
 {
     agent->about[TABLE_THREADS].dropped = count_get(&dropped);
     agent->about[TABLE_LOCKS].lower_bound = count_get(&dropped);

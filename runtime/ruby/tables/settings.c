@@ -1,4 +1,4 @@
-#include "runtime/ruby/gc/settings.h"
+#include "runtime/ruby/tables/settings.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -18,26 +18,41 @@ static const struct setting {
     double above, at_most; /* `at_most` is 0 for no bound */
     int since, until;      /* versions; 0 for all */
 } known[] = {
-    {"HEAP_INIT_SLOTS", 10000, .until = 302},
-    {"HEAP_0_INIT_SLOTS", 10000, .since = 303},
-    {"HEAP_1_INIT_SLOTS", 10000, .since = 303},
-    {"HEAP_2_INIT_SLOTS", 10000, .since = 303},
-    {"HEAP_3_INIT_SLOTS", 10000, .since = 303},
-    {"HEAP_4_INIT_SLOTS", 10000, .since = 303},
-    {"HEAP_FREE_SLOTS", 4096},
-    {"HEAP_GROWTH_FACTOR", 1.8, FACTOR, 1},
-    {"HEAP_GROWTH_MAX_SLOTS", 0},
-    {"HEAP_FREE_SLOTS_MIN_RATIO", 0.2, FACTOR, 0, 1},
-    {"HEAP_FREE_SLOTS_MAX_RATIO", 0.65, FACTOR, 0, 1},
-    {"HEAP_FREE_SLOTS_GOAL_RATIO", 0.4, FACTOR_OR_ZERO, 0, 1},
-    {"HEAP_OLDOBJECT_LIMIT_FACTOR", 2, FACTOR_OR_ZERO},
-    {"HEAP_REMEMBERED_WB_UNPROTECTED_OBJECTS_LIMIT_RATIO", 0.01, FACTOR_OR_ZERO, .since = 303},
-    {"MALLOC_LIMIT", 16 * MIB},
-    {"MALLOC_LIMIT_MAX", 32 * MIB},
-    {"MALLOC_LIMIT_GROWTH_FACTOR", 1.4, FACTOR, 1},
-    {"OLDMALLOC_LIMIT", 16 * MIB},
-    {"OLDMALLOC_LIMIT_MAX", 128 * MIB},
-    {"OLDMALLOC_LIMIT_GROWTH_FACTOR", 1.2, FACTOR, 1},
+    {.name = "HEAP_INIT_SLOTS", .default_value = 10000, .until = 302},
+    {.name = "HEAP_0_INIT_SLOTS", .default_value = 10000, .since = 303},
+    {.name = "HEAP_1_INIT_SLOTS", .default_value = 10000, .since = 303},
+    {.name = "HEAP_2_INIT_SLOTS", .default_value = 10000, .since = 303},
+    {.name = "HEAP_3_INIT_SLOTS", .default_value = 10000, .since = 303},
+    {.name = "HEAP_4_INIT_SLOTS", .default_value = 10000, .since = 303},
+    {.name = "HEAP_FREE_SLOTS", .default_value = 4096},
+    {.name = "HEAP_GROWTH_FACTOR", .default_value = 1.8, .form = FACTOR, .above = 1},
+    {.name = "HEAP_GROWTH_MAX_SLOTS", .default_value = 0},
+    {.name = "HEAP_FREE_SLOTS_MIN_RATIO",
+     .default_value = 0.2,
+     .form = FACTOR,
+     .above = 0,
+     .at_most = 1},
+    {.name = "HEAP_FREE_SLOTS_MAX_RATIO",
+     .default_value = 0.65,
+     .form = FACTOR,
+     .above = 0,
+     .at_most = 1},
+    {.name = "HEAP_FREE_SLOTS_GOAL_RATIO",
+     .default_value = 0.4,
+     .form = FACTOR_OR_ZERO,
+     .above = 0,
+     .at_most = 1},
+    {.name = "HEAP_OLDOBJECT_LIMIT_FACTOR", .default_value = 2, .form = FACTOR_OR_ZERO},
+    {.name = "HEAP_REMEMBERED_WB_UNPROTECTED_OBJECTS_LIMIT_RATIO",
+     .default_value = 0.01,
+     .form = FACTOR_OR_ZERO,
+     .since = 303},
+    {.name = "MALLOC_LIMIT", .default_value = 16 * MIB},
+    {.name = "MALLOC_LIMIT_MAX", .default_value = 32 * MIB},
+    {.name = "MALLOC_LIMIT_GROWTH_FACTOR", .default_value = 1.4, .form = FACTOR, .above = 1},
+    {.name = "OLDMALLOC_LIMIT", .default_value = 16 * MIB},
+    {.name = "OLDMALLOC_LIMIT_MAX", .default_value = 128 * MIB},
+    {.name = "OLDMALLOC_LIMIT_GROWTH_FACTOR", .default_value = 1.2, .form = FACTOR, .above = 1},
 };
 
 /* Sent as they are, if set. */
@@ -73,11 +88,12 @@ static bool is_accepted(const struct setting *setting, double value)
 }
 
 /* Returns the value in force. */
-static double declare(struct definitions *settings, const struct setting *setting, int version)
+static double declare(struct definitions *settings, const struct setting *setting, int version,
+                      settings_source *variable)
 {
     char name[80], text[MAX_TEXT_BYTES];
     snprintf(name, sizeof name, "RUBY_GC_%s", setting->name);
-    const char *given = getenv(name);
+    const char *given = variable(name);
     bool set = given && *given;
     double value = !set ? NAN : setting->form == SIZE ? parse_size(given) : parse_factor(given);
     if (version < setting->since || (setting->until && version > setting->until)) {
@@ -96,7 +112,7 @@ static double declare(struct definitions *settings, const struct setting *settin
     return value;
 }
 
-void settings_declare(struct definitions *settings, int version)
+void settings_declare(struct definitions *settings, int version, settings_source *variable)
 {
     double min_ratio = 0, max_ratio = 1;
     for (size_t i = 0; i < LENGTH(known); i++) {
@@ -107,10 +123,10 @@ void settings_declare(struct definitions *settings, int version)
             setting.above = min_ratio;
             setting.at_most = max_ratio;
         }
-        double value = declare(settings, &setting, version);
+        double value = declare(settings, &setting, version, variable);
         if (ratio)
             *(min_ratio ? &max_ratio : &min_ratio) = value;
     }
     for (size_t i = 0; i < LENGTH(others); i++)
-        metadata_define(settings, others[i], getenv(others[i]));
+        metadata_define(settings, others[i], variable(others[i]));
 }
