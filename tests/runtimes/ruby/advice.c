@@ -80,6 +80,14 @@ static void fewer_threads_wait_less_for_the_gvl(void **state UNUSED)
     advice_halved(remedy, number_at(ROW(before, "locks", "class", "GVL"), "duration_percent"),
                   number_at(ROW(after, "locks", "class", "GVL"), "duration_percent"));
     assert_null(ROW(before, "advice", "rule", "hot_lock"));
+    assert_null(ROW(before, "advice", "rule", "ruby_gvl_hog"));
+}
+
+static void a_hog_of_the_gvl_is_named_and_fewer_threads_are_not_offered(void **state UNUSED)
+{
+    struct child *monitor = advice_watch("", trouble("", "hog"));
+    assert_contains(string_at(advice_await(monitor, "ruby_gvl_hog"), "evidence"), "render_report");
+    assert_lacks(file_text(monitor->out_path), "fewer threads");
 }
 
 static void explicit_collections_are_named_and_no_setting_is_offered(void **state UNUSED)
@@ -100,12 +108,15 @@ static void a_hot_mutex_is_named_by_its_line(void **state UNUSED)
         textf("trouble.rb:%s", line));
 }
 
-/* Side by side, as both are mostly waiting. */
+/* Side by side, as all are mostly waiting. */
 static void a_leak_is_noticed_and_a_healthy_program_is_left_alone(void **state UNUSED)
 {
     struct child *leak = advice_watch("", trouble("", "leak"));
+    struct child *disabled = advice_watch("", trouble("", "disabled"));
     advice_expect_none("-d 0.75", trouble("", "healthy 3"));
     assert_contains(string_at(advice_await(leak, "live_growth"), "evidence"), "rose steadily");
+    assert_contains(string_at(advice_await(disabled, "ruby_gc_disabled"), "evidence"),
+                    "GC.disable");
 }
 
 int main(void)
@@ -118,6 +129,7 @@ int main(void)
         TEST(a_larger_factor_cures_oldgen),
         TEST(a_larger_factor_cures_shady),
         TEST(fewer_threads_wait_less_for_the_gvl),
+        TEST(a_hog_of_the_gvl_is_named_and_fewer_threads_are_not_offered),
         TEST(explicit_collections_are_named_and_no_setting_is_offered),
         TEST(a_hot_mutex_is_named_by_its_line),
         TEST(a_leak_is_noticed_and_a_healthy_program_is_left_alone),
