@@ -1,5 +1,6 @@
 # The native server links this archive too.
 OUTSIDE_SOURCES := $(filter-out %/main.c,$(call sources,runtime/outside))
+OUTSIDE_SOURCES += $(foreach part,reader tables sampling,$(call sources,runtime/ruby/$(part)))
 OUTSIDE := $(B)/obj/liboutside.a
 OUTSIDE_LIBS = $(call libs,libdw) -liberty -l:libstdc++.so.6 -lm
 HAS_OUTSIDE := $(shell $(CC) -E -include elfutils/libdwfl.h -include libiberty/demangle.h -xc /dev/null \

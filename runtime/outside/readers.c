@@ -4,6 +4,7 @@
 // clang-format off
 #define READERS(READER) \
     READER(go) \
+    READER(ruby) \
     /* the end */
 // clang-format on
 

@@ -1,9 +1,10 @@
-/* A Puma cluster under wrk, through its restarts. */
+/* Debian's gems: Puma under wrk and through its restarts, and connection_pool. */
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "tests/runtimes/ruby/ruby.h"
+#include "tests/support/advice.h"
 
 struct cluster {
     struct child *master;
@@ -105,11 +106,34 @@ static void a_plain_cluster_is_followed_through_a_phased_restart(void **state UN
     stop(&cluster);
 }
 
+/* Debian's gem, like Puma. */
+static void an_exhausted_connection_pool_is_advice_that_names_its_caller(void **state UNUSED)
+{
+    json_t *piece =
+        advice_await(advice_watch("", "ruby " WORKLOADS "waiting.rb gems"), "pool_exhausted");
+    assert_contains(string_at(piece, "summary"), "use_gem");
+}
+
+static void a_puma_started_bare_opens_with_its_reasons_and_stacks(void **state UNUSED)
+{
+    struct child *puma =
+        START("puma", "-C", "-", "-t", "2:2", "-b", "tcp://127.0.0.1:0", WORKLOAD("config.ru"));
+    const char *url = child_expect(puma, "Listening on ");
+    struct client *client = ruby_from_outside(puma);
+    START("wrk", "-t1", "-c4", "-d120", url);
+    json_t *snapshot;
+    UNTIL(ROW(snapshot = ruby_poll(client, false), "reasons", "reason", "newobj") &&
+          at(ROW(snapshot, "threads", "name", "puma srv tp 001"), "stack"));
+    assert_non_null(ROW(snapshot, "reasons", "reason", "startup"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(a_preloaded_cluster_is_followed_through_a_hot_restart),
         TEST(a_plain_cluster_is_followed_through_a_phased_restart),
+        TEST(an_exhausted_connection_pool_is_advice_that_names_its_caller),
+        TEST(a_puma_started_bare_opens_with_its_reasons_and_stacks),
     };
     return RUN_TESTS(tests);
 }
