@@ -5,6 +5,9 @@
 
 #include "src/base/problem.h"
 
+/* Less than a twentieth of one thread's time is not worth telling of. */
+#define LEAST_SHARE 5e7
+
 enum { MAX_FIGURES = 96, WORST_ROWS = 5 };
 
 /* Of a table that is not one object, its sums are meant. */
@@ -130,7 +133,9 @@ double timeline_severity(const struct sample *sample, enum table_id table)
     }
     for (size_t i = 0; i < WORST_ROWS; i++)
         sum += top[i];
-    return sum;
+    const struct table *known = sample->schema->tables[table];
+    const struct column *order = table_column(known, known->default_sort);
+    return order && order->unit == UNIT_SHARE && sum < LEAST_SHARE ? 0 : sum;
 }
 
 static void note_worst(struct timeline *timeline, const struct sample *sample)
@@ -167,7 +172,7 @@ void timeline_add(struct timeline *timeline, const struct sample *sample)
 bool timeline_has_moved(const struct timeline_figure *figure)
 {
     double least = figure->unit == UNIT_BYTES   ? 4 << 20
-                   : figure->unit == UNIT_SHARE ? 5e7
+                   : figure->unit == UNIT_SHARE ? LEAST_SHARE
                    : figure->unit == UNIT_NS    ? 1e7
                                                 : 5;
     return figure->peak - figure->least >= fmax(least, figure->peak / 10);

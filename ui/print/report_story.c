@@ -63,7 +63,7 @@ static bool has_something_to_say(const struct sample *sample, const struct table
     if (table->id == TABLE_RECENT || !sample_rows(sample, table->id)->count)
         return false;
     return table->printed == PRINTED_ALWAYS || table->id >= TABLE_AGENT ||
-           timeline_severity(sample, table->id) > (table->id == TABLE_THREADS ? 5e7 : 0);
+           timeline_severity(sample, table->id) > 0;
 }
 
 void report_print_tables(const struct printer *printer, const struct sample *totals)
