@@ -25,9 +25,9 @@ $(B)/tests/workloads/compat/client: $(call objects,tests/workloads/compat/client
 	@mkdir -p $(@D)
 	$(LINK) -L$(B)/lib -lgctop
 
-LIFECYCLE := $(B)/tests/workloads/process/lifecycle
-TEST_NEEDS += $(LIFECYCLE)
-$(LIFECYCLE): tests/workloads/process/lifecycle.c
+PROCESS_WORKLOADS := $(patsubst %.c,$(B)/%,$(wildcard tests/workloads/process/*.c))
+TEST_NEEDS += $(PROCESS_WORKLOADS)
+$(PROCESS_WORKLOADS): $(B)/%: %.c
 	@mkdir -p $(@D)
 	$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -pthread -o $@ $<
 

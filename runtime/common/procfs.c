@@ -10,7 +10,14 @@
 #include <unistd.h>
 
 /* Fields of stat as proc(5) numbers them, and the kernel's PF_ flags. */
-enum { STAT_STATE = 3, STAT_PARENT = 4, STAT_FLAGS = 9, STAT_STARTED = 22 };
+enum {
+    STAT_STATE = 3,
+    STAT_PARENT = 4,
+    STAT_FLAGS = 9,
+    STAT_REAPED_USER = 16,
+    STAT_REAPED_SYSTEM = 17,
+    STAT_STARTED = 22
+};
 enum { FLAG_EXITING = 0x4, FLAG_KERNEL_THREAD = 0x200000 };
 enum { MAX_LINE_BYTES = PATH_MAX + 256 };
 
@@ -217,7 +224,9 @@ bool procfs_stat(pid_t pid, pid_t tid, struct procfs_stat *stat)
     stat->parent = (pid_t)fields[STAT_PARENT];
     stat->is_kernel_thread = fields[STAT_FLAGS] & FLAG_KERNEL_THREAD;
     stat->is_exiting = fields[STAT_FLAGS] & FLAG_EXITING;
-    stat->started_ns = fields[STAT_STARTED] * (1000000000 / sysconf(_SC_CLK_TCK));
+    uint64_t tick_ns = 1000000000 / sysconf(_SC_CLK_TCK);
+    stat->reaped_cpu_ns = (fields[STAT_REAPED_USER] + fields[STAT_REAPED_SYSTEM]) * tick_ns;
+    stat->started_ns = fields[STAT_STARTED] * tick_ns;
     return true;
 }
 

@@ -31,7 +31,8 @@ struct procfs_stat {
     char name[PROCFS_NAME_BYTES], state;
     pid_t parent;
     bool is_kernel_thread, is_exiting;
-    uint64_t started_ns; /* by CLOCK_BOOTTIME */
+    uint64_t reaped_cpu_ns; /* of the children that the process has waited for */
+    uint64_t started_ns;    /* by CLOCK_BOOTTIME */
 };
 
 /* Reads the start of a file, ends it with a NUL and returns its length, or 0. */

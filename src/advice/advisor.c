@@ -128,7 +128,8 @@ struct advice_list advisor_review(struct advisor *advisor, const struct sample *
         review.last_weight = 0;
         for (size_t set = 0; set < LENGTH(sets); set++)
             for (size_t i = 0; i < sets[set]->rule_count; i++)
-                if (sets[set]->rules[i].rank == rank)
+                if (sets[set]->rules[i].rank == rank &&
+                    (!sample->schema->is_tree || sets[set]->rules[i].holds_for_sums))
                     run_rule(&review, &sets[set]->rules[i], context);
     }
     return review.given;

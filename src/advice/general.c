@@ -21,6 +21,7 @@ static const struct rule rules[] = {
      .reads = {{.table = TABLE_WAITS, .column = COL_WAIT_NS_PER_S, .rows = 10}}},
     {.name = "hot_lock",
      .check = check_hot_lock,
+     .holds_for_sums = true,
      .rank = RANK_CONTENTION,
      .reads = {{.table = TABLE_LOCKS, .column = COL_WAIT_NS_PER_S, .rows = 3},
                {.table = TABLE_HOLDERS, .column = COL_CAUSED_WAIT_NS_PER_S, .rows = 8}}},

@@ -40,6 +40,7 @@ struct rule {
     enum rule_rank rank;
     bool finds_gc_cause; /* its remedy is then that of gc_time too */
     bool finds_growth;   /* when it fires, no later rule offers more memory */
+    bool holds_for_sums; /* the figures of a tree may be added up before it looks at them */
     struct rule_input reads[MAX_RULE_INPUTS];
 };
 

@@ -96,6 +96,14 @@ const char *process_executable(pid_t pid, char *path, size_t size)
     return path;
 }
 
+const char *process_program(pid_t pid, char *path, size_t size)
+{
+    char name[PROCFS_NAME_BYTES];
+    if (!*process_executable(pid, path, size))
+        snprintf(path, size, "%s", procfs_thread_name(pid, pid, name));
+    return path;
+}
+
 static void put_quoted(const char *word, FILE *out)
 {
     bool plain = *word, printable = true;
@@ -160,6 +168,11 @@ char **process_arguments(pid_t pid)
     if (file)
         fclose(file);
     return arguments;
+}
+
+bool process_is_title(char *const *arguments)
+{
+    return *arguments && strchr(*arguments, ' ') && access(*arguments, F_OK) != 0;
 }
 
 char *process_variable(pid_t pid, const char *name)

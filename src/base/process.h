@@ -32,10 +32,14 @@ int64_t process_age_ns(pid_t pid);
 
 /* The path of its executable in `path`, or "". */
 const char *process_executable(pid_t pid, char *path, size_t size);
+/* The same; or, where that is hidden, the name that the kernel has for it. */
+const char *process_program(pid_t pid, char *path, size_t size);
 /* Its command line; if `quoted`, as a shell would read it back. The caller frees it. */
 char *process_command(pid_t pid, bool quoted);
 /* The words of its command line, ending with NULL. One call of free releases them all. */
 char **process_arguments(pid_t pid);
+/* Whether those are a title that the program has set, and so no command. */
+bool process_is_title(char *const *arguments);
 /* A variable of the environment that it started with, to be freed; or NULL. */
 char *process_variable(pid_t pid, const char *name);
 /* Offers `wanted` the path of each file that it has mapped, until that returns true. */

@@ -31,3 +31,20 @@ int64_t timestamp_parse(const char *text)
     const char *rest = text ? strptime(text, TO_THE_SECOND ".", &parts) : NULL;
     return rest ? timegm(&parts) * INT64_C(1000) + strtol(rest, NULL, 10) % 1000 : 0;
 }
+
+static int64_t read_ms(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return now.tv_sec * INT64_C(1000) + now.tv_nsec / 1000000;
+}
+
+int64_t timestamp_now_ms(void)
+{
+    return read_ms(CLOCK_REALTIME);
+}
+
+double timestamp_monotonic_ns(void)
+{
+    return 1e6 * (double)read_ms(CLOCK_MONOTONIC);
+}

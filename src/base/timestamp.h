@@ -8,6 +8,9 @@ struct timestamp {
     char text[40];
 };
 
+/* The wall clock, in milliseconds since the epoch; and the monotonic one, in whole milliseconds. */
+int64_t timestamp_now_ms(void);
+double timestamp_monotonic_ns(void);
 /* From milliseconds since the epoch. */
 struct timestamp timestamp_of(int64_t time_ms);
 /* The time of day alone: "09:15:02Z". */

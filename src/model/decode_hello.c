@@ -189,6 +189,7 @@ static void read_facts(struct schema *schema, const json_t *hello)
     schema->pause_scope = text_is(hello, "pause_scope", "heap")      ? PAUSES_ONE_HEAP
                           : text_is(hello, "pause_scope", "program") ? PAUSES_PROGRAM
                                                                      : PAUSES_UNDECLARED;
+    schema->is_tree = wire_is_tree(hello);
     schema->pid = wire_number(hello, "pid");
     schema->ppid = wire_number(hello, "ppid");
     schema->settings = wire_to_pairs(json_object_get(hello, "settings"), arena);

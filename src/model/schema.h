@@ -14,6 +14,7 @@ struct schema {
     /* A text that the hello lacks is "", and a number NAN. */
     const char *runtime, *version, *name, *instance;
     double pid, ppid;
+    bool is_tree; /* the sum of a process and its descendants, whose root `pid` is */
     const char *view, *view_note;
     const char *explicit_reason; /* of the collections that the program asks for */
     /* Whom a pause stops: all of the program, or only the process that is being collected. */

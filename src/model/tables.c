@@ -210,6 +210,24 @@ static const struct column allocations[] = {
     {COLUMN(COL_STACK, "STACK", UNIT_STACK, GAUGE, PRIORITY_HIDDEN, "The whole stack, innermost first")},
 };
 
+static const struct column members[] = {
+    {COLUMN(COL_PID, "PID", UNIT_ID, GAUGE, 1, "The process")},
+    {COLUMN(COL_NAME, "NAME", UNIT_TEXT, GAUGE, 1, "Its title or command line")},
+    {COLUMN(COL_PRIVATE_BYTES, "PRIVATE", UNIT_BYTES, GAUGE, 1, "Its resident or swapped memory, without files and shared memory")},
+    {COLUMN(COL_RSS_BYTES, "RSS", UNIT_BYTES, GAUGE, 4, "Resident memory, including what it shares")},
+    {COLUMN(COL_HEAP_BYTES, "HEAP", UNIT_BYTES, GAUGE, 4, "All of its heaps")},
+    {COLUMN(COL_CPU_NS, "CPU", UNIT_NS, COUNTER, 6, "Its CPU time")},
+    {RATE_OF(COL_CPU_NS, "CPU%", UNIT_SHARE, 1, "Its use of a core now")},
+    {COLUMN(COL_GC_TIME_NS, "GCTIME", UNIT_NS, COUNTER, 7, "Time in the collector")},
+    {RATE_OF(COL_GC_TIME_NS, "GC%", UNIT_SHARE, 2, "Time in the collector now")},
+    {COLUMN(COL_WAIT_NS, "WAIT", UNIT_NS, COUNTER, 7, "Time spent waiting for locks")},
+    {RATE_OF(COL_WAIT_NS, "LOCK%", UNIT_SHARE, 2, "Waiting for locks now")},
+    {COLUMN(COL_AGE_NS, "UP", UNIT_NS, GAUGE, 5, "Time since it started")},
+    {COLUMN(COL_RUNTIME, "RUNTIME", UNIT_TEXT, GAUGE, 8, "Its runtime")},
+    {COLUMN(COL_PPID, "PPID", UNIT_ID, GAUGE, 9, "Its parent")},
+    {COLUMN(COL_STATUS, "STATUS", UNIT_TEXT, GAUGE, 1, "How it differs from its peers, or its first advice, or how it is watched")},
+};
+
 static const struct column targets[] = {
     {COLUMN(COL_PID, "PID", UNIT_ID, GAUGE, 1, "The process")},
     {COLUMN(COL_PPID, "PPID", UNIT_ID, GAUGE, 9, "Its parent")},
@@ -233,6 +251,10 @@ const struct table table_descriptors[TABLE_AGENT] = {
     [TABLE_GC] = {.name = "gc", .title = "Collector", COLUMNS(gc)},
     [TABLE_HOST] = {.name = "host", .title = "Host", COLUMNS(host)},
     [TABLE_GAUGES] = {.name = "gauges", .title = "Gauges", COLUMNS(gauges), .identity = {COL_NAME}},
+    [TABLE_MEMBERS] = {
+        .name = "members", .title = "Processes", .pane = "members", COLUMNS(members), .identity = {COL_PID},
+        .default_sort = COL_PRIVATE_BYTES, .trends = {COL_PRIVATE_BYTES, COL_CPU_NS_PER_S},
+        .printed = PRINTED_IF_FILLED},
     [TABLE_HEAPS] = {
         .name = "heaps", .title = "Heaps", .pane = "heaps", COLUMNS(heaps), .identity = {COL_ID},
         .default_sort = COL_HEAP_BYTES, .trends = {COL_HEAP_BYTES, COL_USED_BYTES, COL_GC_COUNT_PER_S},

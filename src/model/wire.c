@@ -55,6 +55,12 @@ bool wire_flag(const json_t *object, const char *key)
     return json_is_true(json_object_get(object, key));
 }
 
+bool wire_is_tree(const json_t *hello)
+{
+    const char *scope = wire_text(hello, "scope");
+    return scope && strcmp(scope, "tree") == 0;
+}
+
 json_t *wire_object(json_t *object, const char *key)
 {
     if (!json_is_object(json_object_get(object, key)))

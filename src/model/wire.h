@@ -17,6 +17,8 @@ json_t *wire_parse(const char *line, size_t size, struct problem *problem);
 double wire_number(const json_t *object, const char *key);
 const char *wire_text(const json_t *object, const char *key);
 bool wire_flag(const json_t *object, const char *key);
+/* Whether a hello is that of a tree's sum. */
+bool wire_is_tree(const json_t *hello);
 /* The object under a key, which is made if need be. */
 json_t *wire_object(json_t *object, const char *key);
 /* The members of an object that are strings. */

@@ -75,6 +75,7 @@ static size_t add_target(struct catalog *catalog, const json_t *hello)
     *target = (struct catalog_target){.facts.pid =
                                           (pid_t)json_integer_value(json_object_get(hello, "pid"))};
     snprintf(target->facts.name, sizeof target->facts.name, "%s", name ? name : "");
+    target->facts.is_tree = wire_is_tree(hello);
     snprintf(target->facts.runtime, sizeof target->facts.runtime, "%s", runtime ? runtime : "");
     return catalog->target_count++;
 }

@@ -8,6 +8,7 @@
 struct recorded_target {
     pid_t pid;
     char name[128], runtime[32];
+    bool is_tree;        /* the sum of other targets */
     size_t sample_count; /* at least 1 */
     int64_t first_ms, last_ms;
 };

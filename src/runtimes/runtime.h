@@ -30,7 +30,10 @@ struct launch_request {
  */
 struct way_in {
     const char *program;
-    /* It gets the user's --no-inject and --cookie-file. */
+    /*
+     * If so, it gets the user's --no-inject and --cookie-file. If not, it may get --note TEXT: why
+     * no better way was taken, for its hello's `view_note`.
+     */
     bool injects;
 };
 
@@ -52,7 +55,7 @@ struct runtime {
     /* Optional: what its users call this process, such as a main class or a node's name. */
     bool (*identify)(pid_t pid, char name[static MAX_NAME_BYTES]);
 
-    /* Its agent, under lib/gctop. The file is absent if the build left it out. */
+    /* Its agent, under lib/gctop, or NULL. The file is absent if the build left it out. */
     const char *agent;
     /*
      * Sets this process's environment so that the command, and its descendants, load the agent.
@@ -78,7 +81,7 @@ struct runtime {
     /* Optional. An empty one ends them. */
     const struct shortcut *shortcuts;
 
-    /* From best to last; an empty one ends them. */
+    /* From best to last; an empty one ends them. The view from outside comes after them all. */
     struct way_in ways_in[MAX_WAYS_IN];
 };
 

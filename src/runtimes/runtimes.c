@@ -15,6 +15,8 @@ extern const struct runtime erlang_runtime, jvm_runtime, ruby_runtime, native_ru
 const struct runtime *const runtimes[] = {&erlang_runtime, &jvm_runtime, &ruby_runtime,
                                           &native_runtime, NULL};
 
+const struct way_in outside_way = {.program = "attach-outside"};
+
 const struct runtime *runtimes_find(const char *name)
 {
     const struct runtime *const *runtime = runtimes;
@@ -57,6 +59,12 @@ const struct runtime *runtimes_recognise(pid_t pid)
     const struct runtime *found = NULL;
     process_find_mapping(pid, find_by_library, &found);
     return found;
+}
+
+bool runtimes_identify(pid_t pid, char name[static MAX_NAME_BYTES])
+{
+    const struct runtime *runtime = runtimes_recognise(pid);
+    return runtime && runtime->identify && runtime->identify(pid, name);
 }
 
 const char *runtimes_obstacle(const char *executable)
@@ -103,17 +111,17 @@ bool runtimes_explain(pid_t pid, struct problem *reason)
 /* The path of its agent, to be freed; NULL if the build left it out. */
 static char *installed_agent(const struct runtime *runtime)
 {
-    char *agent = prefix_path("lib/gctop", runtime->agent);
-    if (access(agent, R_OK) == 0)
+    char *agent = runtime->agent ? prefix_path("lib/gctop", runtime->agent) : NULL;
+    if (agent && access(agent, R_OK) == 0)
         return agent;
     free(agent);
     return NULL;
 }
 
-static bool check_choice(const char *name, struct problem *problem)
+bool runtimes_check_agent(const char *name, struct problem *problem)
 {
     const struct runtime *chosen = runtimes_find(name);
-    if (chosen) {
+    if (chosen && chosen->agent) {
         char *agent = prefix_path("lib/gctop", chosen->agent);
         bool installed = access(agent, R_OK) == 0;
         problem_set(problem, "the %s agent is not installed (%s): see `make setup all`",
@@ -121,10 +129,12 @@ static bool check_choice(const char *name, struct problem *problem)
         free(agent);
         return installed;
     }
-    problem_set(problem, "there is no agent called \"%s\"; the choices are none", name);
+    problem_set(problem, "there is no agent called \"%s\"; the choices are none %s", name,
+                OUTSIDE_AGENT);
     for (const struct runtime *const *runtime = runtimes; *runtime; runtime++)
-        problem_set(problem, "%s %s", problem->text, (*runtime)->name);
-    return strcasecmp(name, "none") == 0;
+        if ((*runtime)->agent)
+            problem_set(problem, "%s %s", problem->text, (*runtime)->name);
+    return strcasecmp(name, "none") == 0 || strcasecmp(name, OUTSIDE_AGENT) == 0;
 }
 
 static const char **add_launchers(const char **next, const struct runtime *runtime)
@@ -145,7 +155,7 @@ static bool would_harm(const struct runtime *runtime, const char *executable)
 bool runtimes_instrument(const char *only, const char *executable, char *const *command,
                          struct problem *problem)
 {
-    if (only && !check_choice(only, problem))
+    if (only && !runtimes_check_agent(only, problem))
         return false;
     char *agents[LENGTH(runtimes)] = {0};
     const char *covered[LENGTH(runtimes) * (MAX_PATTERNS + 1)] = {0}, **next = covered;

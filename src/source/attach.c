@@ -52,6 +52,10 @@ static void list_arguments(const struct source_settings *settings,
     }
     if (request->way->injects && settings->no_inject)
         *next++ = "--no-inject";
+    if (!request->way->injects && *request->note) {
+        *next++ = "--note";
+        *next++ = (char *)request->note;
+    }
     *next = pid;
 }
 

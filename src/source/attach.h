@@ -10,6 +10,7 @@ struct attach;
 struct attach_request {
     const struct way_in *way;
     pid_t pid;
+    const char *note; /* why no better way was taken, or "" */
     /* Called once the program has ended, with NULL if it succeeded. */
     void (*done)(void *context, const char *problem);
     void *context;

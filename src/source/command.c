@@ -1,4 +1,5 @@
 /* The source for `-- CMD`: every agent in its tree, from its start to its last figures. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -6,16 +7,21 @@
 #include <unistd.h>
 
 #include "src/base/process.h"
+#include "src/runtimes/runtimes.h"
+#include "src/source/discovery.h"
+#include "src/source/entry.h"
 #include "src/source/feeds.h"
 #include "src/source/launch.h"
-#include "src/source/machine.h"
 #include "src/source/protocol.h"
+#include "src/source/summing.h"
 #include "src/source/survivors.h"
 
 enum {
     LATE_AGENT_MS = 1000,
     /* How long a program that the command left running may take to start up. */
     STARTUP_MS = 10000,
+    /* By this age, a process that has an agent has called. */
+    SETTLED_MS = 900,
     FIRST_CHECK_MS = 20,
     LATER_CHECK_MS = 500,
     MAX_ENDED_FEEDS = 64,
@@ -74,7 +80,7 @@ static bool awaits_survivor(struct command *command, uint64_t quiet_ms)
 static bool has_open_feed(const struct source *source)
 {
     const struct feed *feed = source->feeds;
-    while (feed && feed->state == FEED_ENDED)
+    while (feed && (feed->state == FEED_ENDED || feed->is_sum))
         feed = feed->next;
     return feed;
 }
@@ -100,8 +106,11 @@ static void finish_if_over(uv_timer_t *timer)
     take_calls(command);
     problem_set(&problem, "%s ended, and no agent in it had figures to give",
                 source->settings.command[0]);
-    if (!has_open_feed(source))
-        feeds_finish(source, source->command_status, explained ? NULL : problem.text);
+    if (has_open_feed(source))
+        return;
+    if (!never_ran)
+        summing_finish(source);
+    feeds_finish(source, source->command_status, explained ? NULL : problem.text);
 }
 
 static void check_soon(struct command *command)
@@ -136,6 +145,44 @@ static void feed_ended(struct source *source, struct feed *feed)
         check_soon(command);
 }
 
+static bool has_feed(const struct source *source, pid_t pid)
+{
+    const struct feed *feed = source->feeds;
+    while (feed && (feed->pid != pid || feed->is_sum))
+        feed = feed->next;
+    return feed;
+}
+
+static void on_lost(struct feed *feed)
+{
+    feed_ended(feed->source, feed);
+}
+
+static bool is_asked_from_outside(const struct source *source)
+{
+    return source->settings.agent && strcasecmp(source->settings.agent, OUTSIDE_AGENT) == 0;
+}
+
+/* A program that no agent can enter, such as a statically linked one, is read from outside. */
+static void view_from_outside(struct source *source)
+{
+    if (source->settings.agent && !is_asked_from_outside(source))
+        return;
+    pid_t *tree = process_tree(launch_pid(source->launch));
+    for (const pid_t *pid = tree; *pid; pid++) {
+        struct problem reason;
+        if (has_feed(source, *pid) || process_age_ns(*pid) < SETTLED_MS * INT64_C(1000000))
+            continue;
+        bool wanted = is_asked_from_outside(source)
+                          ? pid == tree || source->sum
+                          : runtimes_stood_down(*pid, &reason) || runtimes_explain(*pid, &reason);
+        struct feed *feed = wanted && feeds_have_room(source) ? feeds_add(source, *pid) : NULL;
+        if (feed && !entry_start(feed, ANY_WAY, on_lost))
+            feed->state = FEED_ENDED;
+    }
+    free(tree);
+}
+
 static void tick(struct source *source)
 {
     struct command *command = source->state;
@@ -144,16 +191,19 @@ static void tick(struct source *source)
         ended += feed->state == FEED_ENDED;
     for (struct feed *feed = source->feeds, *next; feed && ended > MAX_ENDED_FEEDS; feed = next) {
         next = feed->next;
-        if (feed->state == FEED_ENDED) {
+        if (feed->state == FEED_ENDED && !feed->is_sum) {
+            entry_close(feed);
             feeds_drop(feed);
             ended--;
         }
     }
-    /* For a simple agent, and for a worker that may no longer reach our socket. */
-    if (source->command_status < 0)
-        machine_find_agents(source, launch_pid(source->launch));
-    else if (!uv_is_active((uv_handle_t *)&command->check))
+    if (source->command_status < 0) {
+        /* For a simple agent, and for a worker that may no longer reach our socket. */
+        discovery_connect(source, launch_pid(source->launch));
+        view_from_outside(source);
+    } else if (!uv_is_active((uv_handle_t *)&command->check)) {
         uv_timer_start(&command->check, finish_if_over, 0, 0);
+    }
 }
 
 static bool listen_for_agents(struct command *command)
@@ -187,7 +237,14 @@ static bool start(struct source *source, struct problem *problem)
     command->check.data = command;
     if (!listen_for_agents(command))
         return problem_set(problem, "cannot make a socket in TMPDIR or /tmp: %s", strerror(errno));
-    return (source->launch = launch_start(source, command->path, &events, problem));
+    if (!(source->launch = launch_start(source, command->path, &events, problem)))
+        return false;
+    if (source->settings.tree == TREE_ALWAYS) {
+        snprintf(source->service, sizeof source->service, "%s",
+                 basename(*source->settings.command));
+        summing_start(source, launch_pid(source->launch));
+    }
+    return true;
 }
 
 static void on_closed(uv_handle_t *handle)

@@ -10,7 +10,7 @@
 #include "src/source/locate.h"
 #include "src/source/protocol.h"
 
-enum { RETRY_MS = 100, RETRIES = 25 };
+enum { RETRY_MS = 100, RETRIES = 25, STARTING_UP_S = 10 };
 
 struct entry {
     /* Looks for an agent that is expected: after an attach, an exec or a lost socket folder. */
@@ -20,19 +20,25 @@ struct entry {
     void (*lost)(struct feed *feed);
     uint64_t image; /* of the program that was last connected to */
 
-    const struct way_in *ways[MAX_WAYS_IN + 1];
+    enum entry_ways allowed;
+    const struct way_in *ways[MAX_WAYS_IN + 2], *way; /* the second is the one that is running */
     size_t ways_tried;
     struct attach *attach;
     struct problem reason; /* why the best way in failed */
+    bool may_get_agent;
 };
 
 /* False with no problem if the process has no agent. */
 static bool connect_to_agent(struct entry *entry, struct problem *problem)
 {
     struct feed *feed = entry->feed;
-    int fd = locate_process(feed->pid, problem);
+    *problem->text = '\0';
+    int fd = entry->allowed == ONLY_OUTSIDE ? -1 : locate_process(feed->pid, problem);
     if (fd < 0)
         return false;
+    attach_abandon(entry->attach);
+    entry->attach = NULL;
+    feed->attaching = false;
     uv_timer_stop(&entry->retry);
     entry->image = process_image(feed->pid);
     *entry->reason.text = '\0';
@@ -53,7 +59,9 @@ static bool try_next_way(struct entry *entry)
 {
     struct feed *feed = entry->feed;
     while (entry->ways[entry->ways_tried]) {
-        struct attach_request request = {.way = entry->ways[entry->ways_tried++],
+        entry->way = entry->ways[entry->ways_tried++];
+        struct attach_request request = {.way = entry->way,
+                                         .note = entry->reason.text,
                                          .pid = feed->pid,
                                          .done = on_attached,
                                          .context = entry};
@@ -62,7 +70,7 @@ static bool try_next_way(struct entry *entry)
         if ((entry->attach = attach_start(feed->source, &request, &fd, &problem))) {
             entry->image = process_image(feed->pid);
             protocol_connect(feed, fd);
-            feed->attaching = true;
+            feed->attaching = entry->way->injects;
             return true;
         }
         keep_first_reason(entry, problem.text);
@@ -129,66 +137,87 @@ static void on_attached(void *context, const char *problem)
     }
 }
 
-static void plan_ways(struct entry *entry)
+/* Why no agent can be loaded, where that is known before trying. */
+static bool is_barred(const struct process *process, struct problem *reason)
 {
-    const struct runtime *runtime = runtimes_recognise(entry->feed->pid);
-    for (size_t i = 0; runtime && i < MAX_WAYS_IN && runtime->ways_in[i].program; i++)
-        entry->ways[i] = &runtime->ways_in[i];
+    if (geteuid() != 0 && geteuid() != process->uid)
+        problem_set(reason,
+                    "no permission: pid %d belongs to another user; run gctop as that user, or as "
+                    "root",
+                    process->pid);
+    else if (runtimes_stood_down(process->pid, reason))
+        problem_set(reason, "pid %d has no agent: %s", process->pid, reason->text);
+    return *reason->text;
 }
 
 static void suggest_restart(struct entry *entry)
 {
     pid_t pid = entry->feed->pid;
-    char *command = process_command(pid, true);
-    /* Half a command would be worse than none. */
-    bool fits = strlen(command) < sizeof entry->reason.text * 3 / 4;
+    char *command = process_command(pid, true), **arguments = process_arguments(pid);
+    /* Half a command, or a title, would be worse than none. */
+    bool usable =
+        strlen(command) < sizeof entry->reason.text * 3 / 4 && !process_is_title(arguments);
     problem_set(&entry->reason, "pid %d has no gctop agent; start it again as: gctop run -- %s",
-                pid, fits ? command : "COMMAND");
+                pid, usable ? command : "COMMAND");
+    free((void *)arguments);
     free(command);
 }
 
-/* Gives the reason if it cannot even begin. */
-static bool enter_without_agent(struct entry *entry, const struct process *process)
+/* Lists the ways in, and gives the reason why a better one is not among them. */
+static void plan_ways(struct entry *entry, const struct process *process)
 {
+    const struct runtime *runtime = runtimes_recognise(process->pid);
     struct problem *reason = &entry->reason;
-    if (process_is_kernel_thread(process->pid))
-        return problem_set(reason, "pid %d is a kernel thread, which has no runtime to watch",
-                           process->pid);
-    if (geteuid() != 0 && geteuid() != process->uid)
-        return problem_set(reason,
-                           "no permission: pid %d belongs to another user; run gctop as "
-                           "that user, or as root",
-                           process->pid);
-    if (runtimes_stood_down(process->pid, reason))
-        return problem_set(reason, "cannot see inside pid %d: %s", process->pid, reason->text);
-    plan_ways(entry);
-    if (*entry->ways)
-        return try_next_way(entry);
-    if (runtimes_explain(process->pid, reason))
-        return problem_set(reason, "cannot see inside pid %d: %s", process->pid, reason->text);
-    if (!runtimes_await_agent(process->pid)) {
+    bool open = entry->allowed != ONLY_OUTSIDE && !*reason->text && !is_barred(process, reason);
+    size_t count = 0;
+    for (; open && runtime && count < MAX_WAYS_IN && runtime->ways_in[count].program; count++)
+        entry->ways[count] = &runtime->ways_in[count];
+    if (open && !count && runtimes_explain(process->pid, reason))
+        problem_set(reason, "pid %d has no agent: %s", process->pid, reason->text);
+    entry->may_get_agent = open && !count && !*reason->text && runtimes_await_agent(process->pid);
+    if (entry->allowed != NOT_OUTSIDE)
+        entry->ways[count++] = &outside_way;
+    entry->ways[count] = NULL;
+    entry->ways_tried = 0;
+    if (!count && entry->may_get_agent)
+        problem_set(reason,
+                    "that process is under `gctop run` but has nothing to show: it is a shell "
+                    "or a wrapper, or has taken no lock; `gctop list` shows what can be watched");
+    else if (!count && !*reason->text)
         suggest_restart(entry);
+}
+
+/* Gives the reason if it cannot even begin. */
+static bool enter_without_agent(struct entry *entry)
+{
+    struct process process;
+    pid_t pid = entry->feed->pid;
+    if (process_is_kernel_thread(pid))
+        return problem_set(&entry->reason,
+                           "pid %d is a kernel thread, which has no runtime to watch", pid);
+    if (!process_read(pid, &process))
         return false;
-    }
-    problem_set(reason,
-                "that process is under `gctop run` but has nothing to show: it is a shell "
-                "or a wrapper, or has taken no lock; `gctop list` shows what can be watched");
+    plan_ways(entry, &process);
+    bool is_starting = process_age_ns(pid) < STARTING_UP_S * INT64_C(1000000000);
+    if (!entry->may_get_agent || (!is_starting && !entry->feed->latest && *entry->ways))
+        return try_next_way(entry);
     expect_agent(entry);
     return true;
 }
 
-bool entry_start(struct feed *feed, void (*lost)(struct feed *feed))
+bool entry_start(struct feed *feed, enum entry_ways ways, void (*lost)(struct feed *feed))
 {
     struct entry *entry = feed->entry = must(calloc(1, sizeof *entry));
-    struct process process;
     entry->feed = feed;
     entry->lost = lost;
+    const char *agent = feed->source->settings.agent;
+    entry->allowed = !agent                                  ? ways
+                     : strcasecmp(agent, OUTSIDE_AGENT) == 0 ? ONLY_OUTSIDE
+                                                             : NOT_OUTSIDE;
+    feed->note = entry->reason.text;
     uv_timer_init(feed->source->loop, &entry->retry);
     entry->retry.data = entry;
-    if (connect_to_agent(entry, &entry->reason))
-        return true;
-    if (!*entry->reason.text && process_read(feed->pid, &process) &&
-        enter_without_agent(entry, &process))
+    if (connect_to_agent(entry, &entry->reason) || enter_without_agent(entry))
         return true;
     if (process_is_exiting(feed->pid))
         return problem_set(&feed->problem, "pid %d has ended", feed->pid);
@@ -203,20 +232,29 @@ void entry_recover(struct feed *feed)
     uint64_t image = process_image(feed->pid);
     bool has_execed = image && image != entry->image;
     *entry->reason.text = '\0';
-    if (has_execed)
-        problem_set(&entry->reason, "pid %d has become another program, which has no gctop agent",
-                    feed->pid);
-    if (!*feed->problem.text && (has_execed || !feed->latest->final))
+    if (has_execed && !*feed->problem.text) {
+        if (!connect_to_agent(entry, &entry->reason) && !enter_without_agent(entry))
+            give_up(entry);
+    } else if (!*feed->problem.text && !(feed->latest && feed->latest->final)) {
+        entry->ways[entry->ways_tried = 0] = NULL;
         expect_agent(entry);
-    else
+    } else {
         give_up(entry);
+    }
 }
 
 void entry_retry(struct feed *feed)
 {
+    struct entry *entry = feed->entry;
     struct problem ignored;
-    if (feed->state == FEED_ENDED && !feed->entry->attach)
-        connect_to_agent(feed->entry, &ignored);
+    if (entry_is_outside(feed) ? entry->may_get_agent
+                               : feed->state == FEED_ENDED && !entry->attach && feed->latest)
+        connect_to_agent(entry, &ignored);
+}
+
+bool entry_is_outside(const struct feed *feed)
+{
+    return feed->entry && feed->entry->attach && feed->entry->way == &outside_way;
 }
 
 static void on_closed(uv_handle_t *retry)
@@ -231,4 +269,5 @@ void entry_close(struct feed *feed)
     attach_abandon(feed->entry->attach);
     uv_close((uv_handle_t *)&feed->entry->retry, on_closed);
     feed->entry = NULL;
+    feed->note = "";
 }

@@ -14,6 +14,7 @@
 
 /* For the streams and the loop, for reading /proc, and for starting a helper. */
 enum { OWN_DESCRIPTORS = 24 };
+enum { RESTART_SHOWN_MS = 10000 };
 
 struct feed *feeds_add(struct source *source, pid_t pid)
 {
@@ -46,7 +47,7 @@ void feeds_drop(struct feed *feed)
 struct feed *feeds_find(const struct source *source, pid_t pid)
 {
     struct feed *feed = source->feeds;
-    while (feed && (feed->pid != pid || feed->state == FEED_ENDED))
+    while (feed && (feed->pid != pid || feed->state == FEED_ENDED || feed->is_sum))
         feed = feed->next;
     return feed;
 }
@@ -54,7 +55,9 @@ struct feed *feeds_find(const struct source *source, pid_t pid)
 const char *feed_name(const struct feed *feed, char name[static 128])
 {
     const char *target = feed->source->settings.target;
-    if (feed->pid)
+    if (feed->is_sum && *feed->source->service)
+        snprintf(name, 128, "%s", feed->source->service);
+    else if (feed->pid)
         snprintf(name, 128, "pid %d", feed->pid);
     else
         snprintf(name, 128, "%s", target ? target : "an agent");
@@ -68,12 +71,16 @@ void feed_set_state(struct feed *feed, enum feed_state state)
     feed->state = state;
     if (!feed->source->finished)
         SOURCE_EMIT(feed->source, changed, feed);
+    if (feed->source->on_member && !feed->is_sum && state != FEED_LIVE)
+        feed->source->on_member(feed, false);
 }
 
 void feeds_check_count(struct source *source)
 {
     bool reached = false;
     for (const struct feed *feed = source->feeds; feed; feed = feed->next) {
+        if (source->sum && !feed->is_sum)
+            continue;
         if (feed->asked && feed->state != FEED_STALLED && feed->samples < source->settings.count)
             return;
         /* A command that ends on its last counted sample still has a status to give. */
@@ -135,24 +142,59 @@ void feed_disconnect(struct feed *feed)
     feed->asked = false;
 }
 
-/* A recording has the advice that was given at the time, and a passive poll lacks the rows. */
-static void advise(struct feed *feed, struct sample *sample)
+/* As advice, a restart is marked in the history, in a recording and in its report. */
+static void mark_restart(struct feed *feed, struct advice_list *advice)
 {
-    if (sample->schema->recorded || feed_query(feed)->passive)
+    struct restart *restart = &feed->restart;
+    const char *name = feed->source->service;
+    uint64_t now_ms = uv_now(feed->source->loop);
+    if (restart->to && !restart->shown_until_ms)
+        restart->shown_until_ms = now_ms + RESTART_SHOWN_MS;
+    if (now_ms >= restart->shown_until_ms)
         return;
+    struct advice piece = {
+        .rule = "restarted",
+        .summary = must_format("%s has restarted, as pid %d", name, restart->to),
+        .evidence = must_format("Pid %d ended, and pid %d now goes by the name %s.", restart->from,
+                                restart->to, name),
+        .meaning =
+            "Its memory and its caches start afresh, so the figures before and after differ.",
+        .remedy =
+            "If nobody meant to restart it, see its log, and the kernel's for a lack of memory."};
+    advice_append(advice, &piece);
+    free(piece.summary);
+    free(piece.evidence);
+}
+
+static struct advice_list review(struct feed *feed, const struct sample *sample)
+{
     if (!sample_continues(feed->latest, sample) || !feed->advisor) {
         advisor_free(feed->advisor);
         feed->advisor = advisor_new(ADVICE_LATELY, runtimes_rules(sample->schema->runtime));
     }
     struct advice_list advice = advisor_review(feed->advisor, sample, feed->latest);
     evidence_attach(&advice, sample, feed->latest);
-    encode_advice(sample, advice);
+    return advice;
+}
+
+void feed_deliver_with(struct feed *feed, struct sample *sample, struct advice_list further)
+{
+    /* A recording has the advice that was given at the time, and a passive poll lacks the rows. */
+    if (!sample->schema->recorded && !feed_query(feed)->passive) {
+        struct advice_list advice = review(feed, sample);
+        FOR_ADVICE (piece, &further)
+            if (!advice_find(&advice, piece->rule))
+                advice_append(&advice, piece);
+        mark_restart(feed, &advice);
+        encode_advice(sample, advice);
+    }
+    advice_clear(&further);
+    feed_hand_on(feed, sample);
 }
 
 void feed_deliver(struct feed *feed, struct sample *sample)
 {
-    advise(feed, sample);
-    feed_hand_on(feed, sample);
+    feed_deliver_with(feed, sample, (struct advice_list){0});
 }
 
 void feed_hand_on(struct feed *feed, const struct sample *sample)
@@ -162,10 +204,13 @@ void feed_hand_on(struct feed *feed, const struct sample *sample)
     feed->latest = sample;
     feed->samples++;
     feed_set_state(feed, FEED_LIVE);
-    /* A recording keeps the count for each of its targets by itself. */
-    long count = feed->recorded ? 0 : source->settings.count;
+    /* A recording keeps the count for each of its targets by itself, and a tree counts its sums. */
+    bool is_member = source->sum && !feed->is_sum;
+    long count = feed->recorded || is_member ? 0 : source->settings.count;
     if (!source->finished && (!count || feed->samples <= count))
         SOURCE_EMIT(source, sample, feed);
+    if (is_member)
+        source->on_member(feed, true);
     if (count)
         feeds_check_count(source);
 }

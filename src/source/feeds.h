@@ -30,6 +30,8 @@ const char *feed_name(const struct feed *feed, char name[static 128]);
 void feed_set_state(struct feed *feed, enum feed_state state);
 /* Hands on a feed's next sample, which it takes over, with its advice. */
 void feed_deliver(struct feed *feed, struct sample *sample);
+/* The same, with further advice, which it takes over. */
+void feed_deliver_with(struct feed *feed, struct sample *sample, struct advice_list further);
 /* The same for a sample that has that already. */
 void feed_hand_on(struct feed *feed, const struct sample *sample);
 /* Closes the connection, with no event. */

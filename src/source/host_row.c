@@ -1,22 +1,13 @@
 #include "src/source/host_row.h"
 
-#include <time.h>
-
 #include "src/base/process.h"
+#include "src/base/timestamp.h"
 
 /* What the kernel does not tell is negative. */
 static void set_known(struct row *row, enum column_id column, double value)
 {
     if (value >= 0)
         row_set_number(row, column, value);
-}
-
-/* Rates go by this, as the wall clock can be set. Whole milliseconds keep a recording small. */
-static double monotonic_ns(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e9 + floor((double)now.tv_nsec / 1e6) * 1e6;
 }
 
 struct row *host_row(const struct host *host)
@@ -30,7 +21,8 @@ struct row *host_row(const struct host *host)
     if (process.inner_pid != process.pid)
         set_known(row, COL_HOST_PID, process.pid);
     set_known(row, COL_CPU_NS, (double)process_cpu_ns(host->pid));
-    set_known(row, COL_MONOTONIC_NS, monotonic_ns());
+    /* Rates go by this, as the wall clock can be set. */
+    set_known(row, COL_MONOTONIC_NS, timestamp_monotonic_ns());
     set_known(row, COL_RSS_BYTES, (double)process.rss_bytes);
     set_known(row, COL_PEAK_RSS_BYTES, (double)process.peak_rss_bytes);
     set_known(row, COL_SWAP_BYTES, (double)process.swap_bytes);

@@ -13,6 +13,7 @@ struct source_kind {
     void (*stop)(struct source *source);
 };
 
-extern const struct source_kind single_source, command_source, machine_source, replay_source;
+extern const struct source_kind single_source, service_source, command_source, machine_source,
+    replay_source;
 
 #endif

@@ -1,17 +1,19 @@
-/* The runtimes on this machine. Looking never injects, signals or switches a probe on. */
+/* The source for the whole machine. Looking never injects, signals or switches a probe on. */
 #ifndef SRC_SOURCE_MACHINE_H
 #define SRC_SOURCE_MACHINE_H
 
+#include "src/runtimes/runtime.h"
 #include "src/source/state.h"
 
-/* Connects the source to each agent that it lacks: below one process, or anywhere if that is 0. */
-void machine_find_agents(struct source *source, pid_t ancestor);
-/*
- * Rows of `targets`, to clear: the source's feeds, and for the whole machine also the runtimes that
- * have no agent yet.
- */
-struct rows machine_targets(const struct source *source);
-/* Those rows filtered and sorted, with workers under their parent at a `depth`. To clear. */
-struct rows machine_arrange(const struct rows *targets, const struct query *query);
+/* What a process is, which takes a look at all that it has mapped. */
+struct recognised {
+    pid_t pid;
+    uint64_t stale_at_ms;
+    const struct runtime *runtime; /* or NULL */
+    char *name;                    /* its main class or its node's name, or NULL */
+};
+
+/* Brings the list up to date, with an entry for each process. It ends with a pid of 0. */
+const struct recognised *machine_recognise(const struct source *source);
 
 #endif

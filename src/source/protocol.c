@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "src/advice/advisor.h"
+#include "src/base/timestamp.h"
 #include "src/model/decode.h"
 #include "src/model/encode.h"
 #include "src/runtimes/runtimes.h"
@@ -127,20 +127,16 @@ static void take_hello(struct feed *feed, const char *line, size_t size)
         return;
     }
     if (!source->settings.persistent &&
-        !feeds_check_query(source, feed->schema, !source->settings.target))
+        !feeds_check_query(source, feed->schema, !source->settings.target || source->sum))
         return;
     if (!feed->latest || !schema_is_same_run(feed->latest->schema, feed->schema))
         feed->last_seq = 0;
+    /* Those of a tree's members would be many, and alike. */
+    if (*feed->note && (!source->sum || source->sum->pid == feed->pid) && !source->settings.paced)
+        feeds_notice(source, "%s; it is watched from outside", feed->note);
     host_open(&feed->host, feed->pid);
     memory_table_close(&feed->memory);
     protocol_poll(feed);
-}
-
-static int64_t wall_clock_ms(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    return now.tv_sec * INT64_C(1000) + now.tv_nsec / 1000000;
 }
 
 static struct sample *stamp(const struct feed *feed, const char *line, size_t size,
@@ -149,7 +145,7 @@ static struct sample *stamp(const struct feed *feed, const char *line, size_t si
 {
     char *stamped = memchr(line, '\0', size)
                         ? must(strdup("?"))
-                        : encode_stamped(line, size, wall_clock_ms(), host, memory);
+                        : encode_stamped(line, size, timestamp_now_ms(), host, memory);
     struct sample *sample =
         decode_sample(feed->schema, stamped, strlen(stamped), feed->latest, problem);
     free(stamped);

@@ -37,10 +37,13 @@ static bool open_recording(struct replay *replay, struct problem *problem)
 {
     struct progress progress = {.tell = on_progress, .context = replay->source};
     replay->recording = recording_open(replay->source->settings.target, &progress, problem);
-    if (replay->recording)
-        replay->tracks =
-            must(calloc(recording_target_count(replay->recording), sizeof *replay->tracks));
-    return replay->recording;
+    if (!replay->recording)
+        return false;
+    size_t count = recording_target_count(replay->recording);
+    replay->tracks = must(calloc(count, sizeof *replay->tracks));
+    for (size_t target = 0; target < count; target++)
+        replay->source->has_recorded_sum |= recording_target(replay->recording, target)->is_tree;
+    return true;
 }
 
 static struct feed *add_feed(struct replay *replay, size_t target)
@@ -48,6 +51,7 @@ static struct feed *add_feed(struct replay *replay, size_t target)
     const struct recorded_target *recorded = recording_target(replay->recording, target);
     struct feed *feed = replay->tracks[target].feed = feeds_add(replay->source, recorded->pid);
     feed->recorded = recorded;
+    feed->is_sum = recorded->is_tree;
     return feed;
 }
 

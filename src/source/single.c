@@ -6,6 +6,7 @@
 #include "src/source/entry.h"
 #include "src/source/feeds.h"
 #include "src/source/locate.h"
+#include "src/source/names.h"
 #include "src/source/protocol.h"
 
 static void on_lost(struct feed *feed)
@@ -39,24 +40,16 @@ static void tick(struct source *source)
 {
     struct feed *feed = source->feeds;
     struct problem ignored;
-    if (!source->settings.persistent || feed->state != FEED_ENDED || !feed->latest)
-        return;
-    if (feed->entry)
+    bool reconnects = source->settings.persistent && feed->state == FEED_ENDED && feed->latest;
+    if (feed->entry && (reconnects || entry_is_outside(feed)))
         entry_retry(feed);
-    else
+    else if (reconnects)
         connect_to_path(feed, &ignored);
 }
 
-static bool find_target(const char *target, struct process *process, struct problem *problem)
+static bool check_path(const char *target, struct problem *problem)
 {
     struct stat info;
-    if (*target && !target[strspn(target, "0123456789")]) {
-        pid_t pid = strlen(target) < 10 ? (pid_t)strtol(target, NULL, 10) : 0;
-        /* A thread's id, as top -H shows it, names its process. */
-        return (process_read(pid, process) && process_read(process->leader, process)) ||
-               problem_set(problem, "no such process: %s; `gctop list` shows what can be watched",
-                           target);
-    }
     if (strlen(target) > MAX_SOCKET_PATH_BYTES)
         return true;
     if (stat(target, &info) == 0)
@@ -71,16 +64,17 @@ static bool find_target(const char *target, struct process *process, struct prob
 
 static bool start(struct source *source, struct problem *problem)
 {
-    struct process process = {0};
-    if (!find_target(source->settings.target, &process, problem))
+    const char *target = source->settings.target;
+    pid_t pid = names_is_pid(target) ? names_read_pid(target, problem) : 0;
+    if (names_is_pid(target) ? !pid : !check_path(target, problem))
         return false;
     if (!feeds_have_room(source))
         return problem_set(problem,
                            "too many targets for the limit on open files: raise `ulimit -n`");
-    struct feed *feed = feeds_add(source, process.pid);
-    if (!process.pid)
+    struct feed *feed = feeds_add(source, pid);
+    if (!pid)
         return connect_to_path(feed, problem);
-    return entry_start(feed, on_lost) || problem_set(problem, "%s", feed->problem.text);
+    return entry_start(feed, ANY_WAY, on_lost) || problem_set(problem, "%s", feed->problem.text);
 }
 
 const struct source_kind single_source = {.start = start, .tick = tick, .feed_ended = feed_ended};

@@ -5,14 +5,19 @@
 #include "src/source/entry.h"
 #include "src/source/feeds.h"
 #include "src/source/launch.h"
+#include "src/source/names.h"
 #include "src/source/protocol.h"
 #include "src/source/replay.h"
+#include "src/source/service.h"
+#include "src/source/summing.h"
 
 static void on_tick(uv_timer_t *timer)
 {
     struct source *source = timer->data;
     if (source->kind->tick)
         source->kind->tick(source);
+    if (source->sum && !source->finished)
+        summing_begin_round(source);
     for (struct feed *feed = source->feeds; feed && !source->finished; feed = feed->next)
         if (!feed->asked)
             protocol_poll(feed);
@@ -29,6 +34,50 @@ void source_refresh(struct source *source)
                    interval_ms);
 }
 
+static bool is_ambiguous(const char *name)
+{
+    pid_t *pids = names_find(name);
+    bool several = pids[0] && pids[1];
+    free(pids);
+    return several;
+}
+
+static bool is_tree_by_pid(const struct source_settings *settings)
+{
+    struct problem ignored;
+    pid_t pid = names_is_pid(settings->target) ? names_read_pid(settings->target, &ignored) : 0;
+    return pid && (settings->tree == TREE_ALWAYS ||
+                   (settings->tree == TREE_IF_WORKERS && service_has_workers(pid)));
+}
+
+static void choose_kind(struct source *source)
+{
+    struct source_settings *settings = &source->settings;
+    static const struct query glance = {.passive = true};
+    if (settings->paced && names_is_name(settings->target) && is_ambiguous(settings->target)) {
+        source->ambiguous_name = settings->target;
+        settings->target = NULL;
+        settings->query = &glance;
+    }
+    if (settings->command)
+        source->kind = &command_source;
+    else if (recording_is_named_by(settings->target))
+        source->kind = &replay_source;
+    else if (names_is_name(settings->target) || is_tree_by_pid(settings))
+        source->kind = &service_source;
+    else
+        source->kind = settings->target ? &single_source : &machine_source;
+}
+
+static bool check_settings(const struct source *source, struct problem *problem)
+{
+    const struct source_settings *settings = &source->settings;
+    if (source->kind == &single_source && !names_is_pid(settings->target) &&
+        settings->tree == TREE_ALWAYS)
+        return problem_set(problem, "--tree needs a pid, a name or a command, and not a socket");
+    return true;
+}
+
 struct source *source_open(uv_loop_t *loop, const struct source_settings *settings,
                            const struct source_events *events, void *context,
                            struct problem *problem)
@@ -39,15 +88,13 @@ struct source *source_open(uv_loop_t *loop, const struct source_settings *settin
                               .command_status = -1,
                               .events = events,
                               .context = context};
-    source->kind = settings->command                         ? &command_source
-                   : recording_is_named_by(settings->target) ? &replay_source
-                   : settings->target                        ? &single_source
-                                                             : &machine_source;
+    choose_kind(source);
     uv_timer_init(loop, &source->timer);
     source->timer.data = source;
     uv_update_time(loop);
+    source->opened_ms = uv_now(loop);
     uv_timer_start(&source->timer, on_tick, settings->interval_ms, settings->interval_ms);
-    if (!source->kind->start(source, problem)) {
+    if (!check_settings(source, problem) || !source->kind->start(source, problem)) {
         source_close(source);
         return NULL;
     }
@@ -65,6 +112,7 @@ static void on_closed(uv_handle_t *timer)
     }
     if (source->kind->stop)
         source->kind->stop(source);
+    summing_stop(source);
     free(source);
 }
 
@@ -131,6 +179,24 @@ void source_pause(struct source *source, bool paused)
 const char *source_warning(const struct source *source)
 {
     return source->kind == &replay_source ? replay_warning(source) : NULL;
+}
+
+bool source_is_a_list(const struct source *source)
+{
+    return source->kind == &machine_source;
+}
+
+bool source_has_sum(const struct source *source)
+{
+    return source->sum || source->has_recorded_sum;
+}
+
+bool source_stands_for_target(const struct feed *feed)
+{
+    const struct source *source = feed->source;
+    if (source->settings.tree == TREE_NEVER)
+        return !feed->is_sum;
+    return feed->is_sum || !source_has_sum(source);
 }
 
 struct feed *source_feed_numbered(const struct source *source, size_t number)

@@ -38,6 +38,14 @@ void source_pause(struct source *source, bool paused);
 /* What the user should know of a recording that was cut short or is damaged, or NULL. */
 const char *source_warning(const struct source *source);
 
+/*
+ * Whether it is there to be picked from: the whole machine; or, if it is paced, the processes that
+ * have the name that was given as its target, where several have.
+ */
+bool source_is_a_list(const struct source *source);
+bool source_has_sum(const struct source *source);
+/* False for a tree's member, which its sum stands for; under TREE_NEVER, for a recorded sum. */
+bool source_stands_for_target(const struct feed *feed);
 /* Feeds are numbered from 0, in their order. NULL if there are fewer. */
 struct feed *source_feed_numbered(const struct source *source, size_t number);
 /* What to call a feed in a message: "pid 4242", or the target as the user gave it. */

@@ -7,12 +7,16 @@
 #include "src/base/host.h"
 #include "src/model/query.h"
 #include "src/recording/recording.h"
+#include "src/runtimes/runtime.h"
 
 struct source_settings {
-    /* One of: a pid or a path; a command to start; neither, for every agent on this machine. */
+    /* One of: a pid, a path or a name; a command to start; neither, for every agent on this
+     * machine. */
     const char *target;
     char **command;
-    const char *agent;
+    const char *agent; /* for a command, the one to load; for a process, the one way in */
+    /* Whether the target's descendants are followed too, and added up. */
+    enum { TREE_FOR_A_NAME, TREE_NEVER, TREE_IF_WORKERS, TREE_ALWAYS } tree;
     enum {
         OUTPUT_UNTOUCHED,
         OUTPUT_TO_STDERR,
@@ -51,6 +55,7 @@ struct feed {
     const char *note;            /* why a better way in was not taken, or "" */
     const struct query *query;   /* the caller may set one in place of the source's */
     void *user;
+    bool is_sum; /* of a tree, whose root `pid` is */
     /* In a recording: the process, and which of its samples `latest` is. NULL if it is live. */
     const struct recorded_target *recorded;
     size_t position;
@@ -63,6 +68,10 @@ struct feed {
     struct memory_table *memory;
     struct advisor *advisor;
     struct entry *entry;
+    struct restart {
+        pid_t from, to;
+        uint64_t shown_until_ms; /* by the loop's clock, from its first sample on */
+    } restart;
     bool attaching, asked, ask_again;
     int64_t peer_cpu_ns; /* when the wait for an answer was a second old */
     int64_t last_seq;
@@ -92,8 +101,12 @@ struct source_events {
 struct source {
     uv_loop_t *loop;
     struct source_settings settings;
-    struct feed *feeds; /* the oldest first */
-    int command_status; /* -1 until the command has ended */
+    struct feed *feeds;           /* the oldest first */
+    int command_status;           /* -1 until the command has ended */
+    struct feed *sum;             /* of a live tree, or NULL */
+    char service[MAX_NAME_BYTES]; /* the name of a named target or of a tree, or "" */
+    /* The target, if it is a name that several processes have: see source_is_a_list. */
+    const char *ambiguous_name;
 
     /* The source's own. */
     const struct source_events *events;
@@ -101,6 +114,11 @@ struct source {
     const struct source_kind *kind;
     void *state;
     struct launch *launch; /* of the command */
+    struct summing *summing;
+    /* Called when a member of a tree has given a sample, or has stopped giving them. */
+    void (*on_member)(struct feed *member, bool has_sample);
+    bool has_recorded_sum;
+    uint64_t opened_ms;
     uv_timer_t timer;
     bool opened, finished, paused, sampling_stopped, short_of_descriptors;
 };

@@ -16,23 +16,14 @@ static bool was_followed(const struct source *source, pid_t pid)
     return feed;
 }
 
-static bool is_ours(pid_t pid)
-{
-    char executable[PATH_MAX], *server = prefix_path("libexec/gctop", "");
-    process_executable(pid, executable, sizeof executable);
-    bool ours = strncmp(executable, server, strlen(server)) == 0;
-    free(server);
-    return ours;
-}
-
 static enum survivor classify(pid_t pid, const char *monitor, const char *command_name)
 {
-    char name[PROCFS_NAME_BYTES], *called = process_variable(pid, "GCTOP_MONITOR");
+    char path[PATH_MAX], name[PROCFS_NAME_BYTES], *called = process_variable(pid, "GCTOP_MONITOR");
     bool descends = called && strcmp(called, monitor) == 0;
     free(called);
     if (!descends)
         return process_is_in_exec(pid) ? SURVIVOR_UNCLEAR : SURVIVOR_NONE;
-    if (is_ours(pid))
+    if (prefix_has_program(process_executable(pid, path, sizeof path)))
         return SURVIVOR_SERVER;
     if (strcmp(procfs_thread_name(pid, pid, name), command_name) == 0)
         return SURVIVOR_DAEMON;

@@ -80,7 +80,7 @@ static void a_pid_with_no_agent_gets_a_line_to_paste(void **state UNUSED)
     struct child *plain = START("sh", "-c", "printf '<%s>' \"$@\"; echo; read line", "sh",
                                 "it's $HOME", "", "two\nlines\033");
     child_expect(plain, "lines");
-    struct result result = RUN(GCTOP, "-b", child_pid(plain));
+    struct result result = RUN(GCTOP, "-b", "--agent", "native", child_pid(plain));
     assert_refusal(result, 1, "has no gctop agent");
     setenv("PATH", textf("%s:%s", built("bin"), getenv("PATH")), 1);
     assert_string_equal(RUN("bash", "-c", strstr(result.err, "gctop run -- ")).out,
@@ -94,7 +94,7 @@ static void another_user_s_process_is_no_permission(void **state UNUSED)
     struct mock *mock = mock_start(NULL, "{}");
     /* By descriptor, as that user may not reach the build folder. */
     const char *as_nobody = "exec setpriv --reuid 65534 --regid 65534 --clear-groups "
-                            "/proc/self/fd/9 -b \"$1\" 9<\"$0\"";
+                            "/proc/self/fd/9 -b --agent native \"$1\" 9<\"$0\"";
     setenv("ASAN_OPTIONS", "detect_leaks=0", 1);
     assert_refusal(RUN("sh", "-c", as_nobody, GCTOP, mock->pid), 1, "no permission");
     assert_refusal(RUN("sh", "-c", as_nobody, GCTOP, mock->socket), 1, "no permission");

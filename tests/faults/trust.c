@@ -114,7 +114,8 @@ static void a_stranger_cannot_read(void **state)
     struct stat info;
     assert_int_equal(stat(USUAL_FOLDER, &info), 0);
     assert_int_equal(info.st_mode & 0777, 0700);
-    assert_refused(RUN(AS(STRANGER_UID), GCTOP, "-b", "-n1", child_pid(host)), "no permission");
+    assert_refused(RUN(AS(STRANGER_UID), GCTOP, "-b", "-n1", "--agent", "native", child_pid(host)),
+                   "no permission");
     assert_refused(RUN(AS(STRANGER_UID), GCTOP, "-b", "-n1", path), "no permission");
 
     /* The agent's own check holds when the modes do not. */
@@ -198,7 +199,8 @@ static void root_follows_no_link_to_a_socket(void **state UNUSED)
     listen_as(USER_UID, textf(HOME "/b/%s", name));
     USER_DOES(textf("cd " HOME "; ln -sf " VAULT "/%s a; rm -r b; ln -s " VAULT " b", name));
 
-    assert_refused(RUN(GCTOP, "-b", "-n1", child_pid(host)), "has no gctop agent");
+    assert_refused(RUN(GCTOP, "-b", "-n1", "--agent", "native", child_pid(host)),
+                   "has no gctop agent");
     assert_int_equal(RUN(GCTOP, "list").status, 0);
     assert_untouched(vault);
 }
@@ -227,7 +229,8 @@ static void root_follows_no_link_to_a_cookie(void **state UNUSED)
     const char *cookie = VAULT "/cookie";
     file_write(cookie, file_text(HOME "/.erlang.cookie"));
     USER_DOES(textf("ln -sf %s ~/.erlang.cookie", cookie));
-    assert_refused(RUN(GCTOP, "-b", "-n1", child_pid(host)), "found no cookie");
+    assert_refused(RUN(GCTOP, "-b", "-n1", "--agent", "erlang", child_pid(host)),
+                   "found no cookie");
     /* It was the right one. */
     steady_watch(steady, ARGV(GCTOP, BATCH, "--cookie-file", cookie, child_pid(host)));
     steady_finish(steady, host);

@@ -65,9 +65,9 @@ static void the_picker_says_how_to_reach_a_runtime_with_no_agent(void **state UN
     START(scratch("beam.smp"), "-c", "read line");
     struct term *term = TERM(160, 24, "-d", "0.1", "--filter", scratch(""));
     UNTIL(strstr(term_line(term, "beam.smp -c"), "Enter to attach"));
-    UNTIL(strstr(term_selection(term), "restart: gctop run"));
+    UNTIL(strstr(term_selection(term), "Enter to open"));
     term_type(term, "\r");
-    SEE(term, textf("gctop run -- %s -c 'read line'", scratch("ruby")));
+    SEE(term, "outside");
 }
 
 static void an_empty_picker_says_how_to_start(void **state UNUSED)

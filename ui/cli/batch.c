@@ -28,7 +28,9 @@ static void on_sample(struct session *session, struct feed *feed)
 {
     struct batch *batch = session->context;
     const struct options *options = batch->options;
-    if (print_sample(batch, feed->latest))
+    /* JSON has a line for each member of a tree; in a table they would be counted twice. */
+    bool wanted = options->format == &json_format || source_stands_for_target(feed);
+    if (!wanted || print_sample(batch, feed->latest))
         return;
     int error = batch->printer.error;
     if (error == EPIPE && source_command_runs(session->source))

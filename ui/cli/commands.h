@@ -10,10 +10,11 @@ struct command {
     const char *usage;
     const char *options; /* as options_parse takes them */
     int most_operands;
+    bool takes_command; /* after -- */
     int (*run)(struct options *options);
 };
 
-#define TARGET_OPTIONS " delay deep agent cookie-file no-inject "
+#define TARGET_OPTIONS " delay deep agent cookie-file no-inject tree no-tree "
 #define VIEW_OPTIONS " sort group filter limit ascii "
 #define BATCH_OPTIONS " batch count format pane output "
 

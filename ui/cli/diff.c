@@ -8,7 +8,7 @@
 #include "ui/format/text.h"
 #include "ui/print/diff.h"
 
-enum { PAGE_ROWS = 20 };
+enum { PAGE_ROWS = 20, MAX_PAGES = 8, MAX_LINES = 200 };
 
 enum likeness { SAME_NAME, SAME_RUNTIME, ANY };
 
@@ -84,6 +84,7 @@ static int diff(struct options *options)
         return 1;
     for (int side = 0; side < 2 && !status; side++) {
         options->source.target = options->operands[side];
+        totals[side].most = options->format == &text_format ? MAX_PAGES : MAX_LINES;
         status = totals_gather(&totals[side], &options->source);
         status = status ? status : !totals[side].count;
     }
@@ -97,7 +98,7 @@ static int diff(struct options *options)
 const struct command diff_command = {
     .name = "diff",
     .usage = "FILE FILE\ttwo recordings, before and after\n",
-    .options = " format output limit ascii ",
+    .options = " format output limit ascii tree no-tree ",
     .most_operands = 2,
     .run = diff,
 };

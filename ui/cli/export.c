@@ -27,7 +27,7 @@ static int export(struct options *options)
 const struct command export_command = {
     .name = "export",
     .usage = "[TARGET...]\tserve Prometheus metrics, of all runtimes if none is named\n",
-    .options = " listen passive delay deep cookie-file no-inject ",
+    .options = " listen passive delay deep agent cookie-file no-inject tree no-tree ",
     .most_operands = 1000,
     .run = export,
 };

@@ -1,4 +1,4 @@
-#include "src/source/machine.h"
+#include "src/source/target_rows.h"
 #include "ui/cli/commands.h"
 #include "ui/cli/output.h"
 #include "ui/cli/session.h"
@@ -21,8 +21,8 @@ static void print_list(struct session *session)
 {
     struct list *list = session->context;
     const struct query *query = &list->options->query;
-    struct rows targets = machine_targets(session->source);
-    struct rows rows = machine_arrange(&targets, query);
+    struct rows targets = target_rows(session->source);
+    struct rows rows = target_rows_arrange(&targets, query);
     if (options_given(list->options, "limit"))
         rows_cut(&rows, query->limits[TABLE_TARGETS]);
     if (rows.count || list->options->format != &text_format) {

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "src/base/inherited.h"
+#include "src/runtimes/runtimes.h"
 #include "ui/cli/commands.h"
 #include "ui/cli/completion.h"
 #include "ui/format/text.h"
@@ -30,7 +31,8 @@ static int show_help(const struct command *command)
     if (!command->name)
         puts("\ngctop is top for language runtimes: their heaps, why and for how long the\n"
              "collector runs, and their most contended locks.\n"
-             "TARGET is a pid, a socket, a recording, or -- CMD ARGS... to start a program.");
+             "TARGET is a pid, a name, a socket, a recording, or -- CMD ARGS... to start a "
+             "program.");
     puts("\nOptions:");
     options_describe(stdout, command->name ? command->options : NULL);
     puts("\nExit status: 0 fine, 1 failed, 2 wrong usage, or CMD's own. See gctop(1).");
@@ -60,8 +62,11 @@ int main(int argc, char **argv)
     if (options.operand_count > command->most_operands)
         return text_fail(EXIT_USAGE, "unexpected \"%s\"; to start a program, put -- before it",
                          options.operands[command->most_operands]);
-    if (options.source.command && (options.operand_count || !strstr(command->options, " agent ")))
+    if (options.source.command && (options.operand_count || !command->takes_command))
         return text_fail(EXIT_USAGE, "unexpected -- %s; see gctop --help",
                          options.source.command[0]);
+    if (options.source.agent && !options.monitor &&
+        !runtimes_check_agent(options.source.agent, &problem))
+        return text_fail(EXIT_USAGE, "%s", problem.text);
     return command->run(&options);
 }

@@ -83,5 +83,6 @@ const struct command record_command = {
     .usage = "-o FILE TARGET\tadd its samples to a recording\n",
     .options = TARGET_OPTIONS " count output overwrite max-size sort filter limit ",
     .most_operands = 1,
+    .takes_command = true,
     .run = record,
 };

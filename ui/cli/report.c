@@ -9,6 +9,8 @@
 
 /* Ten intervals. */
 enum { LIVE_SAMPLES = 11, PAGE_ROWS = 5 };
+/* Of more processes, text shows the sum, and JSON is printed as they end. */
+enum { MAX_PAGES = 8, MAX_HELD_LINES = 200 };
 
 static void set_defaults(struct options *options)
 {
@@ -24,10 +26,25 @@ static void set_defaults(struct options *options)
                   (LIVE_SAMPLES - 1) * source->interval_ms / 1e3);
 }
 
+struct json_output {
+    struct printer *printer;
+    const struct options *options;
+};
+
+static void print_json(void *context, const struct sample *totals)
+{
+    const struct json_output *output = context;
+    if (output_begin(output->printer, output->options))
+        json_format.sample(output->printer, totals);
+}
+
 static int report(struct options *options)
 {
     struct printer printer;
-    struct totals totals;
+    struct json_output json = {.printer = &printer, .options = options};
+    struct totals totals = {.most = MAX_PAGES};
+    if (options->format == &json_format)
+        totals = (struct totals){.most = MAX_HELD_LINES, .overflow = print_json, .context = &json};
     if (!options->source.target && !options->source.command)
         return text_fail(EXIT_USAGE,
                          "report needs a TARGET: a pid, a socket, a recording or -- CMD");
@@ -58,5 +75,6 @@ const struct command report_command = {
     .usage = "TARGET\tone page of totals and advice\n",
     .options = TARGET_OPTIONS VIEW_OPTIONS " count format pane output ",
     .most_operands = 1,
+    .takes_command = true,
     .run = report,
 };

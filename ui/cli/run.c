@@ -51,7 +51,8 @@ static int run(struct options *options)
         return text_fail(options->monitor ? 126 : EXIT_USAGE, "%s", problem.text);
     const char *obstacle = runtimes_obstacle(executable);
     if (obstacle)
-        text_fail(0, "cannot see inside %s: %s", command[0], obstacle);
+        text_fail(0, "%s gets no agent, and can be watched only from outside: %s", command[0],
+                  obstacle);
     inherited_restore();
     execvp(command[0], command);
     return text_fail(errno == ENOENT ? 127 : 126, "cannot run %s: %s", command[0], strerror(errno));
@@ -61,5 +62,6 @@ const struct command run_command = {
     .name = "run",
     .usage = "-- CMD\tbecome CMD, instrumented; no screen\n",
     .options = " agent monitor deep ",
+    .takes_command = true,
     .run = run,
 };

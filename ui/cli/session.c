@@ -53,7 +53,7 @@ static void on_dropped(void *context, struct feed *feed)
 {
     struct session *session = context;
     char name[128];
-    if (!session->quiet && !feed->recorded && ended_abruptly(feed))
+    if (!session->quiet && !feed->recorded && !feed->source->sum && ended_abruptly(feed))
         text_fail(0, "%s sent no final snapshot, so its last figures are incomplete",
                   source_feed_name(feed, name));
     if (session->dropped)

@@ -23,5 +23,6 @@ const struct command watch_command = {
              "-b TARGET\tprint its samples\n",
     .options = TARGET_OPTIONS VIEW_OPTIONS BATCH_OPTIONS,
     .most_operands = 1,
+    .takes_command = true,
     .run = watch,
 };

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "src/recording/recording.h"
+#include "src/source/names.h"
 #include "ui/cli/commands.h"
 #include "ui/exporter/http.h"
 #include "ui/format/text.h"
@@ -23,14 +24,20 @@ struct exporter {
 static struct exported exported_of(struct feed *feed)
 {
     const char *target = feed->source->settings.target;
+    const char *service = feed->source->service;
     if (!feed->user)
         feed->user = must(calloc(1, sizeof(struct admitted)));
     return (struct exported){.sample = feed->latest,
                              .pid = feed->pid ? feed->pid : schema_pid(feed->latest->schema),
-                             .socket =
-                                 target && target[strspn(target, "0123456789")] ? target : NULL,
+                             .socket = target && !names_is_pid(target) && !*service ? target : NULL,
+                             .service = *service ? service : NULL,
                              .answering = feed->state == FEED_LIVE,
                              .admitted = feed->user};
+}
+
+static bool is_named(const struct feed *feed)
+{
+    return feed->source->settings.target && source_stands_for_target(feed);
 }
 
 static void write_metrics(void *context, FILE *out)
@@ -41,7 +48,7 @@ static void write_metrics(void *context, FILE *out)
     for (size_t i = 0; i < exporter->source_count; i++) {
         for (struct feed *feed = exporter->sources[i]->feeds; feed; feed = feed->next) {
             /* One that the user named is missed when it ends; one that was found just goes. */
-            if (!feed->latest || (feed->state == FEED_ENDED && !feed->source->settings.target))
+            if (!feed->latest || (feed->state == FEED_ENDED && !is_named(feed)))
                 continue;
             targets = must(reallocarray(targets, count + 1, sizeof *targets));
             targets[count] = exported_of(feed);
@@ -171,6 +178,8 @@ int main(int argc, char **argv)
         return text_fail(EXIT_USAGE, "%s; see gctop --help", problem.text);
     if (options.query.passive && options.query.deep)
         return text_fail(EXIT_USAGE, "--passive switches no probe on, so it cannot go with --deep");
+    if (options.source.tree == TREE_ALWAYS && !options.operand_count)
+        return text_fail(EXIT_USAGE, "--tree needs the pid or the name of each service");
     for (int i = 0; i < options.operand_count; i++)
         if (recording_is_named_by(options.operands[i]))
             return text_fail(EXIT_USAGE, "%s is a file; export serves running programs",

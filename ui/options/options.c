@@ -40,7 +40,11 @@ static const char *format_choice(size_t index)
 
 static const char *agent_choice(size_t index)
 {
-    return !index ? "none" : runtimes[index - 1] ? runtimes[index - 1]->name : NULL;
+    static const char *const others[] = {OUTSIDE_AGENT, "none"};
+    for (const struct runtime *const *runtime = runtimes; *runtime; runtime++)
+        if ((*runtime)->agent && !index--)
+            return (*runtime)->name;
+    return index < LENGTH(others) ? others[index] : NULL;
 }
 
 static const char *pane_choice(size_t index)
@@ -140,6 +144,20 @@ static const char *set_max_size(struct options *options, const char *value)
     return NULL;
 }
 
+static const char *set_tree(struct options *options, const char *value)
+{
+    (void)value;
+    options->source.tree = TREE_ALWAYS;
+    return NULL;
+}
+
+static const char *set_no_tree(struct options *options, const char *value)
+{
+    (void)value;
+    options->source.tree = TREE_NEVER;
+    return NULL;
+}
+
 static const char *set_ascii(struct options *options, const char *value)
 {
     (void)options, (void)value;
@@ -200,6 +218,10 @@ const struct option_row option_rows[] = {
      .argument = "ROWS",
      .help = "at most this many rows of a table",
      .apply = set_limit},
+    {.name = "tree",
+     .help = "follow the target's descendants too, and add them up",
+     .apply = set_tree},
+    {.name = "no-tree", .help = "do not add up a parent and its workers", .apply = set_no_tree},
     {.name = "deep",
      .help = "switch on probes that cost the target something",
      .field = FIELD_OF(query.deep)},
@@ -212,7 +234,7 @@ const struct option_row option_rows[] = {
      .field = FIELD_OF(listen)},
     {.name = "agent",
      .argument = "AGENT",
-     .help = "start the command under this agent alone",
+     .help = "use this agent alone; outside loads none",
      .field = FIELD_OF(source.agent),
      .choice = agent_choice},
     {.name = "cookie-file",

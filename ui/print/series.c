@@ -77,7 +77,11 @@ static void add(const struct collector *collector, struct labelled series, struc
     struct series_list *list = collector->list;
     size_t size;
     FILE *out = must(open_memstream(&series.labels, &size));
-    fprintf(out, "pid=\"%d\"", target->pid);
+    /* A sum has no pid, so that its series go on through a restart. */
+    if (target->sample->schema->is_tree)
+        fputs("scope=\"tree\"", out);
+    else
+        fprintf(out, "pid=\"%d\"", target->pid);
     put_label(out, "runtime", target->sample->schema->runtime);
     /* The hello's name: a title that the program keeps changing would start new series. */
     put_label(out, "name", target->sample->schema->name);

@@ -179,7 +179,8 @@ static void what_cannot_be_attached_says_why(void **state UNUSED)
 {
     /* Only the flag counts, so this node need not be named, and needs no certificate. */
     struct child *tls = node_start(NULL, ARGV("-proto_dist", "inet_tls"));
-    assert_refused(RUN(GCTOP, "-b", "-n", "1", child_pid(tls)), "TLS", "gctop run");
+    assert_refused(RUN(GCTOP, "-b", "-n", "1", "--agent", "erlang", child_pid(tls)), "TLS",
+                   "gctop run");
 
     struct child *node = NODE_DISTRIBUTED(NULL);
     assert_refused(RUN(ATTACH, "--no-inject", child_pid(node)), "an agent inside", "--no-inject");

@@ -58,7 +58,7 @@ static void the_monitor_waits_for_a_program_but_explains_a_shell(void **state UN
     assert_int_equal(RUN(GCTOP, "-b", "-n1", child_pid(program)).status, 0);
     struct child *shell = WATCHED("sh", "-c", "echo ready; read line");
     child_expect(shell, "ready");
-    struct result result = RUN(GCTOP, "-b", "-n1", child_pid(shell));
+    struct result result = RUN(GCTOP, "-b", "-n1", "--agent", "native", child_pid(shell));
     assert_int_equal(result.status, 1);
     assert_contains(result.err, "it is a shell");
 }
@@ -210,7 +210,7 @@ static void a_static_program_runs_and_is_explained(void **state UNUSED)
     struct child *child = WATCHED(WORKLOAD("locks-static"), "forms");
     child_expect(child, "ready");
     struct result watching = RUN(GCTOP, "-b", "-n1", child_pid(child));
-    assert_int_equal(watching.status, 1);
+    assert_int_equal(watching.status, 0);
     assert_contains(watching.err, "statically linked");
     struct result result = child_finish(child);
     assert_int_equal(result.status, 0);

@@ -5,7 +5,7 @@
 
 #include "src/base/process.h"
 
-#include "src/source/machine.h"
+#include "src/source/target_rows.h"
 #include "ui/screen/core/playback.h"
 #include "ui/screen/core/quit.h"
 #include "ui/screen/core/save.h"
@@ -66,7 +66,7 @@ static void on_picker_time(uv_timer_t *timer)
 {
     struct screen *screen = timer->data;
     rows_clear(&screen->targets);
-    screen->targets = machine_targets(screen->source);
+    screen->targets = target_rows(screen->source);
     screen->targets_listed = true;
     screen_update_soon(screen, 0);
 }

@@ -1,7 +1,7 @@
 #include "ui/screen/panes/picker.h"
 
 #include "src/model/arrange.h"
-#include "src/source/machine.h"
+#include "src/source/target_rows.h"
 #include "ui/screen/core/targets.h"
 
 void picker_place(struct screen *screen, struct area area)
@@ -14,7 +14,7 @@ void picker_place(struct screen *screen, struct area area)
     struct rows matching = {0};
     rows_extend(&matching, &screen->targets);
     arrange_keep_matching(&matching, query_pattern(screen->query, TABLE_TARGETS));
-    grid_set_rows(grid, table, machine_arrange(&matching, screen->query));
+    grid_set_rows(grid, table, target_rows_arrange(&matching, screen->query));
     rows_clear(&matching);
     area_take_top(&area, 1);
     grid_place(grid, area, true);
