@@ -59,9 +59,11 @@ static const struct lock_frame frames[] = {
     LOCK("MDL_context::acquire_lock", "metadata lock", NONE),
     LOCK("thr_multi_lock ", "table lock", NONE),
     LOCK("lock_wait ", "row lock", NONE),
+    /* A stripped InnoDB has no names: its row locks are conditions, and its latches bare futexes. */
+    {.pattern = "handler::", .kind = WAIT_LOCK, .what = "storage engine lock", .is_site = true},
 
     /* Redis and Valkey */
-    {.pattern = "IOThreadMain ", .kind = WAIT_IDLE, .what = "a job", .parks = true},
+    {.pattern = "IOThreadMain ", .kind = WAIT_IDLE, .what = "a job", .is_site = true},
 };
 // clang-format on
 

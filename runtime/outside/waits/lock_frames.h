@@ -19,8 +19,11 @@ struct lock_frame {
     enum wait_kind kind;
     const char *what; /* a kind of lock, or what else is waited for */
     enum lock_layout layout;
-    /* The function parks its thread on a mutex, and is itself the site. */
-    bool parks;
+    /*
+     * It is the site rather than a lock function, and speaks only of the futexes slept on below it:
+     * as WAIT_IDLE, that they park its thread; as WAIT_LOCK, that they are all locks.
+     */
+    bool is_site;
 };
 
 /* The entry for a frame's text, or NULL. */

@@ -36,11 +36,15 @@ static size_t explain(struct place *place, const struct named_frame *frames, siz
     bool in_user_code = false;
     for (size_t i = 0; i < count && !(in_user_code && frames[i].call != frames[i - 1].call); i++) {
         const struct lock_frame *known = lock_frames_find(frames[i].text);
+        if (known && known->is_site) {
+            place->site = known;
+            break;
+        }
         in_user_code =
             !known && (in_user_code || (frames[i].author == CODE_USER && frames[i].has_function));
         if (known) {
             place->frame = known;
-            callers = i + !known->parks;
+            callers = i + 1;
         }
     }
     return callers < count ? callers : count - 1;

@@ -6,9 +6,10 @@
 #include "runtime/outside/waits/lock_frames.h"
 
 struct place {
-    uint64_t hash;                  /* of its return addresses; 0 for a vacant entry */
-    uint32_t stack;                 /* in the stack store */
-    const struct lock_frame *frame; /* what its functions say of the wait, or NULL */
+    uint64_t hash;  /* of its return addresses; 0 for a vacant entry */
+    uint32_t stack; /* in the stack store */
+    /* What its lock function and its site say of the wait. Either may be NULL. */
+    const struct lock_frame *frame, *site;
     /* The system call is libc's own, and not one that the program makes through syscall(). */
     bool in_libc;
     /* How many waits on a bare futex had the value of a mutex here, and whether any had another. */

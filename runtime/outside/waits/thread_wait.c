@@ -103,7 +103,7 @@ static void explain_futex(struct thread_wait *wait, struct place *place, int ope
                                           (value == CONTENDED || has_lock_bit(value)));
     if (frame && frame->kind == WAIT_LOCK)
         mean_lock(wait, frame->what, frame->layout);
-    else if (frame && (frame->parks || !is_mutex))
+    else if (frame && !is_mutex)
         mean(wait, frame->kind, frame->what);
     else if (is_mutex || (in_libc && value == CONTENDED))
         mean_lock(wait, "mutex", LAYOUT_MUTEX);
@@ -113,6 +113,17 @@ static void explain_futex(struct thread_wait *wait, struct place *place, int ope
         mean_lock(wait, "futex", LAYOUT_WORD);
     else
         mean(wait, value == 0 || value == UINT32_MAX ? WAIT_IDLE : WAIT_OTHER, "a futex");
+}
+
+static void heed_site(struct thread_wait *wait, const struct place *place)
+{
+    if (place->site->kind != WAIT_LOCK) {
+        mean(wait, place->site->kind, place->site->what);
+        wait->lock_address = wait->owner_address = 0;
+    } else if (wait->kind != WAIT_LOCK) {
+        /* A condition is usually the waiter's own, so its address tells nothing. */
+        mean_lock(wait, place->site->what, place->in_libc ? LAYOUT_NONE : LAYOUT_WORD);
+    }
 }
 
 void thread_wait_explain(struct thread_wait *wait, struct place *place)
@@ -127,6 +138,8 @@ void thread_wait_explain(struct thread_wait *wait, struct place *place)
         wait->futex = arguments[0];
         wait->has_timeout = arguments[3];
         explain_futex(wait, place, (int)arguments[1] & FUTEX_CMD_MASK, (uint32_t)arguments[2]);
+        if (place && place->site)
+            heed_site(wait, place);
         return;
     }
     mean(wait, WAIT_OTHER, "the kernel");

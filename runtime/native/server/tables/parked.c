@@ -47,7 +47,7 @@ static bool is_parked(struct view *view, const struct waiter *waiter)
 {
     const struct lock_frame *frame =
         lock_frames_find(sites_text(&view->names.sites, waiter->site, ROLE_HOLDING));
-    if (frame && frame->parks)
+    if (frame && frame->is_site && frame->kind == WAIT_IDLE)
         return true;
     const struct waiter *holder = waiters_find(view, waiter->holder);
     bool holder_is_stuck = holder && holder->lock && holder->waited_ns >= MIN_PARKED_NS;
