@@ -36,3 +36,8 @@ $(OUTSIDE_WORKLOADS)/waits-%: tests/workloads/outside/waits.c
 	$(CC) $(LANGUAGE) $(WARNINGS) -O2 -g -pthread $(OUTSIDE_FLAGS) -o $@ $<
 
 include runtime/outside/go/build.mk
+
+FUZZED_OUTSIDE := $(PROBE_SOURCES) $(call sources,$(addprefix runtime/outside/,process symbols stacks waits))
+$(B)/fuzz/outside_stack: $(FUZZED_OUTSIDE)
+$(B)/fuzz/go_memory: $(FUZZED_OUTSIDE) $(call sources,runtime/outside/go)
+$(B)/fuzz/go_memory $(B)/fuzz/outside_stack: FUZZ_LIBS = $(OUTSIDE_LIBS)

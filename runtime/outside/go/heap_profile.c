@@ -44,10 +44,15 @@ static void find_new_buckets(struct go_heap_profile *profile, uint64_t newest)
     const struct go_program *program = profile->stacks->program;
     unsigned char copy[MAX_HEADER_BYTES];
     struct bytes header = {.start = copy, .size = program->layout->bucket_bytes};
-    for (uint64_t at = newest; at && at != profile->newest_bucket && header.size <= sizeof copy &&
-                               remote_read(program->remote, at, copy, header.size) &&
-                               add_bucket(profile, at, header);)
+    /* Brent's way to notice a cycle: an address from each power of two is kept. */
+    uint64_t at = newest, kept = 0;
+    for (size_t step = 1; at && at != profile->newest_bucket && at != kept; step++) {
+        if (header.size > sizeof copy || !remote_read(program->remote, at, copy, header.size) ||
+            !add_bucket(profile, at, header))
+            break;
+        kept = step & (step - 1) ? kept : at;
         at = bytes_u64(header, program->layout->bucket_next);
+    }
     profile->newest_bucket = newest;
 }
 
