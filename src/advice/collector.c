@@ -24,16 +24,26 @@ static void say_main_reason(struct rule_context *context)
             COUNT(growth.amount));
 }
 
-/* The site that allocates the most, if it has a fifth of all that is allocated. */
-static const struct row *top_allocator(struct rule_context *context, double *share)
+struct allocator rule_top_allocator(struct rule_context *context)
 {
     struct growth its;
     struct growth all = rule_growth(context, sample_about(context->sample, TABLE_ALLOCATIONS)->sums,
                                     COL_ALLOCATED_BYTES);
     const struct row *row =
         rule_fastest(context, TABLE_ALLOCATIONS, COL_ALLOCATED_BYTES, NULL, &its);
-    *share = fmin(its.amount / its.seconds / (all.amount / all.seconds), 1);
-    return row_has(row, COL_SITE) && all.amount > 0 && *share >= 0.2 ? row : NULL;
+    double share = fmin(its.amount / its.seconds / (all.amount / all.seconds), 1);
+    bool stands_out = row_has(row, COL_SITE) && all.amount > 0 && share >= 0.2;
+    return (struct allocator){.row = stands_out ? row : NULL, .share = share};
+}
+
+void say_allocator(struct rule_context *context, struct allocator allocator)
+{
+    if (!allocator.row)
+        return;
+    blame(context, allocator.row);
+    say(context, EVIDENCE, " %s of the bytes are allocated in ", PERCENT(allocator.share));
+    say_stack(context, EVIDENCE, allocator.row);
+    say(context, EVIDENCE, ".");
 }
 
 void check_gc_time(struct rule_context *context)
@@ -42,8 +52,7 @@ void check_gc_time(struct rule_context *context)
     struct growth pause = rule_gc(context, COL_PAUSE_NS),
                   spent = isnan(pause.amount) ? time : pause;
     double share = spent.amount / 1e9 / spent.seconds, cores = parallel_pauses(context);
-    double its_share;
-    const struct row *allocator = top_allocator(context, &its_share);
+    struct allocator allocator = rule_top_allocator(context);
     rule_collections(context, context->lately, NULL, NULL);
     if (!(share / cores >= 0.15 && spent.amount >= 0.25e9 && count.amount >= 10))
         return;
@@ -53,12 +62,7 @@ void check_gc_time(struct rule_context *context)
         isnan(pause.amount) ? "the collector" : "their pauses");
     say(context, EVIDENCE, cores >= 1.05 ? ", on %s busy cores." : ".", COUNT(cores));
     say_main_reason(context);
-    if (allocator) {
-        blame(context, allocator);
-        say(context, EVIDENCE, " %s of the bytes are allocated in ", PERCENT(its_share));
-        say_stack(context, EVIDENCE, allocator);
-        say(context, EVIDENCE, ".");
-    }
+    say_allocator(context, allocator);
     if (context->gc_remedy) {
         FOR_ADVICE (cause, context->given)
             context->piece.offers_memory |=
@@ -71,9 +75,9 @@ void check_gc_time(struct rule_context *context)
     context->piece.offers_memory = true;
     if (context->runtime->say_more_heap)
         context->runtime->say_more_heap(context);
-    else if (allocator)
+    else if (allocator.row)
         say(context, REMEDY, "Allocate less in %s, or give the heap more room.",
-            NAME(rule_culprit_frame(context, allocator, COL_ALLOCATED_BYTES), 100));
+            NAME(rule_culprit_frame(context, allocator.row, COL_ALLOCATED_BYTES), 100));
     else
         say(context, REMEDY,
             "Allocate less, or give the heap more room. To see which one collects: "
