@@ -30,7 +30,27 @@ static bool may_have_changed(const struct thread *thread)
            thread->is_carrier;
 }
 
-static bool update_states(JNIEnv *jni)
+/*
+ * The JDK's management classes take, as they start, some ten locks that other threads have taken
+ * before. Under biased locking each of those stops the application, so they wait while stops are slow.
+ */
+static bool must_defer_management(const struct gc_totals *totals)
+{
+    static uint64_t seen_count, seen_ns, look_again_ns;
+    static bool may_start;
+    if (may_start || clock_now_ns() < look_again_ns)
+        return !may_start;
+    const bool *biased = hotspot_flag("UseBiasedLocking");
+    uint64_t count = gc_totals_figure(totals, SAFEPOINTS) - seen_count;
+    uint64_t reaching_ns = gc_totals_figure(totals, REACHING_NS) - seen_ns;
+    seen_count += count;
+    seen_ns += reaching_ns;
+    look_again_ns = clock_now_ns() + 30 * NS_PER_S;
+    may_start = !biased || !*biased || reaching_ns < 100 * NS_PER_MS || reaching_ns < count * 5 * NS_PER_MS;
+    return !may_start;
+}
+
+static bool update_states(JNIEnv *jni, bool deferred)
 {
     if (!thread_list_update(&list, jni))
         return false;
@@ -42,10 +62,13 @@ static bool update_states(JNIEnv *jni)
         }
         thread->same_wait = true;
     }
-    if (!thread_info_init(jni))
+    if (!deferred && !thread_info_init(jni))
         return false;
     thread_list_measure(&list, jni);
-    thread_info_update(&list, jni, may_have_changed);
+    if (deferred)
+        thread_info_update_without_locks(&list, jni);
+    else
+        thread_info_update(&list, jni, may_have_changed);
     deadlocks_find(&list, jni);
     return true;
 }
@@ -156,7 +179,7 @@ static void count_allocation(JNIEnv *jni, struct sample *sample)
 struct sample *sampler_take(JNIEnv *jni, struct gc_totals *totals, struct sample_request wanted)
 {
     uint64_t began_ns = clock_now_ns();
-    bool has_threads = update_states(jni);
+    bool deferred = must_defer_management(totals), has_threads = update_states(jni, deferred);
     size_t count = has_threads ? list.slots.count : 0;
     struct sample *sample = calloc(1, sizeof *sample + count * sizeof *sample->threads);
     if (!sample)
@@ -174,7 +197,8 @@ struct sample *sampler_take(JNIEnv *jni, struct gc_totals *totals, struct sample
     sample->has_threads = has_threads;
     sample->thread_count = count;
     sample->unlisted_count = list.unlisted_count;
-    sample->has_pools = pools_read(jni, sample->pools);
+    sample->management_deferred = deferred;
+    sample->has_pools = !deferred && pools_read(jni, sample->pools);
     direct_buffers_read(jni, totals->figures[DIRECT_BYTES]);
     sample->taken_ns = clock_now_ns();
     if (has_threads) {

@@ -23,6 +23,7 @@
 #include "runtime/probe/api/probe.h"
 
 #define STALE_NS NS_PER_S
+#define DEFERRED_NOTE "This JVM is slow to stop, and finding what threads wait on would stop it several times. That, and the search for deadlocks, is put off until it is quicker."
 
 static struct gc_totals totals;
 static struct spaces spaces;
@@ -97,7 +98,7 @@ static void describe_sampled(struct about *about, uint64_t age_ns)
                        : !sample ? "The JVM has been too busy, or stopped, to list its threads."
                        : !sample->has_threads ? "Threads need the module java.management."
                                               : stacks_note();
-    about[TABLE_THREADS].note = lack;
+    about[TABLE_THREADS].note = sample && sample->management_deferred ? DEFERRED_NOTE : lack;
     about[TABLE_WAITS].note = lack ? lack : "Sampled.";
     about[TABLE_HOLDERS].note =
         lack ? lack : "Sampled. Holds of less than about 0.1 ms are missed.";

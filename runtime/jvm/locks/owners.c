@@ -11,15 +11,19 @@
 static jclass ownable_class, shared_class;
 static jfieldID owner_field, first_reader_field, last_reader_field, holds_field, reader_id_field;
 
-static void find_members(JNIEnv *jni)
+static void find_classes(JNIEnv *jni)
 {
-    jclass counter_class = java_class(jni, SHARED "$HoldCounter");
     ownable_class = java_class(jni, LOCKS "AbstractOwnableSynchronizer");
     shared_class = java_class(jni, SHARED);
     owner_field = java_field(jni, ownable_class, "exclusiveOwnerThread", THREAD);
+}
+
+/* Looking up a field initializes its class, so this waits until the program has done that. */
+static void find_reader_fields(JNIEnv *jni)
+{
+    jclass counter_class = java_class(jni, SHARED "$HoldCounter");
     first_reader_field = java_field(jni, shared_class, "firstReader", THREAD);
-    last_reader_field =
-        java_field(jni, shared_class, "cachedHoldCounter", "L" SHARED "$HoldCounter;");
+    last_reader_field = java_field(jni, shared_class, "cachedHoldCounter", "L" SHARED "$HoldCounter;");
     holds_field = java_field(jni, counter_class, "count", "I");
     reader_id_field = java_field(jni, counter_class, "tid", "J");
 }
@@ -38,6 +42,8 @@ static jobject thread_with(struct thread_list *list, JNIEnv *jni, uint64_t id)
 /* Such a lock remembers only its first reader and its latest. */
 static jobject find_reader(struct thread_list *list, JNIEnv *jni, jobject synchronizer)
 {
+    if (!first_reader_field)
+        find_reader_fields(jni);
     jobject first = java_object_field(jni, synchronizer, first_reader_field);
     jobject last = first ? NULL : java_object_field(jni, synchronizer, last_reader_field);
     if (last && holds_field && reader_id_field && (*jni)->GetIntField(jni, last, holds_field) > 0)
@@ -48,7 +54,7 @@ static jobject find_reader(struct thread_list *list, JNIEnv *jni, jobject synchr
 jobject owners_find(struct thread_list *list, JNIEnv *jni, const struct waited_lock *lock)
 {
     if (!ownable_class)
-        find_members(jni);
+        find_classes(jni);
     jobject synchronizer = lock->synchronizer
                                ? lock->synchronizer
                                : java_thread_blocker(jni, thread_with(list, jni, lock->waiter_id));

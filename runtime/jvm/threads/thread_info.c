@@ -6,6 +6,7 @@
 #include "runtime/jvm/stacks/frames.h"
 #include "runtime/jvm/threads/carriers.h"
 #include "runtime/jvm/vm/java.h"
+#include "runtime/jvm/vm/jvmti_env.h"
 #include "runtime/jvm/vm/management.h"
 
 #define STRING "Ljava/lang/String;"
@@ -150,10 +151,37 @@ void thread_info_update(struct thread_list *list, JNIEnv *jni,
     update_batch(list, jni, batch, count);
 }
 
+static enum thread_state state_of(jint bits)
+{
+    if (bits & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER)
+        return BLOCKED;
+    if (bits & JVMTI_THREAD_STATE_WAITING)
+        return bits & JVMTI_THREAD_STATE_SLEEPING ? SLEEPING : WAITING;
+    return bits & JVMTI_THREAD_STATE_IN_NATIVE ? IN_NATIVE : RUNNING;
+}
+
+void thread_info_update_without_locks(struct thread_list *list, JNIEnv *jni)
+{
+    jvmtiEnv *jvmti = jvmti_env();
+    EACH_THREAD (list, thread) {
+        struct thread before = *thread;
+        jobject object = thread_list_object(list, jni, thread);
+        jint bits;
+        if (object && jvmti && !(*jvmti)->GetThreadState(jvmti, object, &bits)) {
+            java_thread_name(jni, object, thread->name, sizeof thread->name);
+            thread->state = state_of(bits);
+            thread->on_monitor = thread->state == BLOCKED;
+            thread->wait_number += thread->moved;
+            compare(&before, thread);
+        }
+        (*jni)->DeleteLocalRef(jni, object);
+    }
+}
+
 uint64_t thread_info_holder(JNIEnv *jni, uint64_t waiter_id, uint32_t lock_hash)
 {
     struct thread waiter = {0};
-    if (!thread_info_init(jni) || !java_enter(jni, 16))
+    if (!fields[FIELD_COUNT - 1] || !java_enter(jni, 16))
         return 0;
     jobjectArray infos = ask(jni, &(jlong){(jlong)waiter_id}, 1);
     jobject info = infos ? (*jni)->GetObjectArrayElement(jni, infos, 0) : NULL;

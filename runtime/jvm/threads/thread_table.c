@@ -67,7 +67,7 @@ static void fill_texts(const struct thread *thread, struct row *row)
     row_format(row, THREAD_ID, "%" PRIu64, thread->id);
     if (thread_table_waiting_on(thread, text))
         row_format(row, THREAD_WAITING_ON, "%s", text);
-    if (thread->state == BLOCKED) {
+    if (thread->state == BLOCKED && thread->lock_class) {
         row_text(row, THREAD_LOCK_CLASS, thread->lock_class);
         row_format(row, THREAD_LOCK_ID, LOCK_ID_FORMAT, thread->lock_hash);
     }

@@ -25,7 +25,7 @@ static const char *waiting_on(const struct thread *thread, char text[static MAX_
 void waits_add(const struct thread *thread, uint64_t count, uint64_t elapsed_ns)
 {
     char text[MAX_TEXT_BYTES], id[LOCK_ID_BYTES];
-    bool on_lock = thread->state == BLOCKED && thread->stack;
+    bool on_lock = thread->state == BLOCKED && thread->lock_class && thread->stack;
     /* Some of the JVM's own threads run no Java code. */
     if (thread->stack_read && !thread->stack)
         return;

@@ -28,8 +28,9 @@ void java_leave(JNIEnv *jni)
 
 jclass java_class(JNIEnv *jni, const char *name)
 {
-    jclass local = (*jni)->FindClass(jni, name);
-    if (java_failed(jni))
+    jclass (*find)(JNIEnv *, const char *) = hotspot_symbol("JVM_FindClassFromBootLoader");
+    jclass local = find(jni, name);
+    if (java_failed(jni) || !local)
         return NULL;
     jclass global = (*jni)->NewGlobalRef(jni, local);
     (*jni)->DeleteLocalRef(jni, local);

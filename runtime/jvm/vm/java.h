@@ -15,7 +15,7 @@ bool java_failed(JNIEnv *jni);
 /* Opens and closes a scope with room for so many local references. */
 bool java_enter(JNIEnv *jni, int references);
 void java_leave(JNIEnv *jni);
-/* A global reference. */
+/* A global reference to one of the JDK's classes. Unlike FindClass, it runs no initializer. */
 jclass java_class(JNIEnv *jni, const char *name);
 jfieldID java_field(JNIEnv *jni, jclass type, const char *name, const char *signature);
 jfieldID java_static_field(JNIEnv *jni, jclass type, const char *name, const char *signature);

@@ -133,7 +133,9 @@ static void a_jvm_that_is_slow_to_stop_is_left_alone_and_its_thread_named(UNUSED
         jvm_start(textf("-XX:+UseSerialGC -XX:TieredStopAtLevel=4 -Xbatch %s",
                         jvm_release() > 8 ? textf("-Xlog:safepoint:file=%s", log) : ""));
     jvm_do(lab, "crunch");
-    jvm_do(lab, "gc");
+    for (int i = 0; i < 6; i++)
+        jvm_do(lab, "gc");
+    size_t revocations = occurrences(file_text(log), "RevokeBias");
     struct client *client = jvm_watch(lab);
     json_t *snapshot;
     UNTIL(jvm_do(lab, "gc") && has_found_delay(snapshot = client_poll(client, "{}")));
@@ -143,6 +145,7 @@ static void a_jvm_that_is_slow_to_stop_is_left_alone_and_its_thread_named(UNUSED
         snapshot = client_poll(client, "{}");
     assert_int_equal(occurrences(file_text(log), "StackTraces"), jvm_release() >= 16 ? 0 : stops);
     assert_lacks(file_text(log), "ThreadDump");
+    assert_in_range(occurrences(file_text(log), "RevokeBias") - revocations, 0, 2);
     assert_true(number_at(snapshot, "gc/stopped_ns") == jvm_gauge(snapshot, "jvm.stopped_ns"));
     assert_true(number_at(snapshot, "gc/stopped_ns") >=
                 jvm_gauge(snapshot, "jvm.time_to_safepoint_ns"));

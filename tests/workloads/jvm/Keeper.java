@@ -90,8 +90,6 @@ final class Keeper {
             case "memory huge": sink = new byte[9 << 20]; break;
             case "memory serve": repeat(() -> serve(40)); break;
             case "memory drop": KEPT.clear(); break;
-            case "memory leak buffers": repeat(() -> keepBuffers(4, 32 << 10)); break;
-            case "memory leak classes": repeat(() -> keepClasses(20)); break;
             default: throw new IllegalArgumentException(word);
         }
         return "";
