@@ -5,6 +5,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "src/runtimes/runtimes.h"
 #include "tests/support/jvm.h"
 
 #define AGENT "lib/gctop/libgctop-jvm.so"
@@ -216,6 +217,14 @@ static void a_jvm_with_no_descriptors_is_attached_once_it_has_some(UNUSED void *
     assert_attached(lab);
 }
 
+static void a_jvm_is_known_by_its_main_class(UNUSED void **state)
+{
+    char name[MAX_NAME_BYTES];
+    struct child *lab = jvm_start("-Dkey=value");
+    assert_true(runtimes_recognise(lab->pid)->identify(lab->pid, name));
+    assert_string_equal(name, "Lab");
+}
+
 static void monitors_that_come_together_load_one_agent(UNUSED void **state)
 {
     struct child *lab = jvm_start(""), *monitors[6];
@@ -349,7 +358,7 @@ static struct child *start_contained(const char *tmp_options, const char *flags)
 static struct child inner_of(const struct child *outer)
 {
     const char *children = file_text(textf("/proc/%d/task/%d/children", outer->pid, outer->pid));
-    return (struct child){(pid_t)strtol(children, NULL, 10)};
+    return (struct child){.pid = (pid_t)strtol(children, NULL, 10)};
 }
 
 static void root_attaches_to_another_user_in_a_container(UNUSED void **state)
@@ -413,6 +422,7 @@ int main(void)
         {TEST(no_inject_follows_the_counters_to_the_end)},
         {TEST(eden_is_never_a_stale_zero)},
         {TEST(a_jvm_with_no_descriptors_is_attached_once_it_has_some)},
+        {TEST(a_jvm_is_known_by_its_main_class)},
         {TEST(monitors_that_come_together_load_one_agent)},
         {TEST(two_hundred_killed_monitors_leave_nothing_behind)},
         {TEST(run_loads_the_agent_at_the_start)},

@@ -16,7 +16,7 @@ static void start(enum family family)
 {
     metadata_free(&rig.agent.metadata);
     memset(&rig, 0, sizeof rig);
-    rig.totals = (struct gc_totals){&rig.agent, &rig.collector, .family = family};
+    rig.totals = (struct gc_totals){.agent = &rig.agent, .collector = &rig.collector, .family = family};
     gc_totals_init(&rig.totals);
     gc_log_init(&rig.log, &rig.totals);
 }
@@ -133,6 +133,23 @@ static void a_pinned_region_is_no_lack_of_room(UNUSED void **state)
     assert_int_equal(jvm_gauge(snapshot(), "jvm.evacuation_failures"), 1);
 }
 
+static void g1s_floor_is_confirmed_only_after_its_mixed_collections(UNUSED void **state)
+{
+    start(G1);
+    feed(10, "gc", "GC(1) Concurrent Undo Cycle 1.000ms");
+    assert_int_equal(rig.totals.marked_ns, 0);
+    feed(20, "gc", "GC(2) Pause Remark 90M->90M(128M) 1.000ms");
+    feed(21, "gc", "GC(2) Concurrent Mark Cycle 9.000ms");
+    assert_int_equal(rig.totals.marked_ns, 21000000);
+    feed(30, "gc", "GC(3) Pause Young (Prepare Mixed) (G1 Evacuation Pause) 99M->60M(128M) 1.000ms");
+    assert_int_equal(number_at(snapshot(), "gc/floor_bytes"), 60 << 20);
+    feed(40, "gc", "GC(4) Pause Young (Mixed) (G1 Evacuation Pause) 99M->20M(128M) 1.000ms");
+    assert_int_equal(rig.totals.floor_marked_ns, 0);
+    feed(50, "gc", "GC(5) Pause Young (Normal) (G1 Evacuation Pause) 99M->22M(128M) 1.000ms");
+    assert_int_equal(rig.totals.floor_marked_ns, 21000000);
+    assert_int_equal(number_at(snapshot(), "gc/floor_bytes"), 22 << 20);
+}
+
 static void what_is_not_known_is_counted_as_other(UNUSED void **state)
 {
     start(G1);
@@ -187,6 +204,7 @@ int main(void)
         TEST(zgc_reclaims_what_it_says_and_only_the_application_stalls),
         TEST(safepoints_are_read_in_both_formats),
         TEST(a_pinned_region_is_no_lack_of_room),
+        TEST(g1s_floor_is_confirmed_only_after_its_mixed_collections),
         TEST(what_is_not_known_is_counted_as_other),
         TEST(phases_always_add_up),
     };
