@@ -17,7 +17,7 @@ struct sample {
     /* Between all the samples so far that followed one another, and over how long. */
     uint64_t allocated_bytes, allocation_counted_ns;
     uint64_t stacks_resume_ns; /* while the budget allows no stack to be read: until when */
-    bool management_deferred; /* so threads have no locks, and there are no pools */
+    bool management_deferred;  /* so threads have no locks, and there are no pools */
     bool has_pools, has_threads, sees_virtual_waits;
     struct space pools[SPACE_COUNT];
     struct virtual_waits virtual_waits;

@@ -32,7 +32,8 @@ static bool may_have_changed(const struct thread *thread)
 
 /*
  * The JDK's management classes take, as they start, some ten locks that other threads have taken
- * before. Under biased locking each of those stops the application, so they wait while stops are slow.
+ * before. Under biased locking each of those stops the application, so they wait while stops are
+ * slow.
  */
 static bool must_defer_management(const struct gc_totals *totals)
 {
@@ -46,7 +47,8 @@ static bool must_defer_management(const struct gc_totals *totals)
     seen_count += count;
     seen_ns += reaching_ns;
     look_again_ns = clock_now_ns() + 30 * NS_PER_S;
-    may_start = !biased || !*biased || reaching_ns < 100 * NS_PER_MS || reaching_ns < count * 5 * NS_PER_MS;
+    may_start =
+        !biased || !*biased || reaching_ns < 100 * NS_PER_MS || reaching_ns < count * 5 * NS_PER_MS;
     return !may_start;
 }
 

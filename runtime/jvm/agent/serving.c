@@ -23,7 +23,9 @@
 #include "runtime/probe/api/probe.h"
 
 #define STALE_NS NS_PER_S
-#define DEFERRED_NOTE "This JVM is slow to stop, and finding what threads wait on would stop it several times. That, and the search for deadlocks, is put off until it is quicker."
+#define DEFERRED_NOTE                                                                              \
+    "This JVM is slow to stop, and finding what threads wait on would stop it several times. "     \
+    "That, and the search for deadlocks, is put off until it is quicker."
 
 static struct gc_totals totals;
 static struct spaces spaces;

@@ -23,7 +23,8 @@ static void find_reader_fields(JNIEnv *jni)
 {
     jclass counter_class = java_class(jni, SHARED "$HoldCounter");
     first_reader_field = java_field(jni, shared_class, "firstReader", THREAD);
-    last_reader_field = java_field(jni, shared_class, "cachedHoldCounter", "L" SHARED "$HoldCounter;");
+    last_reader_field =
+        java_field(jni, shared_class, "cachedHoldCounter", "L" SHARED "$HoldCounter;");
     holds_field = java_field(jni, counter_class, "count", "I");
     reader_id_field = java_field(jni, counter_class, "tid", "J");
 }

@@ -163,7 +163,8 @@ static enum thread_state state_of(jint bits)
 void thread_info_update_without_locks(struct thread_list *list, JNIEnv *jni)
 {
     jvmtiEnv *jvmti = jvmti_env();
-    EACH_THREAD (list, thread) {
+    EACH_THREAD(list, thread)
+    {
         struct thread before = *thread;
         jobject object = thread_list_object(list, jni, thread);
         jint bits;

@@ -83,7 +83,7 @@ static void disabling_them_cures_explicit_collections(void **state UNUSED)
 static void a_hot_monitor_is_named_by_its_method(void **state UNUSED)
 {
     json_t *piece = advice_of(advice_report("", trouble("", "lock")), "hot_lock");
-    assert_contains(string_at(piece, "summary"), "at Trouble.queue(Trouble.java:");
+    assert_contains(string_at(piece, "evidence"), "Trouble.queue(Trouble.java:");
 }
 
 static void a_deadlock_is_spelled_out(void **state UNUSED)

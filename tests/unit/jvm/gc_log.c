@@ -16,7 +16,8 @@ static void start(enum family family)
 {
     metadata_free(&rig.agent.metadata);
     memset(&rig, 0, sizeof rig);
-    rig.totals = (struct gc_totals){.agent = &rig.agent, .collector = &rig.collector, .family = family};
+    rig.totals =
+        (struct gc_totals){.agent = &rig.agent, .collector = &rig.collector, .family = family};
     gc_totals_init(&rig.totals);
     gc_log_init(&rig.log, &rig.totals);
 }
@@ -141,7 +142,8 @@ static void g1s_floor_is_confirmed_only_after_its_mixed_collections(UNUSED void 
     feed(20, "gc", "GC(2) Pause Remark 90M->90M(128M) 1.000ms");
     feed(21, "gc", "GC(2) Concurrent Mark Cycle 9.000ms");
     assert_int_equal(rig.totals.marked_ns, 21000000);
-    feed(30, "gc", "GC(3) Pause Young (Prepare Mixed) (G1 Evacuation Pause) 99M->60M(128M) 1.000ms");
+    feed(30, "gc",
+         "GC(3) Pause Young (Prepare Mixed) (G1 Evacuation Pause) 99M->60M(128M) 1.000ms");
     assert_int_equal(number_at(snapshot(), "gc/floor_bytes"), 60 << 20);
     feed(40, "gc", "GC(4) Pause Young (Mixed) (G1 Evacuation Pause) 99M->20M(128M) 1.000ms");
     assert_int_equal(rig.totals.floor_marked_ns, 0);
