@@ -36,6 +36,7 @@ $(OUTSIDE_WORKLOADS)/waits-%: tests/workloads/outside/waits.c
 	$(CC) $(LANGUAGE) $(WARNINGS) -O2 -g -pthread $(OUTSIDE_FLAGS) -o $@ $<
 
 include runtime/outside/go/build.mk
+include runtime/outside/python/build.mk
 
 FUZZED_OUTSIDE := $(PROBE_SOURCES) $(call sources,$(addprefix runtime/outside/,process symbols stacks waits))
 $(B)/fuzz/outside_stack: $(FUZZED_OUTSIDE)

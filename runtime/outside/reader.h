@@ -24,6 +24,16 @@ struct reader_host {
     struct wait_sampler *sampler;
 };
 
+/* For a runtime whose counters run from its own start: makes the agent's uptime the process's. */
+static inline void reader_count_from_start(const struct reader_host *host)
+{
+    struct procfs_stat stat;
+    uint64_t now_ns = clock_now_ns(), age_ns = UINT64_MAX;
+    if (procfs_stat(host->remote->pid, host->remote->pid, &stat))
+        age_ns = clock_read_ns(CLOCK_BOOTTIME) - stat.started_ns;
+    host->agent->started_ns = age_ns < now_ns ? now_ns - age_ns : 1;
+}
+
 struct runtime_reader {
     const char *name; /* the hello's runtime */
     /* Whether the process runs this runtime, of any version. It looks at the modules alone. */
@@ -44,6 +54,7 @@ struct runtime_reader {
     void (*extend)(void *state, struct json_writer *out);
     /* As in struct wait_hooks. */
     void (*explain_wait)(void *state, struct thread_wait *wait);
+    pid_t (*find_owner)(void *state, const struct thread_wait *wait, uint64_t round_ns);
     uint32_t (*running_stack)(void *state, pid_t tid);
 };
 

@@ -5,6 +5,7 @@
 #define READERS(READER) \
     READER(go) \
     READER(ruby) \
+    READER(python) \
     /* the end */
 // clang-format on
 

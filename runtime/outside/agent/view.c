@@ -99,6 +99,7 @@ static void open_reader(struct outside_view *view, char why[static READER_REASON
     view->agent.collector = &view->collector;
     view->sampler.hooks = (struct wait_hooks){.context = view->reader_state,
                                               .explain_wait = reader->explain_wait,
+                                              .find_owner = reader->find_owner,
                                               .running_stack = reader->running_stack};
 }
 

@@ -173,12 +173,6 @@ static void declare_settings(struct metadata *metadata, const struct go_pacer *p
 
 static void declare(struct go_view *go, struct agent *agent)
 {
-    struct procfs_stat stat;
-    uint64_t age_ns = procfs_stat(agent->pid, agent->pid, &stat)
-                          ? clock_read_ns(CLOCK_BOOTTIME) - stat.started_ns
-                          : UINT64_MAX;
-    /* The runtime's counters are from its own start. */
-    agent->started_ns = age_ns < go->opened_ns ? go->opened_ns - age_ns : 1;
     agent->version = go->program.version + strlen("go");
     agent->view_note = NULL;
     agent->memory_ranges = &go->arena;
@@ -228,6 +222,7 @@ static void *open_go(const struct reader_host *host, char why[static READER_REAS
     go_population_init(&go->population, &go->stacks);
     go_locks_init(&go->locks, &go->stacks, host->space, &go->waits);
     go_heap_profile_init(&go->profile, &go->stacks);
+    reader_count_from_start(host);
     declare(go, host->agent);
     return go;
 }

@@ -74,6 +74,8 @@ static void find_holder(struct wait_sampler *sampler, struct sampled_thread *wai
     pid_t owner = waiter->wait.owner;
     if (waiter->wait.owner_address)
         remote_read(sampler->remote, waiter->wait.owner_address, &owner, sizeof owner);
+    else if (!owner && sampler->hooks.find_owner)
+        owner = sampler->hooks.find_owner(sampler->hooks.context, &waiter->wait, now_ns);
     struct sampled_thread *holder = sampled_threads_find_inner(&sampler->threads, owner);
     /* A waiter that has just been given the lock does not wait for itself. */
     if (holder == waiter && waiter->still_since_ns == now_ns)
@@ -246,6 +248,20 @@ void wait_sampler_install(struct wait_sampler *sampler, struct agent *agent)
         "sampled, for locks that record their owner; a holder that is running has no stack";
 }
 
+static void add_running_stack(void *threads, size_t slot, struct row *row)
+{
+    const struct wait_sampler *sampler =
+        (const void *)((char *)threads - offsetof(struct wait_sampler, threads));
+    const struct sampled_thread *thread =
+        (struct sampled_thread *)sampler->threads.slots.items + slot;
+    const struct wait_hooks *hooks = &sampler->hooks;
+    if (thread->is_asleep || !hooks->running_stack)
+        return;
+    uint32_t stack = hooks->running_stack(hooks->context, (pid_t)thread->tid);
+    row_text(row, THREAD_SITE, stack_store_site(sampler->threads.stacks, stack));
+    stack_store_fill(sampler->threads.stacks, stack, row, THREAD_STACK);
+}
+
 void wait_sampler_init(struct wait_sampler *sampler, struct address_space *space,
                        struct stack_store *stacks)
 {
@@ -255,6 +271,7 @@ void wait_sampler_init(struct wait_sampler *sampler, struct address_space *space
     sampler->pacing = pacing_start(MEAN_INTERVAL_MS, FEW_THREADS_BUDGET);
     sampled_locks_init(&sampler->locks, space, stacks);
     sampled_threads_init(&sampler->threads, space->remote, stacks);
+    sampler->threads.table.finish = add_running_stack;
     wait_table_init(&sampler->waits, stacks, NULL);
     holder_table_init(&sampler->holders, stacks);
 }

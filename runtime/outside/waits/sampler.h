@@ -13,12 +13,14 @@
 #include "runtime/probe/profiles/holder_table.h"
 #include "runtime/probe/server/agent.h"
 
-/* Both are optional. */
+/* All are optional. */
 struct wait_hooks {
     void *context;
     /* Called for each new wait. It may change what the wait means, its lock and its stack. */
     void (*explain_wait)(void *context, struct thread_wait *wait);
-    /* The stack of a lock's holder that is not asleep, or NO_STACK. */
+    /* For a lock whose wait names no owner: its tid in the round at this time, or 0. */
+    pid_t (*find_owner)(void *context, const struct thread_wait *wait, uint64_t round_ns);
+    /* The stack of a thread that is not asleep, or NO_STACK. */
     uint32_t (*running_stack)(void *context, pid_t tid);
 };
 
