@@ -9,7 +9,8 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "runtime/native/agent/process/real.h"
+#include "runtime/native/agent/process/own_memory.h"
+#include "runtime/native/agent/process/sandbox.h"
 #include "runtime/native/agent/process/tracker.h"
 
 static bool is_own_socket(const struct sockaddr_un *address, socklen_t size)
@@ -28,17 +29,20 @@ static bool is_own_socket(const struct sockaddr_un *address, socklen_t size)
     return end && path[end - 1] == '/';
 }
 
+/* The pointer may be bad, which the kernel is to report. */
+static bool is_readable(const void *address, socklen_t size)
+{
+    struct sockaddr_un copy;
+    return address && size <= sizeof copy &&
+           (sandbox_is_likely() || own_memory_read(&copy, (uintptr_t)address, size) != EFAULT);
+}
+
+/* Until it listens, the server would take a socket that the program has bound for a stale one. */
 EXPORT int bind(int fd, __CONST_SOCKADDR_ARG address, socklen_t size)
 {
     real_require();
-    int saved_errno = errno;
-    /* The kernel checks the address first, so that a bad pointer is still EFAULT. */
-    int result = real.bind(fd, address, size), error = errno;
-    if ((result == 0 || error == EADDRINUSE) && is_own_socket(address.__sockaddr_un__, size) &&
-        gctop_native_give_way() && result != 0) {
-        errno = saved_errno;
-        return real.bind(fd, address, size);
-    }
-    errno = error;
-    return result;
+    if (!tracker_stood_down && is_readable(address.__sockaddr__, size) &&
+        is_own_socket(address.__sockaddr_un__, size))
+        gctop_native_give_way();
+    return real.bind(fd, address, size);
 }

@@ -63,12 +63,23 @@ static bool has_socket(const struct launch *launch)
     return access(path, F_OK) == 0;
 }
 
-void channel_withdraw(const struct launch *launch, bool may_know)
+static void withdraw(const struct launch *launch, bool waits)
 {
-    int fd = may_know || has_socket(launch) ? send_message(launch, -1) : -1;
+    int fd = send_message(launch, -1);
     if (fd < 0)
         return;
-    if (has_socket(launch))
+    if (waits || has_socket(launch))
         poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, 1000);
     close(fd);
+}
+
+void channel_withdraw(const struct launch *launch)
+{
+    withdraw(launch, true);
+}
+
+void channel_forget_predecessor(const struct launch *launch)
+{
+    if (getpid() == launch->command || has_socket(launch))
+        withdraw(launch, false);
 }

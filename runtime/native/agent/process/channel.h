@@ -6,10 +6,10 @@
 
 /* Hands over a region without waiting. False if no server takes it. */
 bool channel_announce(const struct launch *launch, int region_fd);
-/*
- * If this pid has a socket, waits up to a second for the server to give that name up, since another
- * agent is about to bind it. If not, tells the server only if it `may_know` of the process.
+/* Waits up to a second for the server to give up this pid's socket, which another agent will bind.
  */
-void channel_withdraw(const struct launch *launch, bool may_know);
+void channel_withdraw(const struct launch *launch);
+/* The same after an exec, in case the program before was served. It waits only if that one was. */
+void channel_forget_predecessor(const struct launch *launch);
 
 #endif

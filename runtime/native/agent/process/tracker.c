@@ -85,9 +85,8 @@ static void configure(void)
         stand_down(NULL);
     else if (exclusions_checker())
         stand_down(exclusions_checker());
-    /* The program that this one replaced may have been served. */
     if (is_launched && tracker_stood_down)
-        channel_withdraw(&launch, getpid() == launch.command);
+        channel_forget_predecessor(&launch);
     else if (!tracker_stood_down)
         allocator = exclusions_checks_memory()    ? ALLOCATOR_CHECKED
                     : exclusions_has_own_malloc() ? ALLOCATOR_BYPASSES
@@ -163,7 +162,7 @@ static const char *give_region(struct tracker *tracker)
 {
     struct capacity capacity = choose_capacity();
     if (!capacity.slots)
-        return "its limit on file size (ulimit -f) is below the 16 MB that the counters need";
+        return "its limit on file size (ulimit -f) is below the 24 MB that the counters need";
     int fd = open_region(capacity.slots);
     struct region *winner = NULL, *region = fd >= 0 ? map_region(fd, capacity) : NULL;
     const char *why = NULL;
@@ -262,7 +261,7 @@ __attribute__((constructor)) static void load(void)
 static void give_way(void)
 {
     stand_down(NULL);
-    channel_withdraw(&launch, true);
+    channel_withdraw(&launch);
 }
 
 EXPORT bool gctop_native_give_way(void)
