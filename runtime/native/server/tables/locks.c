@@ -1,5 +1,6 @@
 #include "runtime/native/server/tables/locks.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -8,18 +9,67 @@
 
 enum { RECYCLING_PATIENCE_MS = 50 };
 
+/* A row must keep its slot, so the parts of a fixed size come first. */
+enum { FIRST_TALLY = MAX_SAMPLED_LOCKS, FIRST_LOCK = FIRST_TALLY + REGION_SITES, WORD_SLOTS = 64 };
+
+/* Any change of a row changes this. The agent's own fast path can spare no instruction to say so.
+ */
+static uint32_t fingerprint(const struct lock_counts *counts, uint64_t identity)
+{
+    uint64_t sum = count_get(&counts->taken) + count_get(&counts->collisions) +
+                   count_get(&counts->wait_ns) + count_get(&counts->pending) + identity;
+    return sum * UINT64_C(0x9e3779b97f4a7c15) >> 32;
+}
+
+static uint64_t first_bits(size_t count, size_t first)
+{
+    return count <= first                ? 0
+           : count - first >= WORD_SLOTS ? UINT64_MAX
+                                         : (UINT64_C(1) << (count - first)) - 1;
+}
+
+static uint64_t take_changes(void *context, size_t word)
+{
+    struct view *view = context;
+    const struct region *region = view->region;
+    size_t first = word * WORD_SLOTS;
+    if (first < FIRST_TALLY)
+        return first_bits(view->sampler.locks.count, first);
+    size_t end =
+        first < FIRST_LOCK ? FIRST_TALLY + view->tally_count : FIRST_LOCK + view->slot_count;
+    uint64_t changes = 0;
+    for (size_t slot = first; slot < first + WORD_SLOTS && slot < end; slot++) {
+        uint32_t print;
+        if (first < FIRST_LOCK) {
+            print = fingerprint(&region->sites[slot - FIRST_TALLY].tally, 0);
+        } else {
+            const struct region_lock *lock = &region->locks[slot - FIRST_LOCK];
+            print = fingerprint(&lock->counts,
+                                count_get(&lock->address) << 20 ^ lock->origin * UINT64_C(0x10001));
+        }
+        changes |= (uint64_t)(view->fingerprints[slot] != print) << (slot - first);
+        view->fingerprints[slot] = print;
+    }
+    return changes;
+}
+
+/* Nothing is named, and no debug information loaded, until some poll has asked for rows. */
 static size_t begin(void *context, bool wanted)
 {
     struct view *view = context;
     struct region *region = view->region;
-    view->wants_classes = wanted;
+    if (wanted && !view->wants_classes) {
+        view->wants_classes = true;
+        view->fingerprints = calloc(FIRST_LOCK + view->names.lock_slots, sizeof(uint32_t));
+        view->locks.take_changes = view->fingerprints ? take_changes : NULL;
+    }
     region->reading = true;
     /* A thread that was stopped half way through must not hold up the answer. */
     for (int i = 0; region->recycling && !view->ended && i < RECYCLING_PATIENCE_MS; i++)
         usleep(1000);
     view->slot_count = region_end(&region->locks_used, view->names.lock_slots);
     view->tally_count = region_end(&region->sites_used, REGION_SITES);
-    return view->slot_count + view->tally_count + view->sampler.locks.count;
+    return FIRST_LOCK + view->slot_count;
 }
 
 static const char *explain_dropped(const struct region *region)
@@ -99,6 +149,7 @@ static bool read_tally(struct view *view, size_t number, struct row *row)
     struct region_site *site = &view->region->sites[number];
     if (!(count_get(&site->tally.taken) || count_get(&site->tally.collisions) || site->history))
         return false;
+    row->serial = number + 1;
     row->destroyed = true;
     row_text(row, LOCK_CLASS,
              view->wants_classes ? sites_text(&view->names.sites, number, ROLE_ORIGIN) : "");
@@ -111,18 +162,19 @@ static bool read_tally(struct view *view, size_t number, struct row *row)
 static bool read_lock(void *context, size_t slot, struct row *row)
 {
     struct view *view = context;
-    size_t sampled = slot - view->slot_count - view->tally_count;
-    if (slot >= view->slot_count + view->tally_count)
-        return !sampling_is_merged(view, sampled) &&
-               view->sampler.locks.table.read(&view->sampler.locks, sampled, row);
-    if (slot >= view->slot_count)
-        return read_tally(view, slot - view->slot_count, row);
+    if (slot < FIRST_TALLY)
+        return !sampling_is_merged(view, slot) &&
+               view->sampler.locks.table.read(&view->sampler.locks, slot, row);
+    if (slot < FIRST_LOCK)
+        return slot - FIRST_TALLY < view->tally_count && read_tally(view, slot - FIRST_TALLY, row);
+    slot -= FIRST_LOCK;
     struct region_lock *lock = &view->region->locks[slot];
     uint64_t address = atomic_load_explicit(&lock->address, memory_order_acquire);
     if (!slot || !address)
         return false;
     char id[MAX_TEXT_BYTES];
-    row->serial = (address | DESTROYED) ^ (uint64_t)lock->origin << 48;
+    /* The probe may keep only the low half. */
+    row->serial = hash_combine(address | DESTROYED, lock->origin);
     row->destroyed = address & DESTROYED;
     row_text(row, LOCK_CLASS, view->wants_classes ? names_lock_class(&view->names, slot) : "");
     if (row->destroyed)
@@ -140,8 +192,8 @@ static void name_holder(void *context, size_t slot, struct row *row)
     struct view *view = context;
     const struct waiter *newest = NULL;
     char text[64];
-    for (size_t i = 0; i < view->waiter_count && slot < view->slot_count; i++)
-        if (view->waiters[i].lock == slot &&
+    for (size_t i = 0; i < view->waiter_count && slot > FIRST_LOCK; i++)
+        if (view->waiters[i].lock == slot - FIRST_LOCK &&
             (!newest || view->waiters[i].waited_ns < newest->waited_ns))
             newest = &view->waiters[i];
     pid_t holder = newest && (newest->is_parked || row->cells[LOCK_WAITERS].number)
@@ -154,12 +206,11 @@ static void name_holder(void *context, size_t slot, struct row *row)
 static void write_detail(void *context, size_t slot, struct json_writer *out)
 {
     struct view *view = context;
-    if (slot >= view->slot_count) {
-        view->sampler.locks.table.detail(&view->sampler.locks,
-                                         slot - view->slot_count - view->tally_count, out);
+    if (slot < FIRST_TALLY)
+        view->sampler.locks.table.detail(&view->sampler.locks, slot, out);
+    if (slot < FIRST_LOCK)
         return;
-    }
-    const struct region_lock *lock = &view->region->locks[slot];
+    const struct region_lock *lock = &view->region->locks[slot - FIRST_LOCK];
     json_begin_object(out, "fields");
     json_write_text(out, "storage", lock->is_static ? "static" : "heap or stack");
     json_write_text(out, "initialised or first taken",

@@ -1,6 +1,6 @@
 /*
- * The table of locks: the region's slots, then a row for each site's tally of recycled ones, then
- * the locks that only the sampler sees.
+ * The table of locks: those that only the sampler sees, a row for each site's tally of recycled
+ * slots, and the region's slots.
  */
 #ifndef NATIVE_SERVER_LOCKS_H
 #define NATIVE_SERVER_LOCKS_H

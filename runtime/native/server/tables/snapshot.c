@@ -99,6 +99,7 @@ void view_close(struct view *view)
     allocation_table_clear(&view->allocations);
     sampling_close(view);
     names_free(&view->names);
+    free(view->fingerprints);
     free(view->waiters);
     free(view);
 }

@@ -41,6 +41,7 @@ struct view {
 
     struct table locks, threads, heaps;
     bool wants_classes;
+    uint32_t *fingerprints;         /* of each row, at the latest poll */
     size_t slot_count, tally_count; /* in this poll */
     struct lock_history history;    /* of the lock that was read last */
     struct waiter *waiters;         /* sorted by tid */
