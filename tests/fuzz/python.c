@@ -1,6 +1,7 @@
 /*
- * Feeds the CPython reader a process whose memory is the input. The first byte picks the version, and
- * the input lies over a small, sound interpreter, so that the first changes already land on something.
+ * Feeds the CPython reader a process whose memory is the input. The first byte picks the version,
+ * and the input lies over a small, sound interpreter, so that the first changes already land on
+ * something.
  */
 #include <stdlib.h>
 

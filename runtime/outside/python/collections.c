@@ -9,7 +9,7 @@ enum { GC_BYTES = 256, MAX_ARENAS = 1 << 18 };
 const char *const python_generation_names[GENERATIONS] = {"generation 0", "generation 1",
                                                           "generation 2"};
 
-/* These releases collect in increments, and count them all as the middle generation's. */
+/* These releases collect in increments. A collection is taken to be like the one before. */
 static bool is_incremental(const struct python *python)
 {
     return python->version >= 0x030e0000 && python->version < 0x030e0500;
@@ -19,7 +19,7 @@ static bool is_incremental(const struct python *python)
 static size_t generation_in_progress(const struct python_collections *collections)
 {
     if (is_incremental(collections->python))
-        return 1;
+        return collections->latest_generation;
     size_t generation = 0;
     while (generation + 1 < GENERATIONS && !collections->generations[generation + 1].pending)
         generation++;
@@ -42,6 +42,8 @@ static void read_generation(struct python_collections *collections, const unsign
         return;
     uint64_t more = count - generation->collections;
     generation->collections = count;
+    if (more)
+        collections->latest_generation = number;
     generation->collected = python_word(stats, layout->stats.collected);
     generation->uncollectable = python_word(stats, layout->stats.uncollectable);
     count_add(&collector->count, more);

@@ -21,6 +21,7 @@ struct python_collections {
         uint64_t collections, collected, uncollectable, threshold, pending, time_ns;
         int reason, phase;
     } generations[GENERATIONS];
+    size_t latest_generation;
     struct python_gil gil;
     uint64_t gil_held_ns, sampled_ns, looked_ns;
     /* pymalloc's arenas and the pools in use in them; GCTOP_UNKNOWN where they cannot be read. */

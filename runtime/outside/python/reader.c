@@ -94,7 +94,7 @@ static void prepare(void *state, const struct request *request)
         (struct counted){.field = gauge_fields[GIL_HELD].key, .ns = sampled.ns};
     about[TABLE_HEAPS].note =
         collections->arena_bytes == GCTOP_UNKNOWN
-            ? "CPython keeps no sizes for its generations, and its arenas show from 3.12"
+            ? "CPython keeps no sizes for its generations, and this version's arenas cannot be read"
             : "pymalloc has only the objects of up to 512 bytes; a pool with any counts as used";
 }
 
