@@ -10,11 +10,12 @@
 #include "src/base/prefix.h"
 #include "src/base/process.h"
 
-extern const struct runtime erlang_runtime, jvm_runtime, ruby_runtime, python_runtime,
+extern const struct runtime erlang_runtime, jvm_runtime, ruby_runtime, python_runtime, go_runtime,
     native_runtime;
 
-const struct runtime *const runtimes[] = {&erlang_runtime, &jvm_runtime,    &ruby_runtime,
-                                          &python_runtime, &native_runtime, NULL};
+const struct runtime *const runtimes[] = {
+    &erlang_runtime, &jvm_runtime,    &ruby_runtime, &python_runtime,
+    &go_runtime,     &native_runtime, NULL};
 
 const struct way_in outside_way = {.program = "attach-outside"};
 
