@@ -19,7 +19,7 @@ $(GOALS): setup
 
 else
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
 BUILD ?= build

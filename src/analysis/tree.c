@@ -6,8 +6,11 @@
 
 #include "src/base/problem.h"
 #include "src/base/timestamp.h"
+#include "src/model/arrange.h"
 #include "src/model/decode.h"
 #include "src/model/encode.h"
+
+enum { MAX_MEMORY_ROWS = 10 };
 
 static double known(int64_t figure)
 {
@@ -193,6 +196,37 @@ static struct row *memory_row(const struct member_reading *reading)
     return row;
 }
 
+/* The rows still add up to the whole. */
+static void join_smallest(struct rows *memory)
+{
+    const struct table *table = table_builtin(TABLE_MEMORY);
+    if (memory->count <= MAX_MEMORY_ROWS)
+        return;
+    struct rows largest = arrange_rows(memory, "", table_column(table, COL_RESIDENT_BYTES), false);
+    struct row *rest = row_new(table);
+    char name[48];
+    snprintf(name, sizeof name, "%zu smaller processes", largest.count - (MAX_MEMORY_ROWS - 1));
+    row_set_text(rest, COL_ID, "others");
+    row_set_text(rest, COL_NAME, name);
+    for (size_t i = MAX_MEMORY_ROWS - 1; i < largest.count; i++)
+        row_add(rest, largest.at[i]);
+    rows_cut(&largest, MAX_MEMORY_ROWS - 1);
+    rows_take(&largest, rest);
+    rows_clear(memory);
+    *memory = largest;
+}
+
+/* The service is as old as its root, and shares that one's cgroup. */
+static struct row *shared_host_figures(const struct row *root)
+{
+    static const enum column_id shared[] = {COL_AGE_NS, COL_MEMORY_BYTES, COL_MEMORY_LIMIT_BYTES,
+        COL_CPU_LIMIT_PERCENT, COL_THROTTLED_NS, COL_OOM_KILLS, COL_MEMORY_PRESSURE_PERCENT};
+    struct row *host = row_new(table_builtin(TABLE_HOST));
+    for (size_t i = 0; i < LENGTH(shared); i++)
+        row_set(host, shared[i], cell_copy(row_cell(root, shared[i])));
+    return host;
+}
+
 static void fill_members(const struct tree *tree, struct row *host, struct sample *sum)
 {
     double rss_bytes = tree->member_count ? 0 : NAN, swap_bytes = rss_bytes;
@@ -206,13 +240,11 @@ static void fill_members(const struct tree *tree, struct row *host, struct sampl
         rss_bytes += known(reading->share_bytes);
         swap_bytes += known(reading->swap_bytes);
     }
+    join_smallest(&sum->tables[TABLE_MEMORY].rows);
     row_set_number(host, COL_RSS_BYTES, rss_bytes);
     row_set_number(host, COL_SWAP_BYTES, swap_bytes);
     row_set_number(host, COL_CPU_NS, (double)tree->cpu_ns);
     row_set_number(host, COL_MONOTONIC_NS, timestamp_monotonic_ns());
-    /* These are the root's alone. */
-    row_set(host, COL_HOST_PID, (struct cell){0});
-    row_set(host, COL_PRIVATE_BYTES, (struct cell){0});
     rows_take(&sum->tables[TABLE_HOST].rows, host);
     sum->tables[TABLE_MEMBERS].sent = true;
     sum->tables[TABLE_MEMORY].about.note =
@@ -233,7 +265,7 @@ static void merge_deep(struct sample *sum, const struct sample *sample)
 }
 
 void tree_sum(struct tree *tree, const struct member_reading *readings, size_t count,
-              struct row *host, struct sample *sum)
+              const struct row *root, struct sample *sum)
 {
     take_readings(tree, readings, count);
     if (!tree->began_ns)
@@ -249,7 +281,7 @@ void tree_sum(struct tree *tree, const struct member_reading *readings, size_t c
         merge_deep(sum, present_sample(tree->members[i]));
     }
     tree_totals_fill(&tree->totals, running, running_count, sum);
-    fill_members(tree, host ? host : row_new(table_builtin(TABLE_HOST)), sum);
+    fill_members(tree, shared_host_figures(root), sum);
     free((void *)running);
 }
 

@@ -39,12 +39,9 @@ struct tree *tree_new(void);
 void tree_free(struct tree *tree);
 /* To be given every sample of every member, so that one that ends between two sums counts too. */
 void tree_take(struct tree *tree, int pid, const struct sample *sample);
-/*
- * Fills an empty sample, and forgets the members that have no reading. It takes over `host`, the
- * root's, for its cgroup and its age; that may be NULL.
- */
+/* Fills an empty sample, and forgets members with no reading. `root` is a `host` row, or NULL. */
 void tree_sum(struct tree *tree, const struct member_reading *readings, size_t count,
-              struct row *host, struct sample *sum);
+              const struct row *root, struct sample *sum);
 /*
  * Puts a filled sum through a line, like any agent's sample, since the history and recordings keep
  * lines. That also gives it its rates. NULL if it is past the limits of a line.

@@ -194,6 +194,10 @@ static void list_with_pid(struct rows *rows, const struct row *row, int pid)
     char *id = must_format("%d/%s", pid, row_text(row, COL_ID));
     row_set_text(listed, COL_ID, id);
     free(id);
+    /* A narrow screen drops the id, and workers name their threads alike. */
+    char *name = must_format("%s [%d]", row_has(row, COL_NAME) ? row_text(row, COL_NAME) : "", pid);
+    row_set_text(listed, COL_NAME, name);
+    free(name);
     rows_take(rows, listed);
 }
 

@@ -254,7 +254,7 @@ const struct table table_descriptors[TABLE_AGENT] = {
     [TABLE_MEMBERS] = {
         .name = "members", .title = "Processes", .pane = "members", COLUMNS(members), .identity = {COL_PID},
         .default_sort = COL_PRIVATE_BYTES, .trends = {COL_PRIVATE_BYTES, COL_CPU_NS_PER_S},
-        .printed = PRINTED_IF_FILLED},
+        .ranked = true, .optional = true, .printed = PRINTED_IF_FILLED},
     [TABLE_HEAPS] = {
         .name = "heaps", .title = "Heaps", .pane = "heaps", COLUMNS(heaps), .identity = {COL_ID},
         .default_sort = COL_HEAP_BYTES, .trends = {COL_HEAP_BYTES, COL_USED_BYTES, COL_GC_COUNT_PER_S},

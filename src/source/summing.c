@@ -122,7 +122,9 @@ static void deliver_sum(struct source *source, bool final)
     struct sample *sum = sample_new(summing->schema, timestamp_now_ms());
     sum->final = final;
     host_open(&feed->host, feed->pid);
-    tree_sum(summing->tree, readings, count, host_row(&feed->host), sum);
+    struct row *root = host_row(&feed->host);
+    tree_sum(summing->tree, readings, count, root, sum);
+    row_release(root);
     struct sample *sample = tree_complete(sum, feed->latest);
     sample_release(sum);
     free(readings);

@@ -7,7 +7,10 @@
 #include "src/base/process.h"
 #include "src/runtimes/runtimes.h"
 #include "src/source/locate.h"
+#include "src/source/names.h"
 #include "ui/format/text.h"
+
+#define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.@-"
 
 enum { MEANING_CELLS = 60 };
 
@@ -56,17 +59,21 @@ static bool has_agent(pid_t pid, const json_t *listeners)
 }
 
 /* It connects to nothing. */
-static void offer_pids(void)
+static void offer_processes(const char *partial)
 {
     json_t *listeners = locate_listeners(getpid());
     pid_t *pids = process_all();
     for (const pid_t *pid = pids; *pid; pid++) {
-        char title[256], fitted[TEXT_BYTES];
+        char title[256], name[MAX_NAME_BYTES], fitted[TEXT_BYTES];
         if ((!has_agent(*pid, listeners) && !runtimes_recognise(*pid)) ||
             !procfs_title(*pid, title, sizeof title))
             continue;
         text_fit(fitted, title, MEANING_CELLS);
-        printf("%d\t%s\n", *pid, fitted);
+        if (!partial[strspn(partial, "0123456789")])
+            printf("%d\t%s\n", *pid, fitted);
+        /* A name is the process's own choice, and the shell would put it on a command line. */
+        if (*names_of_service(*pid, name) && !name[strspn(name, PLAIN_CHARACTERS)] && *name != '-')
+            printf("%s\t%s\n", name, fitted);
     }
     free(pids);
     json_decref(listeners);
@@ -74,8 +81,8 @@ static void offer_pids(void)
 
 static void offer_operands(const struct command *command, const char *partial)
 {
-    if (strstr(command->usage, "TARGET") && !partial[strspn(partial, "0123456789")])
-        offer_pids();
+    if (strstr(command->usage, "TARGET") && !strchr(partial, '/'))
+        offer_processes(partial);
     if (command->most_operands)
         puts(":files");
     else if (strstr(command->usage, "-- CMD"))
