@@ -112,7 +112,7 @@ static bool name_ruby_frame(const struct ruby_vm *vm, const struct control_frame
         owner[write_owner(vm, method, frame->self, owner)] = '\0';
     struct source_path source = paths_classify(path);
     name->in_library = source.in_library;
-    name->has_line = !source.built_in;
+    name->has_line = !source.built_in && !paths_is_forwarder(source.shown);
     snprintf(name->text, sizeof name->text, source.built_in ? "%.*s%s%s" : "%.*s%s%s (%s:%d)",
              (int)(method_name - label), label, owner, method_name, source.shown,
              ruby_line(vm, body, frame->pc));

@@ -14,7 +14,8 @@ struct control_frame {
 
 struct frame_name {
     char text[MAX_FRAME_BYTES];
-    bool in_library, has_line;
+    bool in_library;
+    bool has_line; /* one that is worth naming as a site */
 };
 
 /* What the frame's name depends on, besides its `pc`. 0 if it has no name. */

@@ -12,7 +12,7 @@ struct thread_layout {
     uint16_t data_type;
     uint16_t vm_ractor, vm_main_thread;
     uint16_t ractor_threads, gvl_holder, gvl_queue; /* all in the Ractor */
-    uint16_t thread_vm, thread_context, thread_name, thread_mutex, thread_queue_node;
+    uint16_t thread_vm, thread_context, thread_name, thread_mutex, thread_queue_node, thread_status;
     uint16_t thread_native, native_tid;  /* without the first, the id is in the thread itself */
     uint16_t mutex_owner, context_fiber; /* without the second, the owner is a thread */
 };

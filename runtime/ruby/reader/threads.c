@@ -2,7 +2,7 @@
 
 #include "runtime/ruby/reader/objects.h"
 
-enum { MAX_STRUCT_BYTES = 640 };
+enum { MAX_STRUCT_BYTES = 640, STATUS_BITS = 3 };
 
 /* The lists are circular. Their heads, and so their ends, are no threads. */
 bool ruby_ractor_read(const struct ruby_vm *vm, struct ruby_ractor *ractor)
@@ -39,6 +39,7 @@ bool ruby_thread_read(const struct ruby_vm *vm, uint64_t address, struct ruby_th
         .name = word_at(copy, at->thread_name),
         .mutex = word_at(copy, at->thread_mutex),
         .next_in_queue = word_at(copy, at->thread_queue_node) - at->thread_queue_node,
+        .is_runnable = !(copy[at->thread_status] & STATUS_BITS),
         .native = at->thread_native ? word_at(copy, at->thread_native) : 0,
         .tid = at->thread_native ? 0 : (pid_t)half_word_at(copy, at->native_tid),
     };

@@ -14,7 +14,8 @@ struct ruby_thread {
     uint64_t name;    /* a string, or nil */
     uint64_t mutex;   /* the Mutex that it waits for, or 0 */
     uint64_t next_in_queue, native;
-    pid_t tid; /* on 3.1; see ruby_thread_id */
+    bool is_runnable; /* it neither sleeps nor is in a call that gave up the GVL */
+    pid_t tid;        /* on 3.1; see ruby_thread_id */
 };
 
 struct ruby_ractor {

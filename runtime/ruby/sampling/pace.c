@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { WORKING_MS = 16, CONTENDED_MS = 40, SLEEPING_MS = 250 };
+enum { WORKING_MS = 16, CONTENDED_MS = 40, SLEEPING_MS = 500 };
 /* A program works if it takes this part of a core. Less than NOISE_NS is the clocks' own error. */
 enum { WORKING_ONE_PART_IN = 200, NOISE_NS = 5000 };
 /* Waking up costs as much as a sample does. Beyond this, the thread was answering a poll. */

@@ -1,5 +1,5 @@
 /*
- * When to sample next: about sixty times a second while the program works, four times while it
+ * When to sample next: about sixty times a second while the program works, twice while it
  * sleeps, and less often wherever that would pass the budget.
  */
 #ifndef RUBY_SAMPLING_PACE_H

@@ -120,7 +120,7 @@ enum activity stack_sampler_sample(struct tick tick)
             thread_table_add_gvl_sample(thread->tid, thread->gvl, tick.running_ns);
         if (thread->gvl == GVL_HELD)
             holder = thread;
-        else
+        else if (thread->gvl != GVL_TAKING)
             kind = add_wait(thread, thread->gvl == GVL_AWAY ? tick.elapsed_ns : tick.running_ns);
         if (thread->lock)
             add_lock_wait(thread, tick.elapsed_ns);

@@ -44,7 +44,7 @@ static bool place_thread(struct thread_list *list, size_t place, const struct ru
         list->threads[place] = moved;
     }
     list->threads[place].read = *read;
-    list->threads[place].gvl = GVL_AWAY;
+    list->threads[place].gvl = read->is_runnable ? GVL_TAKING : GVL_AWAY;
     return true;
 }
 
@@ -59,11 +59,16 @@ static void walk_threads(struct thread_list *list, const struct ruby_ractor *rac
     list->is_cut = count == MAX_THREADS;
 
     struct sampled_thread *thread = at_address(list, 0, ractor->first_in_queue);
-    for (; thread && thread->gvl == GVL_AWAY;
+    for (; thread && thread->gvl != GVL_WAITING;
          thread = at_address(list, 0, thread->read.next_in_queue))
         thread->gvl = GVL_WAITING;
-    if ((thread = at_address(list, 0, ractor->gvl_holder)))
-        thread->gvl = GVL_HELD;
+    if (!(thread = at_address(list, 0, ractor->gvl_holder)))
+        return;
+    /* A thread whose time slice has ended joins the queue only when it next gets a core. */
+    for (size_t i = 0; i < count; i++)
+        if (list->threads[i].gvl == GVL_TAKING)
+            list->threads[i].gvl = GVL_WAITING;
+    thread->gvl = GVL_HELD;
 }
 
 /* The number of a frame's "file:line", or 0 if it has none or only passes the call on. */

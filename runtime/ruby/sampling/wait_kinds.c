@@ -7,12 +7,12 @@
 /* How many frames, from the site outward, can be those of a pool that the program wrote. */
 enum { OWN_POOL_FRAMES = 4 };
 
-/* The pools of libraries. */
+/* The pools of libraries. Sidekiq uses connection_pool's TimedStack by itself, only to sleep. */
 static const struct {
     const char *pattern, *waiting_on;
 } pools[] = {
     {"*connection_adapters/abstract/connection_pool", "ActiveRecord connection"},
-    {"*connection_pool/timed_stack.rb", "ConnectionPool"},
+    {"ConnectionPool#checkout ", "ConnectionPool"},
     {"*sequel/connection_pool", "Sequel connection"},
     {"*mongo/server/connection_pool", "MongoDB connection"},
     {"*semaphore.rb", "Semaphore"},
@@ -34,12 +34,14 @@ static const char *const resting_methods[] = {"Kernel#sleep", "Thread#join", "Th
 static const char *const top_level_frames[] = {"<main>", "<top (required)>", NULL};
 
 /* These have shell patterns for a method with its class, in any letter case. */
-static const char *const pool_names[] = {
-    "*[#.]checkout",     "*[#.]check_out", "*[#.]acquire",    "*[#.]borrow",   "*[#.]lease",
-    "*[#.]*_connection", "*pool[#.]*",     "*semaphore[#.]*", "*limiter[#.]*", NULL};
+static const char *const pool_names[] = {"*[#.]checkout",   "*[#.]checkout_conn*", "*[#.]check_out",
+                                         "*[#.]acquire*",   "*[#.]borrow*",        "*[#.]lease*",
+                                         "*[#.]with_conn*", "*[#.]get_conn*",      "*pool[#.]*",
+                                         "*semaphore[#.]*", "*limiter[#.]*",       NULL};
 static const char *const worker_names[] = {
-    "*thread*",  "*work*", "*job*",    "*task*", "*execut*",    "*[#.]run*",     "*loop*",
-    "*process*", "*next*", "*accept*", "*wait*", "*[#.]start*", "*[#.]shutdown", NULL};
+    "*thread*",   "*work*",    "*job*",       "*task*",        "*execut*",
+    "*[#.]run*",  "*loop*",    "*process*",   "*next*",        "*[#.]wait",
+    "*terminat*", "*[#.]join", "*[#.]start*", "*[#.]shutdown", NULL};
 
 static bool matches(const char *frame, const char *const *patterns)
 {
@@ -124,18 +126,27 @@ static bool is_named(const char *frame, const char *const *patterns)
     return *patterns;
 }
 
+/* The frames between a block and its method only yielded to it, so they are not what waits. */
+static size_t method_around(const struct named_stack *stack, size_t index)
+{
+    const char *frame = stack->frames[index];
+    while (index < stack->depth && is_block(frame) &&
+           (is_block(stack->frames[index]) || !is_in_same_method(frame, stack->frames[index])))
+        index++;
+    return index;
+}
+
 static bool is_own_pool(const struct named_stack *stack, const struct lenders *lenders)
 {
-    size_t end = stack->site;
-    for (size_t seen = 0; end < stack->depth && seen < OWN_POOL_FRAMES; end++) {
-        const char *frame = stack->frames[end];
-        if (!length_without_line(frame) || is_block(frame))
-            continue;
+    size_t index = stack->site;
+    for (size_t seen = 0; seen < OWN_POOL_FRAMES && index < stack->depth; seen++, index++) {
+        if ((index = method_around(stack, index)) == stack->depth)
+            break;
+        const char *frame = stack->frames[index];
         if (is_named(frame, worker_names))
-            return false;
+            break;
         if (is_named(frame, pool_names) || is_before_lending(frame, lenders))
             return true;
-        seen++;
     }
     return false;
 }

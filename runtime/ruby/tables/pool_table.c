@@ -1,6 +1,6 @@
 #include "runtime/ruby/tables/pool_table.h"
 
-#define SLOTS_ONLY "object slots only, not the malloc memory of long strings and arrays"
+#define SLOTS_ONLY "slots only"
 
 enum { POOL_SLOTS = HEAP_EXTRA, POOL_MAJORS };
 static const struct column columns[] = {
@@ -144,8 +144,8 @@ static void qualify(struct agent *agent, int version)
     FIGURES_FROM(&agent->figures, &published, TABLE_GC, "allocated_bytes", "reclaimed_bytes");
     agent->about[TABLE_HEAPS].title = "Size pools";
     agent->about[TABLE_HEAPS].note =
-        version < 302 ? "Slots only: long strings and arrays keep their data in malloc."
-                      : "Slots only, without malloc memory; live size is estimated.";
+        version < 302 ? "Long strings and arrays keep their data in malloc."
+                      : "Long strings and arrays are in malloc. Live size is estimated.";
 }
 
 void pool_table_init(struct agent *agent, struct collector *collector, int version)

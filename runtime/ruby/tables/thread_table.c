@@ -109,7 +109,7 @@ void thread_table_begin_gvl_sample(void)
 
 void thread_table_add_gvl_sample(pid_t tid, enum gvl_state state, uint64_t elapsed_ns)
 {
-    if (state == GVL_AWAY)
+    if (state == GVL_AWAY || state == GVL_TAKING)
         return;
     if (state == GVL_WAITING)
         count_add(&gvl_lock.counts.wait_ns, elapsed_ns);

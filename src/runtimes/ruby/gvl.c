@@ -13,10 +13,15 @@ struct gvl {
     struct holder holder;
 };
 
-bool is_ruby_gvl(const struct rule_context *context, const struct row *lock)
+static bool is_gvl(const struct rule_context *context, const struct row *lock)
 {
     (void)context;
     return row_text_is(lock, COL_CLASS, "GVL");
+}
+
+bool ruby_claims_lock(const struct rule_context *context, const struct row *lock)
+{
+    return is_gvl(context, lock) || rule_has_fired(context, GVL_HOG_RULE);
 }
 
 static double share_of_time(struct growth growth)
@@ -27,7 +32,7 @@ static double share_of_time(struct growth growth)
 static struct gvl study_gvl(struct rule_context *context)
 {
     struct gvl gvl = {0};
-    gvl.row = rule_fastest(context, TABLE_LOCK_CLASSES, COL_WAIT_NS, is_ruby_gvl, &gvl.wait);
+    gvl.row = rule_fastest(context, TABLE_LOCK_CLASSES, COL_WAIT_NS, is_gvl, &gvl.wait);
     gvl.hog_wait = rule_growth(context, gvl.row, rule_column(context, HOG_WAIT_NS));
     gvl.waiting = share_of_time(gvl.wait);
     gvl.hogged = share_of_time(gvl.hog_wait);

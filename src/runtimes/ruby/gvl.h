@@ -6,7 +6,8 @@
 
 #define GVL_HOG_RULE "ruby_gvl_hog"
 
-bool is_ruby_gvl(const struct rule_context *context, const struct row *lock);
+/* Behind a hog, whoever holds another lock waits for the GVL too, so that lock only seems hot. */
+bool ruby_claims_lock(const struct rule_context *context, const struct row *lock);
 void check_ruby_gvl_hog(struct rule_context *context);
 void check_ruby_gvl(struct rule_context *context);
 

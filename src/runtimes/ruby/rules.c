@@ -49,7 +49,7 @@ const struct rule_set ruby_rules = {
     .keys = keys,
     .key_count = LENGTH(keys),
     .explicit_gc = &explicit_gc,
-    .claims_lock = is_ruby_gvl,
+    .claims_lock = ruby_claims_lock,
     .uncollected_bytes = ruby_uncollected_bytes,
     .say_how_to_find_leak = say_how_to_find_ruby_leak,
 };

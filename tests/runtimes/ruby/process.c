@@ -68,6 +68,14 @@ static void so_is_a_daemon(void **state UNUSED)
     assert_counts_from_its_own_start(family("daemon"));
 }
 
+static void a_command_that_becomes_a_daemon_is_followed_to_its_end(void **state UNUSED)
+{
+    struct result result = RUN(GCTOP, "-b", "--format", "json", "--", RUBY, "-e",
+                               "Process.daemon(true, true); sleep 0.2; 7.times { GC.start }");
+    json_t *last = at(parse_lines(result.out), "-1");
+    assert_int_equal(number_at(ROW(last, "reasons", "reason", "explicit"), "count"), 7);
+}
+
 static void a_worker_that_only_sleeps_appears(void **state UNUSED)
 {
     struct child *ruby = family("silent");
@@ -245,6 +253,7 @@ int main(void)
         TEST(a_forked_worker_is_a_target_of_its_own),
         TEST(so_is_one_forked_by_a_thread),
         TEST(so_is_a_daemon),
+        TEST(a_command_that_becomes_a_daemon_is_followed_to_its_end),
         TEST(a_worker_that_only_sleeps_appears),
         TEST(a_child_that_only_execs_never_serves),
         TEST(a_child_can_add_a_hook_after_a_fork_in_mid_event),

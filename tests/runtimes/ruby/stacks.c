@@ -77,8 +77,8 @@ static void pools_are_told_from_workers_that_wait_for_a_job(void **state UNUSED)
 {
     static const char *const waits[][2] = {{"use_desk", "pool"},     {"use_socket", "pool"},
                                            {"take_order", "idle"},   {"ThreadPool#work", "idle"},
-                                           {"await_signal", "idle"}, {"Object#fill", "other"},
-                                           {"read_reply", "other"}};
+                                           {"await_signal", "idle"}, {"await_reply", "idle"},
+                                           {"Object#fill", "other"}, {"read_reply", "other"}};
     struct watch watch = watch_waiting("kinds", true);
     for (size_t i = 0; i < sizeof waits / sizeof *waits; i++)
         UNTIL(wait_in(look(watch), waits[i][0], waits[i][1]));

@@ -52,6 +52,7 @@ end
 class Sockets
   def initialize = @free = Queue.new([1])
   def checkout = @free.pop
+  def lease = yield
 end
 
 # No pool of resources, despite its name.
@@ -67,6 +68,7 @@ def use_bare_queue(queue) = queue.pop.tap { sleep 0.01 }.then { |item| queue << 
 def use_semaphore(slots) = (slots << true) && sleep(0.01) && slots.pop
 def take_order(orders) = orders.pop
 def await_signal(mutex) = mutex.synchronize { ConditionVariable.new.wait(mutex) }
+def await_reply(sockets) = sockets.lease { Queue.new.pop }
 def fill(queue) = queue << 1
 def read_reply(pipe) = pipe.read
 
@@ -92,6 +94,7 @@ end
 def bystanders
   named('signal') { await_signal(Mutex.new) }
   share(SizedQueue.new(1), :fill)
+  share(Sockets.new, :await_reply)
   named('reader') { IO.pipe { |pipe, _| read_reply(pipe) } }
 end
 
@@ -115,6 +118,7 @@ WAYS = {
   'kinds' => -> { pools && workers && bystanders && {} },
   'gems' => lambda do
     require 'connection_pool'
+    named('timer', 5) { ConnectionPool::TimedStack.new.pop(600) }
     share(ConnectionPool.new(size: 1, timeout: 600) { 1 }, :use_gem) && {}
   end,
   'mutex' => -> { hold(Mutex.new) },

@@ -17,7 +17,8 @@ class Threads
 
   def layout
     { data_type:, vm_ractor: offset_of(@ractor, vm), vm_main_thread: offset_of(@main, vm), ractor_threads:,
-      thread_vm:, thread_context:, **waiter_fields, **native, **mutex_owner, gvl_holder:, **gvl_queue }
+      thread_vm:, thread_context:, **waiter_fields, **native, **mutex_owner, gvl_holder:, **gvl_queue,
+      thread_status: }
   end
 
   def vm = word(@main + thread_vm)
@@ -48,6 +49,17 @@ class Threads
     { thread_name: offset_of(address(@waiter.name), struct(@waiter)),
       thread_mutex: offset_of(address(@mutex), struct(@waiter)) }
   end
+
+  # Two bits: 0 for a thread that can run, 1 for a timed sleep, 2 for one with no end.
+  def thread_status
+    sleeper = Thread.new { sleep 1000 }
+    Thread.pass until sleeper.stop?
+    columns = [@main, struct(sleeper), struct(@waiter)].map { |thread| status_bits(thread) }.transpose
+    sleeper.kill.join
+    only(:thread_status, offsets(columns, 4) { |values| values == [0, 1, 2] })
+  end
+
+  def status_bits(thread) = words_with_gvl(thread, 36).pack('Q*').unpack('L*').map { |half| half & 3 }
 
   def tid_in(at) = offsets(bytes(at, 96).unpack('L*'), 4) { |value| value == @waiter.native_thread_id }.first
 
