@@ -101,6 +101,13 @@ static bool drop_qualifier(char *name, int kept, const char *file)
     return false;
 }
 
+/* A lock that is named by a line may have its address after that. */
+static bool drop_address(char *name)
+{
+    char *line = find_line(name), *address = line ? strstr(line, " 0x") : NULL;
+    return address && erase(address, strchr(address, '\0'));
+}
+
 /* Words with no line among them may be a title or a queue's name, in which a dot means nothing. */
 static bool drop_package(char *name)
 {
@@ -110,10 +117,12 @@ static bool drop_package(char *name)
     return drop_qualifier(name, 1, line ? start_of_file(name, line) : NULL);
 }
 
-/* "function+0x1f (libc.so.6)" loses its module, and then its offset. */
+/* "function+0x1f (libc.so.6)" and "function libc.so.6+0x1f" lose their module. */
 static bool drop_module(char *name)
 {
-    char *module = strstr(name, " ("), *offset = strstr(name, "+0x");
+    char *module = strstr(name, " ("), *offset = strstr(name, "+0x"), *space = strrchr(name, ' ');
+    if (!module && space && offset > space)
+        return erase(space, strchr(space, '\0'));
     if (module && !find_line(module) && (offset || strstr(module, ".so")))
         return erase(module, strchr(module, '\0'));
     if (offset && module && offset < module)
@@ -134,7 +143,10 @@ static bool drop_file(char *name)
         function += strspn(function, "'`");
         end = function + strcspn(function, "'");
     }
-    if (function == name && (file == name || file[-1] != '('))
+    /* In "Mutex store.rb:12" the word is a type, and the file is what tells it from others. */
+    bool is_type = isupper((unsigned char)*name) && name + strcspn(name, " :.#(") + 1 == file &&
+                   file[-1] == ' ';
+    if (function == name && (file == name || is_type))
         return false;
     while (end > function && strchr(" (", end[-1]))
         end--;
@@ -155,8 +167,8 @@ static bool is_longer(const char *text, int cells)
 
 const char *code_name_shorten(char *out, size_t size, const char *text, int cells)
 {
-    static bool (*const steps[])(char *) = {drop_folder, drop_parameters, drop_package,
-                                            drop_module};
+    static bool (*const steps[])(char *) = {drop_folder, drop_parameters, drop_address,
+                                            drop_package, drop_module};
     size_t length = strnlen(text, size - 1);
     while (length && (text[length] & 0xc0) == 0x80)
         length--;
