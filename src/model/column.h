@@ -13,6 +13,7 @@
     X(COL_ALLOCATED_BYTES_PER_S, "allocated_bytes_per_s") \
     X(COL_AT_NS, "at_ns") \
     X(COL_AVAILABLE_BYTES, "available_bytes") \
+    X(COL_CALLER, "caller") \
     X(COL_CAUSED_WAIT_NS, "caused_wait_ns") \
     X(COL_CAUSED_WAIT_NS_PER_S, "caused_wait_ns_per_s") \
     X(COL_CLASS, "class") \

@@ -105,9 +105,23 @@ static void derive_column(struct sample *sample, const struct table *table,
                 (column->kind == RATIO ? row_number(row, column->per) : whole));
 }
 
+/* A site may be a wrapper of the program's own, which only its caller tells apart. */
+static void derive_callers(const struct rows *rows)
+{
+    FOR_ROWS (row, rows) {
+        const struct stack *stack = row_stack(row, COL_STACK);
+        for (size_t i = 1; stack && i < stack->depth && !row_has(row, COL_CALLER); i++)
+            if (row_text_is(row, COL_SITE, stack->frames[i - 1]))
+                row_set_text((struct row *)row, COL_CALLER, stack->frames[i]);
+    }
+}
+
 void derive_totals(struct sample *sample)
 {
     derive_gc(sample);
+    FOR_TABLES (table, sample->schema)
+        if (table_column(table, COL_CALLER))
+            derive_callers(sample_rows(sample, table->id));
     FOR_TABLES (table, sample->schema)
         if (sample_rows(sample, table->id)->count)
             FOR_COLUMNS (column, table)

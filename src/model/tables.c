@@ -79,7 +79,7 @@ static const struct column heaps[] = {
 };
 
 static const struct column stores[] = {
-    {COLUMN(COL_ID, "ID", UNIT_TEXT, GAUGE, 4, "The runtime's id for the store")},
+    {COLUMN(COL_ID, "ID", UNIT_TEXT, GAUGE, 7, "The runtime's id for the store")},
     {COLUMN(COL_NAME, "NAME", UNIT_TEXT, GAUGE, 1, "Its name")},
     {COLUMN(COL_SIZE_BYTES, "SIZE", UNIT_BYTES, GAUGE, 1, "Memory that it holds")},
     {COLUMN(COL_ENTRIES, "ENTRIES", UNIT_COUNT, GAUGE, 2, "How many entries it has")},
@@ -163,9 +163,10 @@ static const struct column threads[] = {
 static const struct column waits[] = {
     {COLUMN(COL_THREADS, "THREADS", UNIT_COUNT, GAUGE, 1, "How many threads wait there")},
     {COLUMN(COL_ID, "WHERE", UNIT_TEXT, GAUGE, 1, "The place in the application")},
-    {COLUMN(COL_WAITING_ON, "WAITING ON", UNIT_TEXT, GAUGE, 2, "What they wait for")},
-    {COLUMN(COL_NAME, "SUCH AS", UNIT_TEXT, GAUGE, 3, "One of them")},
-    {COLUMN(COL_KIND, "KIND", UNIT_TEXT, GAUGE, 2, "lock, pool, other or idle"), .appended = true},
+    {COLUMN(COL_CALLER, "CALLED FROM", UNIT_TEXT, DERIVED, 2, "The frame that called that code"), .appended = true},
+    {COLUMN(COL_WAITING_ON, "WAITING ON", UNIT_TEXT, GAUGE, 3, "What they wait for")},
+    {COLUMN(COL_NAME, "SUCH AS", UNIT_TEXT, GAUGE, 4, "One of them")},
+    {COLUMN(COL_KIND, "KIND", UNIT_TEXT, GAUGE, 1, "lock, pool, other or idle"), .appended = true},
     {COLUMN(COL_WAIT_NS, "WAIT", UNIT_NS, COUNTER, 6, "Time spent waiting there, sampled"), .appended = true},
     {COLUMN(COL_SITE, "SITE", UNIT_TEXT, GAUGE, PRIORITY_HIDDEN, "The first frame in the program's own code"), .appended = true},
     {COLUMN(COL_LOCK_CLASS, "LOCK CLASS", UNIT_TEXT, GAUGE, PRIORITY_HIDDEN, "The class of that lock"), .appended = true},
@@ -176,8 +177,9 @@ static const struct column waits[] = {
 static const struct column holders[] = {
     {COLUMN(COL_ID, "ID", UNIT_TEXT, GAUGE, PRIORITY_HIDDEN, "The agent's id for the lock and the stack")},
     {COLUMN(COL_SITE, "HELD BY", UNIT_TEXT, GAUGE, 1, "The code that held the lock while others waited")},
-    {COLUMN(COL_LOCK, "LOCK", UNIT_TEXT, GAUGE, 2, "The lock that it held")},
-    {COLUMN(COL_CAUSED_WAIT_NS, "CAUSED", UNIT_NS, COUNTER, 1, "Time that others waited for it")},
+    {COLUMN(COL_CALLER, "CALLED FROM", UNIT_TEXT, DERIVED, 2, "The frame that called that code")},
+    {COLUMN(COL_LOCK, "LOCK", UNIT_TEXT, GAUGE, 3, "The lock that it held")},
+    {COLUMN(COL_CAUSED_WAIT_NS, "CAUSED", UNIT_NS, COUNTER, 3, "Time that others waited for it")},
     {RATE_OF(COL_CAUSED_WAIT_NS, "CAUSED%", UNIT_SHARE, 1, "Waiting that it causes now; 100 is one thread waiting all the time")},
     {COLUMN(COL_MEAN_NS, "EACH HOLD", UNIT_NS, RATIO, 2, "For how long it holds the lock at a time"), .of = COL_HOLD_NS, .per = COL_HOLDS},
     {COLUMN(COL_HOLDS, "HOLDS", UNIT_COUNT, COUNTER, 6, "Holds that made somebody wait")},
@@ -194,13 +196,14 @@ static const struct column memory[] = {
     {COLUMN(COL_RESIDENT_BYTES, "RESIDENT", UNIT_BYTES, GAUGE, 1, "Its resident memory; the parts add up to RSS")},
     {COLUMN(COL_SHARE_PERCENT, "SHARE%", UNIT_PERCENT, DERIVED, 2, "Its share of RSS"), .of = COL_RESIDENT_BYTES},
     {COLUMN(COL_RESIDENT_BYTES_PER_S, "GROWTH/s", UNIT_BYTES, SLOPE, 2, "How fast it grows"), .of = COL_RESIDENT_BYTES},
-    {COLUMN(COL_PSS_BYTES, "PSS", UNIT_BYTES, GAUGE, 6, "The same, with each shared page divided among the processes that map it")},
-    {COLUMN(COL_AGE_NS, "READ AGO", UNIT_NS, GAUGE, 3, "How long ago it was read, if two seconds or more")},
+    {COLUMN(COL_PSS_BYTES, "PSS", UNIT_BYTES, GAUGE, 9, "The same, with each shared page divided among the processes that map it")},
+    {COLUMN(COL_AGE_NS, "READ AGO", UNIT_NS, GAUGE, PRIORITY_HIDDEN, "How long ago it was read, if two seconds or more")},
 };
 
 static const struct column allocations[] = {
     {COLUMN(COL_ID, "ID", UNIT_TEXT, GAUGE, PRIORITY_HIDDEN, "The agent's id for the type and the stack")},
     {COLUMN(COL_SITE, "SITE", UNIT_TEXT, GAUGE, 1, "The code that allocates")},
+    {COLUMN(COL_CALLER, "CALLED FROM", UNIT_TEXT, DERIVED, 3, "The frame that called that code")},
     {COLUMN(COL_TYPE, "TYPE", UNIT_TEXT, GAUGE, 2, "What it allocates")},
     {COLUMN(COL_LIVE_BYTES, "LIVE", UNIT_BYTES, GAUGE, 1, "Bytes from there that have not been freed, estimated from samples")},
     {COLUMN(COL_LIVE_BYTES_PER_S, "GROWTH/s", UNIT_BYTES, SLOPE, 1, "How fast those grow"), .of = COL_LIVE_BYTES},

@@ -24,6 +24,7 @@ static void holders_stand_in_the_overview_the_pane_and_the_detail(void **state U
     struct term *term = TERM(80, 24, "-d", "0.1", mock_start(HELLO, STALLED)->pid);
     SEE_BELOW(term, "HELD BY", "Store.sweep");
     assert_contains(term_line(term, "Store.sweep"), ":71");
+    assert_contains(term_line(term, "Store.sweep"), "Janitor.run");
     assert_contains(term_line(term, "Store.put"), ":40");
     term_type(term, "4");
     SEE(term, "Other.hold");
@@ -69,6 +70,24 @@ static void the_memory_pane_splits_rss_and_a_ranks_sites_by_growth(void **state 
     SEE(term, "main.c:1");
 }
 
+static void a_replay_shows_the_stack_that_was_kept_when_advice_fired(void **state UNUSED)
+{
+    const char *path = scratch("night.jsonl");
+    file_write(
+        path,
+        "{\"gctop_recording\":1}\n{\"target\":1,\"hello\":{\"gctop\":1}}\n"
+        "{\"target\":1,\"time\":\"2030-01-01T03:00:00.000Z\",\"advice\":[{\"rule\":\"big\","
+        "\"summary\":\"s\","
+        "\"evidence\":\"e\",\"meaning\":\"m\",\"remedy\":\"r\",\"culprit\":{\"table\":\"heaps\","
+        "\"row\":{\"id\":\"importer\"},\"detail\":{\"stack\":[\"load_all (import.c:9)\"]}}}]}\n");
+    struct term *term = TERM(80, 24, "-d", "60", path);
+    SEE(term, "! s");
+    term_type(term, "6\r");
+    SEE(term, "Heaps: importer");
+    SEE(term, "as the advice saw it");
+    SEE(term, "load_all (import.c:9)");
+}
+
 static void a_view_from_outside_says_so_and_what_it_lacks(void **state UNUSED)
 {
     struct term *term = TERM(80, 24,
@@ -86,6 +105,7 @@ int main(void)
         TEST(holders_stand_in_the_overview_the_pane_and_the_detail),
         TEST(idle_workers_come_last_and_a_stack_is_one_key_away),
         TEST(the_memory_pane_splits_rss_and_a_ranks_sites_by_growth),
+        TEST(a_replay_shows_the_stack_that_was_kept_when_advice_fired),
         TEST(a_view_from_outside_says_so_and_what_it_lacks),
     };
     return RUN_TESTS(tests);

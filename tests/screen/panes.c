@@ -84,6 +84,7 @@ static void the_gc_pane_has_reasons_phases_a_timeline_and_a_histogram(void **sta
 {
     struct term *term = toy_watch(mock_start(TOY_HELLO, TOY), 160, 48);
     term_type(term, "3");
+    SEE(term, "Recent collections");
     SEE(term, "Longest pause of each sample");
     SEE_BELOW(term, "TIME▼", "major full");
     assert_contains(term_line(term, "marking"), "concurrent");
@@ -92,7 +93,6 @@ static void the_gc_pane_has_reasons_phases_a_timeline_and_a_histogram(void **sta
     assert_contains(term_line(term, "Pauses by length"), "p50 ≤1.0ms  p90 ≤1.0ms  p99 ≤3.0ms");
     assert_contains(term_line(term, " now "), "524µs  1.0ms  2.1ms");
     SEE(term, "3.0ms│");
-    SEE(term, "Recent collections");
 }
 
 static void the_selection_follows_its_row_and_a_dead_row_lingers(void **state UNUSED)
@@ -183,9 +183,8 @@ static void a_lock_s_detail_lists_its_own_waiters_alone(void **state UNUSED)
     SEE(term, "Locks: Mutex #1 ");
     SEE(term, "by name");
     SEE(term, "by identity");
-    SEE(term, "q quit");
-    assert_lacks(term_text(term), "longer");
-    assert_lacks(term_text(term), "namesake");
+    SEE_NO(term, "longer");
+    SEE_NO(term, "namesake");
 }
 
 static void an_agent_s_own_table_shows_and_sorts_in_the_pane_that_it_names(void **state UNUSED)

@@ -56,6 +56,9 @@ void remarks_extent(char out[static TEXT_BYTES], const struct query *query,
         remarks_add(out, ", ", "ranked %s ago", FIGURE(about->age_ns, UNIT_NS));
     if (shown && sample_rows(sample, table)->count && about->lower_bound)
         remarks_add(out, ", ", "lower bounds");
+    if (table == TABLE_MEMORY && row_has(rows_at(sample_rows(sample, table), 0), COL_AGE_NS))
+        remarks_add(out, ", ", "read %s ago",
+                    figure_age(row_number(sample_rows(sample, table)->at[0], COL_AGE_NS)).text);
     if (about->dropped > 0)
         remarks_add(out, ", ", "%s not counted", FIGURE(about->dropped, UNIT_COUNT));
 }

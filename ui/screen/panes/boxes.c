@@ -1,11 +1,13 @@
 #include "ui/screen/panes/boxes.h"
 
+#include <limits.h>
+
 #include "ui/format/figure.h"
 #include "ui/format/remarks.h"
 #include "ui/screen/core/ranking.h"
 #include "ui/screen/panes/plan.h"
 
-enum { CHART_LINES = 6, MOST_CHART_LINES = 20, NOTE_LINES = 2 };
+enum { CHART_LINES = 6, MOST_CHART_LINES = 20, FIRST_TABLE_LINES = 9, NOTE_LINES = 2 };
 
 static enum table_id family_of(const struct screen *screen, const struct box *box)
 {
@@ -77,25 +79,37 @@ static void measure_band(struct screen *screen, struct band *band, struct area a
     }
 }
 
-/* Each band gets its least, and then a line in turn; the focused one of a pane gets two. Charts get
- * what is left. */
-static void share_height(struct plan *plan, int room)
+/* Hands out lines in turn, up to what each band wants and to `most`. Returns the room left. */
+static int grow_bands(struct plan *plan, int room, int most, bool with_charts)
 {
-    for (struct band *band = plan->bands; band < plan->bands + plan->count; band++)
-        room -= band->height = band->least <= room ? band->least : 0;
     for (int before = -1; room > 0 && room != before;) {
         before = room;
         for (struct band *band = plan->bands; band < plan->bands + plan->count; band++) {
-            int more = band->height
-                           ? max(min(min(band->lines_a_turn, band->wanted - band->height), room), 0)
-                           : 0;
+            if (!band->height || (!with_charts && is_chart(band->boxes)))
+                continue;
+            int more =
+                max(min(min(band->lines_a_turn, min(band->wanted, most) - band->height), room), 0);
             band->height += more;
             room -= more;
         }
     }
+    return room;
+}
+
+/* Each band gets its least, then tables their first rows, and then all the rest. */
+static void share_height(struct plan *plan, int room)
+{
     for (struct band *band = plan->bands; band < plan->bands + plan->count; band++)
-        if (band->height && is_chart(&band->boxes[band->count - 1]))
-            band->height = max(band->height, min(band->height + room, MOST_CHART_LINES));
+        room -= band->height = band->least <= room ? band->least : 0;
+    room = grow_bands(plan, room, FIRST_TABLE_LINES, false);
+    room = grow_bands(plan, room, INT_MAX, true);
+    for (struct band *band = plan->bands; band < plan->bands + plan->count; band++) {
+        if (band->height && is_chart(&band->boxes[band->count - 1])) {
+            int more = max(min(room, MOST_CHART_LINES - band->height), 0);
+            band->height += more;
+            room -= more;
+        }
+    }
 }
 
 static void list_tables(struct screen *screen, const struct plan *plan)

@@ -36,6 +36,26 @@ static void write_collections(const struct subject *subject, struct page *page)
     detail_write_list(subject, page, "Its recent collections", TABLE_RECENT, own);
 }
 
+static bool names_open_row(const struct screen *screen, const struct advice *piece)
+{
+    return piece->culprit && piece->culprit->table->id == screen->detail->table->id &&
+           row_is_same(screen->detail, piece->culprit);
+}
+
+/* What the agent said of the row when advice named it, for a sample that has no detail of it. */
+static bool find_kept_detail(const struct screen *screen, struct detail *detail, int64_t *time_ms)
+{
+    FOR_ADVICE (piece, &screen->watch.shown->advice) {
+        if (piece->detail && names_open_row(screen, piece)) {
+            *detail =
+                (struct detail){.fields = piece->detail->fields, .stack = advice_stack(piece)};
+            *time_ms = piece->detail->time_ms;
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Sets `remark` to how the row stands. Advice keeps its culprit, even where no poll selected it. */
 static const struct row *find_row(const struct screen *screen, const char **remark)
 {
@@ -48,8 +68,7 @@ static const struct row *find_row(const struct screen *screen, const char **rema
     if (!row && (row = rows_find(&watch->gone[table].rows, screen->detail)))
         *remark = "gone";
     FOR_ADVICE (piece, &watch->shown->advice) {
-        if (!row && piece->culprit && piece->culprit->table->id == table &&
-            row_is_same(screen->detail, piece->culprit)) {
+        if (!row && names_open_row(screen, piece)) {
             row = piece->culprit;
             *remark = "as the advice saw it";
         }
@@ -81,16 +100,28 @@ static void write_title(const struct subject *subject, struct page *page, const 
         page_paragraph(page, STYLE_BOLD, name);
 }
 
+static void write_kept_note(struct page *page, int64_t age_ms)
+{
+    char note[TEXT_BYTES] = "What follows was kept when advice named this row";
+    if (age_ms >= 1000)
+        remarks_add(note, ", ", "%s earlier", figure_age(1e6 * (double)age_ms).text);
+    page_paragraph(page, STYLE_NOTE, note);
+}
+
 static void write_page(const struct screen *screen, struct page *page)
 {
     const struct table *table = screen->detail->table;
     const struct sample *sample = screen->watch.shown;
     const struct row *answered = sample->detail.identity;
     const char *remark;
+    struct detail kept;
+    int64_t kept_ms = 0;
     struct subject subject = {
         .screen = screen, .sample = sample, .table = table, .row = find_row(screen, &remark)};
     if (answered && answered->table->id == table->id && row_is_same(screen->detail, answered))
         subject.detail = &sample->detail;
+    else if (find_kept_detail(screen, &kept, &kept_ms))
+        subject.detail = &kept;
     write_title(&subject, page, remark);
     if (!subject.row) {
         page_paragraph(
@@ -101,6 +132,8 @@ static void write_page(const struct screen *screen, struct page *page)
     detail_write_texts(&subject, page);
     detail_write_numbers(&subject, page);
     write_meanings(&subject, page);
+    if (kept_ms)
+        write_kept_note(page, sample->time_ms - kept_ms);
     if (table->family == TABLE_LOCKS) {
         lock_detail_write(&subject, page);
         return;

@@ -19,7 +19,7 @@ void detail_write_texts(const struct subject *subject, struct page *page)
 {
     FOR_COLUMNS (column, subject->table) {
         const char *text = row_text(subject->row, column->id);
-        if (text && column->priority != PRIORITY_HIDDEN &&
+        if (text && column->id != COL_CALLER && column->priority != PRIORITY_HIDDEN &&
             !table_is_identified_by(subject->table, column->id))
             page_entry(page, max(TERM_CELLS, text_width(column->label) + 2), column->label,
                        STYLE_PLAIN, text);

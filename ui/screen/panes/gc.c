@@ -9,9 +9,12 @@ static void plan_boxes(const struct screen *screen, struct plan *plan, struct ar
     if (!plan_reasons(plan, area, area.width >= WIDE || !long_phase_names))
         plan_below(plan, TABLE_PHASES, 1);
     plan_agent_tables(screen, plan);
-    if (area.height >= 15)
-        plan_charts(plan, charts_pauses, charts_pause_histogram);
-    plan_below(plan, TABLE_RECENT, 1);
+    const struct row *gc = sample_row(screen->watch.shown, TABLE_GC);
+    if (gc && area.height >= 15)
+        plan_charts(plan, charts_pauses,
+                    row_has(gc, COL_PAUSE_HIST) ? charts_pause_histogram : NULL);
+    if (screen->watch.collections.count || plan_has_rows(screen, TABLE_RECENT))
+        plan_below(plan, TABLE_RECENT, 1);
 }
 
 static bool has_tab(const struct screen *screen)

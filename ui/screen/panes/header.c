@@ -11,7 +11,7 @@
 #include "ui/screen/widgets/graph.h"
 #include "ui/screen/widgets/items.h"
 
-enum { LABEL_CELLS = 6, SHARE_CELLS = 7, LEAST_NAME_CELLS = 16, NOTE_LINES = 2 };
+enum { LABEL_CELLS = 6, SHARE_CELLS = 7, LEAST_NAME_CELLS = 16, NOTE_LINES = 2, WIDE_HEADER = 120 };
 /* A sparkline's top is at least 10%, so that noise looks like noise. */
 #define LEAST_TOP_SHARE 10e7
 
@@ -68,7 +68,11 @@ static void draw_identity(const struct screen *screen, struct area line)
     identity.count--;
     for (size_t i = 1; i < identity.count; i++)
         needed += items_cells(&identity.items[i]) + ITEM_GAP;
-    x += draw_text(x, line.y, min(end - x, 24), STYLE_TITLE, identity.items[0].value) + ITEM_GAP;
+    char *runtime = identity.items[0].value;
+    /* A build number gives way to the program's name. */
+    if (line.width < WIDE_HEADER)
+        runtime[strcspn(runtime, "+")] = '\0';
+    x += draw_text(x, line.y, min(end - x, 24), STYLE_TITLE, runtime) + ITEM_GAP;
     int cells = name_fit(name, screen->watch.shown->name,
                          min(max(end - x - needed, LEAST_NAME_CELLS), end - x));
     draw_fitted(x, line.y, STYLE_BOLD, name);
@@ -77,7 +81,7 @@ static void draw_identity(const struct screen *screen, struct area line)
 
 static int sparkline_cells(int width)
 {
-    return width < 70 ? 8 : width < 120 ? 10 : width / 6;
+    return width < 70 ? 8 : width < WIDE_HEADER ? 10 : width / 6;
 }
 
 static int draw_trend(const struct screen *screen, int x, struct area line, enum style style,

@@ -13,7 +13,7 @@ static void plan_boxes(const struct screen *screen, struct plan *plan, struct ar
         rows += 2 + (int)sample_rows(sample, TABLE_HOLDERS)->count;
     }
     plan_agent_tables(screen, plan);
-    if (area.height >= 30 || rows < area.height - 8)
+    if (plan_has_rows(screen, TABLE_LOCKS) && (area.height >= 30 || rows < area.height - 8))
         plan_charts(plan, charts_waiting, charts_wait_histogram);
 }
 

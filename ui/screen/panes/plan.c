@@ -56,7 +56,9 @@ bool plan_has_rows(const struct screen *screen, enum table_id table)
 void plan_agent_tables(const struct screen *screen, struct plan *plan)
 {
     FOR_TABLES (table, screen->watch.shown->schema)
-        if (table->id >= TABLE_AGENT && screen_pane_of(screen, table->id) == screen->pane)
+        if (table->id >= TABLE_AGENT && screen_pane_of(screen, table->id) == screen->pane &&
+            (plan_has_rows(screen, table->id) ||
+             !sample_lacks_deep(screen->watch.shown, table->id)))
             plan_below(plan, table->id, 1);
 }
 
