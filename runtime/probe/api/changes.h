@@ -7,6 +7,8 @@
 
 #include "runtime/probe/base/slab.h"
 
+enum { PREFETCH_WORDS = 16 };
+
 struct changes {
     count_t words[SLAB_MAX_ITEMS / 64];
 };
@@ -29,6 +31,13 @@ static inline void changes_report(struct changes *changes, const struct slab_ite
 static inline uint64_t changes_take(struct changes *changes, const struct slab *slab,
                                     size_t flag_offset, size_t word)
 {
+    /* Words are taken in order, and the items that changed lie far apart. */
+    size_t ahead = (word + PREFETCH_WORDS) % LENGTH(changes->words);
+    for (uint64_t left = atomic_load(&changes->words[ahead]); left; left &= left - 1) {
+        char *item = (char *)slab_item_at(slab, ahead * 64 + __builtin_ctzll(left));
+        __builtin_prefetch(item, 1);
+        __builtin_prefetch(item + slab->item_bytes - 1);
+    }
     if (!count_get(&changes->words[word]))
         return 0;
     uint64_t changed = atomic_exchange(&changes->words[word], 0);

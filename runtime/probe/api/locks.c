@@ -13,7 +13,7 @@
 #include "runtime/probe/counters/sites.h"
 
 /* Bits of a lock's state. */
-enum { DESTROYED = 1, DUPLICATE_ID = 2 };
+enum { DESTROYED = 1, DUPLICATE_ID = 2, OWNED = 4 };
 
 _Static_assert(sizeof(gctop_lock) == 64, "a lock is one cache line");
 
@@ -189,8 +189,9 @@ gctop_lock *gctop_lock_add(const char *lock_class, const char *id, const char *o
         lock->lock_class = number;
         lock->id = slab_copy_text(id);
         lock->owner = lock_owner_use(owner ? owner : "");
+        lock->state = lock->owner && *lock->owner->name ? OWNED : 0;
         if (lock->id && !slab_index_add(&by_identity, lock)) {
-            lock->state = DUPLICATE_ID;
+            lock->state |= DUPLICATE_ID;
             has_duplicates = true;
         }
         live_locks++;
@@ -304,8 +305,10 @@ static bool read_lock(void *context, size_t slot, struct row *row)
     else if (row->wants_text)
         row_format(row, LOCK_ID, "%s", locks_id(lock, id));
     row_text(row, LOCK_CLASS, locks_class(lock));
-    if (lock->owner && (*lock->owner->name || row->destroyed))
-        row_text(row, LOCK_OWNER, *lock->owner->name ? lock->owner->name : NO_OWNER);
+    if (lock->state & OWNED)
+        row_text(row, LOCK_OWNER, lock->owner->name);
+    else if (lock->owner && row->destroyed)
+        row_text(row, LOCK_OWNER, NO_OWNER);
     read_numbers(context, lock, row);
     return true;
 }

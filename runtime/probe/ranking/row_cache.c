@@ -148,18 +148,42 @@ static bool refresh_row(struct row_cache *cache, const struct table *table, size
            log_change(cache, slot, &before, is_new);
 }
 
-static bool refresh_word(struct row_cache *cache, const struct table *table, size_t word,
-                         struct groups *groups)
+/*
+ * Rows that change lie far apart, so most of a poll would be spent waiting for memory.
+ * Unless this is inlined, GCC finds that it has no effect, and drops it.
+ */
+__attribute__((always_inline)) static inline void prefetch_rows(const struct cache_block *block,
+                                                                size_t word, uint64_t rows)
 {
-    uint64_t *to_read = &cache->blocks[word / BLOCK_WORDS]->to_read[word % BLOCK_WORDS];
-    uint64_t reported = table->take_changes(table->context, word), rows = reported | *to_read;
-    size_t in_table = cache->slots - word * 64;
-    uint64_t beyond = in_table < 64 ? UINT64_MAX << in_table : 0;
-    /* A report may overtake the change itself, so its row is read again at the next poll. */
-    *to_read = reported | beyond;
-    for (rows &= ~beyond; rows; rows &= rows - 1)
-        if (!refresh_row(cache, table, word * 64 + __builtin_ctzll(rows), groups))
-            return false;
+    for (; rows; rows &= rows - 1) {
+        size_t at = word * 64 + __builtin_ctzll(rows);
+        __builtin_prefetch(&block->states[at]);
+        __builtin_prefetch(&block->serials[at]);
+        for (uint32_t left = block->known; left; left &= left - 1)
+            if (block->halves[__builtin_ctz(left)][0])
+                __builtin_prefetch(&block->halves[__builtin_ctz(left)][0][at]);
+    }
+}
+
+static bool refresh_block(struct row_cache *cache, const struct table *table, size_t number,
+                          struct groups *groups)
+{
+    struct cache_block *block = cache->blocks[number];
+    size_t first = number * CACHE_BLOCK_ROWS;
+    uint64_t rows[BLOCK_WORDS] = {0};
+    for (size_t word = 0; word < BLOCK_WORDS && first + word * 64 < cache->slots; word++) {
+        uint64_t reported = table->take_changes(table->context, first / 64 + word);
+        size_t in_table = cache->slots - first - word * 64;
+        uint64_t beyond = in_table < 64 ? UINT64_MAX << in_table : 0;
+        rows[word] = (reported | block->to_read[word]) & ~beyond;
+        /* A report may overtake the change itself, so its row is read again at the next poll. */
+        block->to_read[word] = reported | beyond;
+        prefetch_rows(block, word, rows[word]);
+    }
+    for (size_t word = 0; word < BLOCK_WORDS; word++)
+        for (uint64_t left = rows[word]; left; left &= left - 1)
+            if (!refresh_row(cache, table, first + word * 64 + __builtin_ctzll(left), groups))
+                return false;
     return true;
 }
 
@@ -218,8 +242,8 @@ bool row_cache_update(struct row_cache *cache, const struct table *table, size_t
     if (cache->block_count > old_blocks + MANY_BLOCKS)
         for (size_t word = old_blocks * BLOCK_WORDS; word * 64 < slots; word++)
             table->take_changes(table->context, word);
-    for (size_t word = 0; ok && word * 64 < slots; word++)
-        ok = refresh_word(cache, table, word, groups);
+    for (size_t number = 0; ok && number < cache->block_count; number++)
+        ok = refresh_block(cache, table, number, groups);
 
     if (!ok)
         start_over(cache, groups);
