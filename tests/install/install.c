@@ -86,13 +86,15 @@ static void a_program_links_the_library(void **state)
 {
     begin(*state);
     setenv("PKG_CONFIG_PATH", textf("%s/lib/pkgconfig", (char *)*state), 1);
-    setenv("LD_LIBRARY_PATH", textf("%s/lib", (char *)*state), 1);
     assert_string_equal(shell("pkg-config --modversion gctop"), GCTOP_VERSION "\n");
     shell("cc='cc tests/workloads/probe/steady.c -o'\n"
           "eval \"$cc /tmp/shared $(pkg-config --cflags --libs gctop)\"\n"
           "eval \"$cc /tmp/static -static $(pkg-config --static --cflags --libs gctop)\"");
     assert_contains(shell("ldd /tmp/shared"), "libgctop.so.0 => /");
     assert_lacks(shell("readelf -d /tmp/static"), "NEEDED");
+    shell("sed -n '/^#include <gctop.h>/,/^}/p' man/libgctop.3 >/tmp/toy.c\n"
+          "eval \"cc /tmp/toy.c -o /tmp/toy $(pkg-config --cflags --libs gctop)\"");
+    assert_contains(RUN("gctop", BATCH, "-n", "2", "--", "/tmp/toy").out, "symbol table");
 
     for (const char *const *path = ARGV("/tmp/shared", "/tmp/static"); *path; path++) {
         struct child *host = START(*path);
