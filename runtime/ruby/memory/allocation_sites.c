@@ -10,6 +10,9 @@
 
 /* A burst of allocation must not wait for the next poll to be sampled less. */
 enum { SAMPLES_BETWEEN_ADAPTING = 64 };
+/* Each sampler may take 0.5% of a core, and at first more, so that the table fills quickly. */
+enum { ONE_PART_IN = 200, STARTING_ONE_PART_IN = 20 };
+#define STARTING_NS (2 * NS_PER_S)
 /* A sample that took longer was interrupted by the scheduler. */
 #define MAX_SAMPLE_NS (500 * UINT64_C(1000))
 
@@ -39,6 +42,8 @@ static uint64_t own_context(const struct ruby_vm *vm)
 static void adapt(struct sampling_interval *interval)
 {
     interval->samples = 0;
+    interval->budget.one_part_in =
+        stopwatch_read_ns(&allocations.counted) < STARTING_NS ? STARTING_ONE_PART_IN : ONE_PART_IN;
     *interval->value = cost_budget_adapt(&interval->budget, clock_now_ns(), *interval->value,
                                          interval->least, interval->most);
 }

@@ -15,10 +15,8 @@ static void on_freed(uint32_t site, uint64_t weight_bytes);
 static bool (*listen_to_malloc)(const struct malloc_listener *listener);
 static struct malloc_listener listener = {
     .interval_bytes = LEAST_INTERVAL_BYTES, .allocated = on_allocated, .freed = on_freed};
-static struct sampling_interval interval = {.value = &listener.interval_bytes,
-                                            .least = LEAST_INTERVAL_BYTES,
-                                            .most = MOST_INTERVAL_BYTES,
-                                            .budget = {.one_part_in = 200}};
+static struct sampling_interval interval = {
+    .value = &listener.interval_bytes, .least = LEAST_INTERVAL_BYTES, .most = MOST_INTERVAL_BYTES};
 /* These two may call malloc while they hold the lock of the tables. */
 static _Atomic pthread_t server_thread, forking_thread;
 

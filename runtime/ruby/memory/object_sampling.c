@@ -18,10 +18,8 @@ enum { SWITCH_NS_AN_OBJECT = 4 };
 enum { LEAST_INTERVAL = 16, MOST_INTERVAL = 1 << 16 };
 
 static _Atomic uint64_t mean_interval = LEAST_INTERVAL;
-static struct sampling_interval interval = {.value = &mean_interval,
-                                            .least = LEAST_INTERVAL,
-                                            .most = MOST_INTERVAL,
-                                            .budget = {.one_part_in = 200}};
+static struct sampling_interval interval = {
+    .value = &mean_interval, .least = LEAST_INTERVAL, .most = MOST_INTERVAL};
 
 static struct window {
     bool running, hooked;

@@ -19,7 +19,7 @@ def objects(rounds, kept, garbage)
 end
 
 WAYS = {
-  'objects' => -> { objects(30_000, 20, 200) { 1 } },
+  'objects' => -> { objects(20_000, 40, 200) { 1 } },
   'compacted' => -> { objects(400, 100, 50) { sleep 0.002 }.tap { GC.compact } },
   'strings' => -> { 1000.times { keep_image && drop_image && sleep(0.0005) } && { kept: 100_000_000 } }
 }.freeze
