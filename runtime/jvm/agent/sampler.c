@@ -200,7 +200,7 @@ struct sample *sampler_take(JNIEnv *jni, struct gc_totals *totals, struct sample
     sample->thread_count = count;
     sample->unlisted_count = list.unlisted_count;
     sample->management_deferred = deferred;
-    sample->has_pools = !deferred && pools_read(jni, sample->pools);
+    sample->has_pools = !deferred && !java_heap_is_full() && pools_read(jni, sample->pools);
     direct_buffers_read(jni, totals->figures[DIRECT_BYTES]);
     sample->taken_ns = clock_now_ns();
     if (has_threads) {

@@ -17,6 +17,7 @@
 #include "runtime/jvm/threads/thread_table.h"
 #include "runtime/jvm/threads/waits.h"
 #include "runtime/jvm/vm/hotspot.h"
+#include "runtime/jvm/vm/java.h"
 #include "runtime/jvm/vm/jvmti_env.h"
 #include "runtime/jvm/vm/management.h"
 #include "runtime/jvm/vm/settings.h"
@@ -96,7 +97,9 @@ static const char *stacks_note(void)
 
 static void describe_sampled(struct about *about, uint64_t age_ns)
 {
-    const char *lack = !watched  ? "Threads are read only while the JVM is watched."
+    const char *lack = !watched              ? "Threads are read only while the JVM is watched."
+                       : java_heap_is_full() ? "The Java heap is full. Listing threads would add "
+                                               "collections, so gctop tries only twice a minute."
                        : !sample ? "The JVM has been too busy, or stopped, to list its threads."
                        : !sample->has_threads ? "Threads need the module java.management."
                                               : stacks_note();

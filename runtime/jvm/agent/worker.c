@@ -82,9 +82,9 @@ static bool carry_out_in(JNIEnv *jni, const struct order *job, uint64_t *sampled
     if (!java_enter(jni, 64))
         return false;
     bool settled = switch_probes(jni, job->demand);
-    if (job->demand.watched && (job->sample || clock_now_ns() - *sampled_ns > LONGEST_GAP_NS)) {
+    bool due = job->sample || clock_now_ns() - *sampled_ns > LONGEST_GAP_NS;
+    if (job->demand.watched && due && !java_heap_is_full()) {
         struct sample *sample = sampler_take(jni, totals, job->wanted);
-
         if (sample)
             free(atomic_exchange(&newest, sample));
         *sampled_ns = clock_now_ns();
@@ -94,8 +94,7 @@ static bool carry_out_in(JNIEnv *jni, const struct order *job, uint64_t *sampled
     return settled;
 }
 
-/* It is a Java thread only while it must be: a JVM that exits waits 300 ms for one in native code.
- */
+/* It is a Java thread only while it must be: an exit waits 300 ms for one in native code. */
 static bool carry_out(const struct order *job, uint64_t *sampled_ns)
 {
     JNIEnv *jni = attached;
@@ -109,7 +108,7 @@ static bool carry_out(const struct order *job, uint64_t *sampled_ns)
         return false;
     if (!jni && (*vm)->AttachCurrentThreadAsDaemon(vm, (void **)&jni, &as) != JNI_OK) {
         /* The heap is full, and each try costs the JVM a full collection. */
-        retry_ns = clock_now_ns() + LONGEST_GAP_NS;
+        retry_ns = clock_now_ns() + 3 * LONGEST_GAP_NS;
         return false;
     }
     bool settled = carry_out_in(jni, job, sampled_ns);
@@ -129,7 +128,7 @@ static void wait_for_work(bool settled)
     for (uint64_t now_ns; order.number == done_number && (now_ns = clock_now_ns()) < tick_ns;) {
         wait_until(&called,
                    now_ns + HOLDERS_EVERY_NS / 2 + hash_combine(0, now_ns) % HOLDERS_EVERY_NS);
-        if (!attached || !order.demand.watched)
+        if (!attached || !order.demand.watched || java_heap_is_full())
             continue;
         pthread_mutex_unlock(&mutex);
         sampler_look_at_holders(attached);

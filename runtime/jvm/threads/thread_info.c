@@ -115,7 +115,7 @@ static void update_batch(struct thread_list *list, JNIEnv *jni, struct thread **
                          jsize count)
 {
     jlong ids[BATCH] = {0};
-    if (!count || !java_enter(jni, 8))
+    if (!count || java_heap_is_full() || !java_enter(jni, 8))
         return;
     for (jsize i = 0; i < count; i++)
         ids[i] = (jlong)threads[i]->id;

@@ -4,15 +4,37 @@
 #include <string.h>
 
 #include "runtime/jvm/vm/hotspot.h"
+#include "runtime/probe/base/count.h"
 
 enum { MAX_CHARS = 256 };
+
+#define STAY_AWAY_NS (30 * NS_PER_S)
+
+static count_t full_until_ns;
+
+static jclass find_boot_class(JNIEnv *jni, const char *name)
+{
+    jclass (*find)(JNIEnv *, const char *) = hotspot_symbol("JVM_FindClassFromBootLoader");
+    return find(jni, name);
+}
 
 bool java_failed(JNIEnv *jni)
 {
     if (!(*jni)->ExceptionCheck(jni))
         return false;
+    jthrowable thrown = (*jni)->ExceptionOccurred(jni);
     (*jni)->ExceptionClear(jni);
+    jclass out_of_memory = find_boot_class(jni, "java/lang/OutOfMemoryError");
+    if (out_of_memory && (*jni)->IsInstanceOf(jni, thrown, out_of_memory))
+        count_set(&full_until_ns, clock_now_ns() + STAY_AWAY_NS);
+    (*jni)->DeleteLocalRef(jni, out_of_memory);
+    (*jni)->DeleteLocalRef(jni, thrown);
     return true;
+}
+
+bool java_heap_is_full(void)
+{
+    return clock_now_ns() < count_get(&full_until_ns);
 }
 
 bool java_enter(JNIEnv *jni, int references)
@@ -28,8 +50,7 @@ void java_leave(JNIEnv *jni)
 
 jclass java_class(JNIEnv *jni, const char *name)
 {
-    jclass (*find)(JNIEnv *, const char *) = hotspot_symbol("JVM_FindClassFromBootLoader");
-    jclass local = find(jni, name);
+    jclass local = find_boot_class(jni, name);
     if (java_failed(jni) || !local)
         return NULL;
     jclass global = (*jni)->NewGlobalRef(jni, local);

@@ -12,6 +12,11 @@ enum java_state { JAVA_NEW, JAVA_RUNNABLE, JAVA_BLOCKED, JAVA_WAITING, JAVA_TIME
 
 /* Whether an exception was pending. */
 bool java_failed(JNIEnv *jni);
+/*
+ * Whether one of those was an OutOfMemoryError, in the last half minute. Each allocation that fails
+ * costs the JVM a full collection or two, so the agent makes none meanwhile.
+ */
+bool java_heap_is_full(void);
 /* Opens and closes a scope with room for so many local references. */
 bool java_enter(JNIEnv *jni, int references);
 void java_leave(JNIEnv *jni);

@@ -147,6 +147,19 @@ static void the_live_size_does_not_outlast_the_watch(UNUSED void **state)
     UNTIL(!at(client_poll(client, "{'passive':true}"), "gc/live_bytes"));
 }
 
+static void a_full_heap_is_not_made_to_collect_for_each_sample(UNUSED void **state)
+{
+    struct child *lab = jvm_start("-XX:+UseSerialGC -XX:-UseTLAB -Xms16m -Xmx16m");
+    struct client *client = jvm_watch(lab);
+    child_send(lab, "memory fill");
+    UNTIL(strstr(jvm_note(client_poll(client, "{}"), "threads"), "heap is full"));
+    /* The workload itself may still be failing to allocate, up to five times in all. */
+    double before = number_at(client_poll(client, "{}"), "gc/count"), after = before;
+    for (double end = test_now() + 0.5; test_now() < end;)
+        after = number_at(client_poll(client, "{}"), "gc/count");
+    assert_in_range(after - before, 0, 20);
+}
+
 int main(void)
 {
     const struct jvm_test all[] = {
@@ -155,6 +168,7 @@ int main(void)
         {TEST(a_humongous_object_is_marked_as_one), .from = 11},
         {TEST(direct_memory_has_its_site_until_it_is_freed)},
         {TEST(classes_are_counted_by_name_and_loader_until_they_are_unloaded)},
+        {TEST(a_full_heap_is_not_made_to_collect_for_each_sample)},
         {TEST(the_heaps_addresses_are_named)},
         {TEST(the_live_size_does_not_outlast_the_watch)},
     };

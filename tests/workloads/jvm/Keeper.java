@@ -4,6 +4,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 
 /** The words of Lab that allocate and keep memory. Each answers with the amount that it kept. */
 final class Keeper {
@@ -62,6 +63,24 @@ final class Keeper {
         return count;
     }
 
+    /** Leaves no room at all, and then stands still. */
+    private static void fillHeap() {
+        LockSupport.parkNanos(1);
+        int length = 1 << 16;
+        while (length > 0) {
+            try {
+                Object[] link = new Object[length];
+                link[0] = sink;
+                sink = link;
+            } catch (OutOfMemoryError full) {
+                length /= 16;
+            }
+        }
+        while (true) {
+            LockSupport.park();
+        }
+    }
+
     /** Drops 100 MB a second, at the end of a stack as deep as a server's. */
     private static void serve(int depth) {
         if (depth > 0) {
@@ -89,6 +108,7 @@ final class Keeper {
             case "memory classes": return keepClasses(300);
             case "memory huge": sink = new byte[9 << 20]; break;
             case "memory serve": repeat(() -> serve(40)); break;
+            case "memory fill": fillHeap(); break;
             case "memory drop": KEPT.clear(); break;
             default: throw new IllegalArgumentException(word);
         }
