@@ -138,6 +138,26 @@ static struct live_trend find_live_growth(struct rule_context *context)
     return worst;
 }
 
+/*
+ * Some collectors tell what is live only at a rare marking, so a site has too few steps for a
+ * trend. All its live bytes were allocated under deep probes; a site that has nearly all of them
+ * stands out.
+ */
+static struct leak_site site_by_marking(const struct rule_context *context, double bytes_per_s)
+{
+    const struct sample *sample = context->sample;
+    double least = 0.75 * sample_sum(sample, TABLE_ALLOCATIONS, COL_LIVE_BYTES);
+    double seconds = sample_counted_ns(sample, TABLE_ALLOCATIONS, COL_NONE) / 1e9;
+    FOR_ROWS (row, rule_rows(context, TABLE_ALLOCATIONS)) {
+        double bytes = row_number(row, COL_LIVE_BYTES);
+        if (sample_about(sample, TABLE_ALLOCATIONS)->confirmed_ns > 0 && row_has(row, COL_SITE) &&
+            bytes >= least && bytes / seconds >= bytes_per_s / 10)
+            return (struct leak_site){.row = row,
+                                      .bytes_per_s = fmin(bytes / seconds, bytes_per_s)};
+    }
+    return (struct leak_site){0};
+}
+
 void check_live_growth(struct rule_context *context)
 {
     struct live_trend live = find_live_growth(context);
@@ -146,6 +166,8 @@ void check_live_growth(struct rule_context *context)
     struct words what = {.text = "the heap"};
     if (!trend.steady)
         return;
+    if (!site.row)
+        site = site_by_marking(context, trend_rate(trend));
     if (!site.row)
         what = words_format("live data of %s",
                             live.heap ? rule_short_name(live.heap).text : "the heap");

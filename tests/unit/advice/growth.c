@@ -151,6 +151,28 @@ static void a_limit_is_near_only_by_the_program_s_own_memory(void **state UNUSED
         "live data is at 92% of the heap's limit");
 }
 
+static const char *summary_after_one_marking(double other_mib)
+{
+    json_t *advice = NULL;
+    begin("'runtime':'toy','selectable':['allocations']");
+    for (int second = 0; second <= 25; second++) {
+        bool marked = second >= 24;
+        advice = show(100 + second,
+                      textf("%s,'about':{'allocations':{'confirmed_ns':%.0f,'counted_ns':%.0f,'"
+                            "sums':{'live_bytes':%.0f}}},'allocations':[%s,%s]",
+                            live(20 + 3 * second), marked * 124e9, second * 1e9,
+                            marked * (15 + other_mib) * MIB, site("'Cart.add'", marked * 15),
+                            site("'Page.draw'", marked * other_mib)));
+    }
+    return string_at(advice, "0/summary");
+}
+
+static void one_marking_names_a_site_only_if_it_has_nearly_all_that_is_live(void **state UNUSED)
+{
+    assert_contains(summary_after_one_marking(1), "Cart.add keeps memory");
+    assert_contains(summary_after_one_marking(12), "live data of the heap");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -159,6 +181,7 @@ int main(void)
         TEST(unmarked_growth_is_unconfirmed_and_gives_the_time_left),
         TEST(a_warning_that_a_marking_clears_leaves_the_report),
         TEST(the_site_that_keeps_memory_is_named_through_a_wrapper),
+        TEST(one_marking_names_a_site_only_if_it_has_nearly_all_that_is_live),
         TEST(without_deep_probes_it_says_that_they_name_the_code),
         TEST(a_heap_that_is_first_touched_and_mapped_files_are_no_leak),
         TEST(while_memory_rises_no_rule_offers_more),
