@@ -41,7 +41,7 @@ void advisor_free(struct advisor *advisor)
 static const struct column *own_column(const struct schema *schema, const struct rule_key *key)
 {
     /* An older agent lacks a table that its runtime's rules name. */
-    const struct table *table = schema->tables[key->table];
+    const struct table *table = rule_key_table(key, schema);
     return table ? table_column_by_key(table, key->key) : NULL;
 }
 
@@ -140,7 +140,9 @@ static void select_inputs(const struct rule_set *set, const struct rule *rule,
 {
     for (const struct rule_input *input = rule->reads;
          input < rule->reads + MAX_RULE_INPUTS && input->table; input++) {
-        const struct table *table = schema->tables[input->table];
+        const struct table *table = !input->column && set->keys[input->key].declared
+                                        ? rule_key_table(&set->keys[input->key], schema)
+                                        : schema->tables[input->table];
         if (!table)
             continue;
         const struct column *column = input->column

@@ -41,6 +41,18 @@ enum column_id rule_column(const struct rule_context *context, int key)
     return context->columns[key];
 }
 
+const struct table *rule_key_table(const struct rule_key *key, const struct schema *schema)
+{
+    return key->declared ? schema_table_named(schema, key->declared) : schema->tables[key->table];
+}
+
+const struct rows *rule_key_rows(const struct rule_context *context, int key)
+{
+    const struct table *table =
+        rule_key_table(&context->runtime->keys[key], context->sample->schema);
+    return rule_rows(context, table ? table->id : TABLE_NONE);
+}
+
 const struct row *rule_gauge(const struct rule_context *context, int key)
 {
     return rows_with(rule_rows(context, TABLE_GAUGES), COL_NAME, context->runtime->keys[key].key);

@@ -48,8 +48,12 @@ struct rule {
 struct rule_key {
     enum table_id table;
     const char *key;
-    bool optional; /* only some versions, collectors or states of the runtime have it */
+    bool optional;        /* only some versions, collectors or states of the runtime have it */
+    const char *declared; /* with TABLE_AGENT: the name of the agent's own table */
 };
+
+/* NULL if this agent does not have the key's table. */
+const struct table *rule_key_table(const struct rule_key *key, const struct schema *schema);
 
 /* How to word a program's own requests for a collection. */
 struct explicit_gc {
@@ -106,6 +110,8 @@ bool rule_memory_rises(const struct rule_context *context);
 
 /* COL_NONE, or NULL, where this agent does not have that key. */
 enum column_id rule_column(const struct rule_context *context, int key);
+/* The rows of the table that has this key; none where the agent lacks that table. */
+const struct rows *rule_key_rows(const struct rule_context *context, int key);
 const struct row *rule_gauge(const struct rule_context *context, int key);
 /* The number that a setting starts with, or NAN; and its text, or "". */
 double rule_setting(const struct rule_context *context, const char *name);

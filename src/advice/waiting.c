@@ -10,7 +10,8 @@ void check_deadlock(struct rule_context *context)
 {
     const struct sample *sample = context->sample;
     size_t length = sample->deadlock_count ? sample->deadlocks->length : 0;
-    if (!length)
+    /* A runtime can word it in its own terms, under the same name. */
+    if (!length || rule_has_fired(context, "deadlock"))
         return;
     const struct deadlock_step *cycle = sample->deadlocks->cycle;
     blame(context, rows_with(rule_rows(context, TABLE_THREADS), COL_NAME, cycle->thread));

@@ -13,7 +13,8 @@ static const char *missing_key(const struct rule_set *rules, json_t *sample)
         const char *rate = strstr(key->key, "_per_s");
         const char *declared = rate ? textf("%.*s", (int)(rate - key->key), key->key) : key->key;
         const char *table =
-            key->table < TABLE_AGENT
+            key->declared ? key->declared
+            : key->table < TABLE_AGENT
                 ? table_builtin(table_builtin(key->table)->family)->name
                 : string_at(sample, textf("target/tables/%d/name", key->table - TABLE_AGENT));
         if (!key->optional &&
