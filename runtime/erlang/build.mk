@@ -62,14 +62,16 @@ ERLANG_LOCK_TEST := $(B)/tests/runtimes/erlang/locks
 # $ERLANG_PREFIX names the OTP that the tests start. Debian's Elixir runs on Debian's OTP alone.
 ERLANG_VERSIONS := $(if $(filter ends,$(MATRIX)),29,27 29)
 .PHONY: test-matrix-erlang lint-erlang
-test-matrix-erlang: all $(TEST_NEEDS) $(ERLANG_TESTS) $(ERLANG_LOCK_TEST)
+test-matrix-erlang: all $(TEST_NEEDS) $(ERLANG_TESTS) $(ERLANG_LOCK_TEST) \
+    $(B)/tests/runtimes/erlang/advice
 	@for version in $(ERLANG_VERSIONS); do \
 	    echo "OTP $$version:" && prefix=$$(scripts/toolchain erlang $$version) && \
 	    ERLANG_PREFIX=$$prefix ERLANG_HAS_SESSIONS=1 \
 	        $(RUN_TESTS) $(filter-out %/elixir,$(ERLANG_TESTS)) || exit; \
 	done
 	@echo 'The lock-counting VM:' && prefix=$$(runtime/erlang/erlang-lcnt-vm) && \
-	    ERLANG_PREFIX=$$prefix $(RUN_TESTS) $(ERLANG_LOCK_TEST)
+	    ERLANG_PREFIX=$$prefix $(RUN_TESTS) $(ERLANG_LOCK_TEST) && \
+	    ERLANG_LCNT_PREFIX=$$prefix $(RUN_TESTS) $(B)/tests/runtimes/erlang/advice
 
 $(B)/obj/erlang/otp.plt:
 	@mkdir -p $(@D)

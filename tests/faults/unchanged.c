@@ -61,6 +61,18 @@ static const struct row rows[] = {
          "lock_order-tsan invert </dev/null 2>&1 | grep -E '^(SUMMARY| +#0)' | cut -d' ' -f1-6"},
     {.name = "a program built with AddressSanitizer",
      .script = NATIVE "locks-asan forms </dev/null"},
+    {.name = "an Erlang node whose script sets its own flags",
+     .script = "ERL_AFLAGS=\"-mine 1 $ERL_AFLAGS\" ERL_FLAGS='+S 1' exec erl -noshell -eval "
+               "'io:format(\"~p~n\", [{init:get_argument(mine), init:get_plain_arguments(), "
+               "nodes(connected)}]), halt(3).' -extra a b"},
+    {.name = "an Erlang node that is out of descriptors",
+     .script = "ulimit -n 60; exec erl +S 1 -noshell -eval 'io:format(\"go~n\"), timer:sleep(300), "
+               "(fun F() -> case file:open(\"/dev/null\", [read, raw]) of {ok, D} -> [D | F()]; _ "
+               "-> [] end end)(), "
+               "timer:sleep(1100), halt().'"},
+    {.name = "an Erlang node that finds its library path overwritten",
+     .script = "ERL_LIBS=/none ERL_AFLAGS= exec erl +S 1 -noshell -eval 'io:format(\"ok~n\"), "
+               "init:stop(2).'"},
     {.name = "a small limit on file size",
      .script = "ulimit -f 100; " NATIVE "locks forms </dev/null"},
     {.name = "a JVM that archives its classes",

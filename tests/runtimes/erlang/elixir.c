@@ -15,6 +15,9 @@ static void assert_shows_the_shop(struct child *release)
     UNTIL(ROW(sample = at(parse_lines(file_text(monitor->out_path)), "-1"), "heaps", "name",
               "Shop.Cart.init/1") &&
           at(sample, "heaps/0/name"));
+    assert_contains(
+        RUN(GCTOP, "-b", "-n", "2", "-d", "0.2", "--filter", "ann (", child_pid(release)).out,
+        "ann (Shop.Registry)");
     assert_string_equal(string_at(sample, "heaps/0/name"), "Shop.Catalog");
     assert_true(number_at(sample, "heaps/0/heap_bytes") >= 8e6);
     assert_contains(string_at(sample, "target/name"), "shop");

@@ -4,7 +4,7 @@
 -export([start/1, refresh/2, failure/1]).
 
 %% The share of a core in percent, the options of the process, and the first state.
--callback init() -> {pos_integer(), [term()], State :: term()}.
+-callback init() -> {number(), [term()], State :: term()}.
 %% Returns what is to be charged: the time `elapsed', nothing if it `paced' itself, or the time up
 %% to what the work can cost, since on a saturated node most of it goes in waiting for a core.
 -callback sample(State) -> {elapsed | paced | {at_most, integer()}, State}.

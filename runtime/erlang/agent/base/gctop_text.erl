@@ -1,7 +1,8 @@
 %% The node's terms as short, valid UTF-8, with Elixir's names spelled as Elixir spells them.
 %% It does not use io_lib, which loads further modules on demand, and is ten times slower.
 -module(gctop_text).
--export([term/1, literal/1, call/1, frame/1, concat/1, failure/2, lower/1, to_pid/1]).
+-export([term/1, literal/1, call/1, frame/1, concat/1, join/1, prose/1, failure/2]).
+-export([lower/1, to_pid/1]).
 
 -define(MAX_CHARS, 200).
 -define(MAX_DEPTH, 4).
@@ -87,7 +88,7 @@ has_nul(<<C, Rest/bits>>) -> C =:= 0 orelse has_nul(Rest);
 has_nul(<<>>) -> false.
 
 -spec call(term()) -> binary().
-call({Module, Function, Arity}) when is_atom(Module), is_atom(Function), is_integer(Arity) ->
+call({Module, Function, Arity}) when is_atom(Module), is_integer(Arity) ->
     Separator = case atom_to_binary(Module) of
                     <<"Elixir.", _/bits>> -> $.;
                     _ -> $:
@@ -101,10 +102,21 @@ call(Other) ->
 frame({Module, Function, Arguments, Location}) when is_list(Arguments) ->
     frame({Module, Function, length(Arguments), Location});
 frame({Module, Function, Arity, Location}) ->
-    Call = call({Module, Function, Arity}),
     case maps:from_list(Location) of
-        #{file := File, line := Line} -> concat([Call, " (", File, ":", Line, ")"]);
-        _ -> Call
+        #{file := File, line := Line} ->
+            concat([call(enclosing(Module, Function, Arity)), " (", filename:basename(File), ":",
+                    Line, ")"]);
+        _ ->
+            call({Module, Function, Arity})
+    end.
+
+%% The compiler calls a fun or a comprehension '-name/1-fun-0-'. The line tells them apart.
+-spec enclosing(module(), atom(), arity()) -> {module(), atom() | binary(), arity()}.
+enclosing(Module, Function, Arity) ->
+    case binary:split(atom_to_binary(Function), <<"/">>) of
+        [<<$-, Name/bits>>, <<Digit, $-, _/bits>>] when Digit >= $0, Digit =< $9 ->
+            {Module, Name, Digit - $0};
+        _ -> {Module, Function, Arity}
     end.
 
 %% Strings and binaries as they are, and other terms as term/1 writes them.
@@ -114,6 +126,18 @@ concat(Parts) ->
                          is_binary(Part) -> Part;
                          true -> term(Part)
                       end || Part <- Parts]).
+
+-spec join([binary()]) -> binary().
+join(Texts) ->
+    iolist_to_binary(lists:join(", ", Texts)).
+
+%% As term/1, but a string is its bare text too.
+-spec prose(term()) -> binary().
+prose(Term) ->
+    case is_list(Term) andalso (catch unicode:characters_to_binary(Term)) of
+        Text when is_binary(Text) -> term(Text);
+        _ -> term(Term)
+    end.
 
 %% An exception, and where it was raised.
 -spec failure(term(), [tuple()]) -> binary().

@@ -203,9 +203,9 @@ needs_deep() ->
         false -> true
     end.
 
-%% The tables that tracing fills, what it adds to `gc', and the `about' of its tables.
+%% The tables that tracing fills, and what it adds to `gc'.
 -spec tables(integer(), float() | undefined) ->
-          {gctop_json:object(), gctop_json:object(), gctop_json:object()}.
+          {[gctop_rank:table()], gctop_json:object()}.
 tables(Since, Coverage) ->
     #tally{reasons = Counts, recent = Recent, hist = Hist, counted_ns = Counted} = published(),
     Reasons = [#{kind => Kind, reason => Reason, count => Count, time_ns => Time, max_ns => Longest,
@@ -219,13 +219,13 @@ tables(Since, Coverage) ->
                  Longests -> (histograms(Hist))#{max_ns => lists:max(Longests)}
              end,
     About = #{counted_ns => Counted, lower_bound => true, needs_deep => needs_deep()},
-    {#{reasons => Reasons, phases => Phases,
-       recent => [recent(Seq, Pid, Collection) || {Seq, Pid, Collection} <- lists:reverse(Recent),
-                                                  Seq > Since]},
-     Pauses,
-     #{reasons => About#{note => note(Coverage)},
-       phases => About#{note => <<"This collector copies, one process at a time: there is no mark "
-                                  "or sweep.">>}}}.
+    {[{reasons, Reasons, About#{note => note(Coverage)}},
+      {phases, Phases,
+       About#{note => <<"This collector copies, one process at a time: there is no mark or "
+                        "sweep.">>}},
+      {recent, [recent(Seq, Pid, Collection) || {Seq, Pid, Collection} <- lists:reverse(Recent),
+                                                Seq > Since], undefined}],
+     Pauses}.
 
 -spec recent(integer(), pid(), gctop_gc_reason:collection()) -> gctop_rank:row().
 recent(Seq, Pid, {Kind, Reason, EndNs, Ns, _, Reclaimed}) ->

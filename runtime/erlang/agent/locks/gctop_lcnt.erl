@@ -1,7 +1,7 @@
 %% The lock counters of a lock-counting VM. Never clears them and never sets copy_save: they are
 %% the user's, and copy_save keeps kilobytes for each dead process.
 -module(gctop_lcnt).
--export([is_counting/0, is_installed/0, how_to_count/0, is_too_large/0]).
+-export([is_counting/0, source/0, how_to_count/0, is_too_large/0]).
 -export([narrow_mask/0, restore_mask/1, mask/0, collect/0]).
 -export_type([key/0, counts/0, lock/0]).
 
@@ -19,26 +19,29 @@
 is_counting() ->
     erlang:system_info(lock_counting).
 
-%% Whether this OTP has a lock-counting VM. Without one, -emu_type lcnt keeps a node from booting.
--spec is_installed() -> boolean().
-is_installed() ->
+%% Where a lock-counting VM can come from. Unless one is installed, -emu_type lcnt keeps a node from
+%% booting. The script builds Debian's OTP alone.
+-spec source() -> installed | script | none.
+source() ->
     Folder = os:getenv("BINDIR", ""),
-    Flavor = erlang:system_info(emu_flavor),
-    lists:any(fun(Name) -> filelib:is_regular(filename:join(Folder, Name)) end,
-              ["beam.lcnt.smp", "beam.lcnt." ++ atom_to_list(Flavor)]).
+    Names = ["beam.lcnt.smp", "beam.lcnt." ++ atom_to_list(erlang:system_info(emu_flavor))],
+    case {[Name || Name <- Names, filelib:is_regular(filename:join(Folder, Name))],
+          init:get_argument(root)} of
+        {[_ | _], _} -> installed;
+        {[], {ok, [["/usr/lib/erlang"]]}} -> script;
+        _ -> none
+    end.
 
-%% A sentence on how to get the VM's own locks counted. The script builds Debian's OTP alone.
+%% A sentence on how to get the VM's own locks counted.
 -spec how_to_count() -> binary().
 how_to_count() ->
-    case {gctop_state:get(has_lcnt_build, false), init:get_argument(root),
-          gctop_state:get(bundle_path, none)} of
-        {true, _, _} ->
-            <<"To count the VM's own locks, start the node with -emu_type lcnt.">>;
-        {false, {ok, [["/usr/lib/erlang"]]}, [_ | _] = Bundle} ->
-            Prefix = filename:dirname(filename:dirname(filename:dirname(Bundle))),
-            gctop_text:concat(["To count the VM's own locks, use the VM built by ",
-                               gctop_text:term(list_to_binary(Prefix)),
-                               "/libexec/gctop/erlang-lcnt-vm."]);
+    case {gctop_state:get(lcnt_source, none), gctop_state:get(bundle_path, none)} of
+        {installed, _} ->
+            <<"For the VM's own locks, start the node with -emu_type lcnt.">>;
+        {script, [_ | _] = Bundle} ->
+            Prefix = filename:dirname(filename:dirname(filename:dirname(list_to_binary(Bundle)))),
+            gctop_text:concat(["For the VM's own locks, use the VM built by ",
+                               gctop_text:term(Prefix), "/libexec/gctop/erlang-lcnt-vm."]);
         _ ->
             <<"The VM's own locks need an OTP that is built for lock counting.">>
     end.

@@ -1,27 +1,55 @@
-%% The gauges of the header, the most telling first.
+%% The gauges of the header and of the Memory pane, the most important first.
 -module(gctop_gauges).
--export([read/1]).
+-export([read/2]).
+
+-type source() :: atom() | {Count :: atom(), Limit :: atom()}.
 
 %% `Shares' has the percentages that gctop_node_stats measured.
--spec read(map()) -> [gctop_rank:row()].
-read(Shares) ->
-    %% Not supported when an allocator is disabled, as with +Mea min.
-    Memory = try maps:from_list(erlang:memory()) catch error:notsup -> #{} end,
-    Values = maps:merge(Shares, Memory#{run_queue => erlang:statistics(total_run_queue_lengths)}),
+-spec read(map(), [gctop_rank:row()]) -> [gctop_rank:row()].
+read(Shares, Allocators) ->
+    Values = lists:foldl(fun maps:merge/2, Shares, [memory(), counts(), carriers(Allocators)]),
     [#{name => Name, label => Label, unit => Unit, help => Help, value => Value,
-       limit => limit(Source)}
+       limit => limit(Source), type => type(Source),
+       pane => if Unit =:= bytes -> memory; true -> undefined end}
      || {Name, Label, Unit, Source, Help} <- table(),
         Value <- [value(Source, Values)], Value =/= undefined].
 
--spec value(atom() | {atom(), atom()}, map()) -> number() | undefined.
+%% Not supported when an allocator is disabled, as with +Mea min.
+-spec memory() -> map().
+memory() ->
+    try maps:from_list(erlang:memory()) of
+        #{binary := All} = Memory ->
+            Memory#{ets_binaries => case gctop_stores:binary_bytes() of
+                                        undefined -> undefined;
+                                        Estimate -> min(Estimate, All)
+                                    end}
+    catch
+        error:notsup -> #{}
+    end.
+
+-spec counts() -> map().
+counts() ->
+    {Reductions, _} = erlang:statistics(reductions),
+    #{run_queue => erlang:statistics(total_run_queue_lengths), reductions => Reductions,
+      restarts => gctop_restarts:total(), longest_mailbox => gctop_sweep:longest_mailbox()}.
+
+-spec carriers([gctop_rank:row()]) -> map().
+carriers(Allocators) ->
+    gctop_rank:sums(Allocators, ['beam.carrier_bytes', 'beam.unused_bytes']).
+
+-spec value(source(), map()) -> number() | undefined.
 value({Count, _Limit}, _) -> erlang:system_info(Count);
 value(Key, Values) -> maps:get(Key, Values, undefined).
 
--spec limit(atom() | {atom(), atom()}) -> integer() | undefined.
+-spec limit(source()) -> integer() | undefined.
 limit({_Count, Limit}) -> erlang:system_info(Limit);
 limit(_) -> undefined.
 
--spec table() -> [{atom(), atom(), atom(), atom() | {atom(), atom()}, binary()}, ...].
+-spec type(source()) -> counter | undefined.
+type(Source) when Source =:= reductions; Source =:= restarts -> counter;
+type(_) -> undefined.
+
+-spec table() -> [{atom(), atom(), atom(), source(), binary()}, ...].
 table() ->
     [{'beam.scheduler_utilisation', sched, percent, utilisation,
       <<"How busy the online schedulers were, without their spinning.">>},
@@ -35,6 +63,10 @@ table() ->
      {'beam.memory.ets', ets, bytes, ets, <<"Memory of the ETS tables.">>},
      {'beam.processes', processes, count, {process_count, process_limit},
       <<"Processes alive, against the limit that +P sets.">>},
+     {'beam.longest_mailbox', 'max msgq', count, longest_mailbox,
+      <<"The most messages that wait for one process.">>},
+     {'beam.reductions', reds, count, reductions,
+      <<"Reductions of all processes, the VM's unit of work.">>},
      {'beam.memory.code', code, bytes, code, <<"Memory of the loaded code.">>},
      {'beam.memory.atom', atom, bytes, atom, <<"Memory of the atom table.">>},
      {'beam.memory.system', system, bytes, system,
@@ -46,4 +78,12 @@ table() ->
      {'beam.atoms', atoms, count, {atom_count, atom_limit},
       <<"Atoms, which are never freed, against the limit that +t sets.">>},
      {'beam.ports', ports, count, {port_count, port_limit},
-      <<"Open ports, against the limit that +Q sets.">>}].
+      <<"Open ports, against the limit that +Q sets.">>},
+     {'beam.restarts', restarts, count, restarts,
+      <<"Processes that were restarted while watched.">>},
+     {'beam.memory.ets_binaries', 'ets binaries', bytes, ets_binaries,
+      <<"The part of the shared binaries that ETS tables hold.">>},
+     {'beam.memory.carriers', carriers, bytes, 'beam.carrier_bytes',
+      <<"What the VM's allocators have taken from the system.">>},
+     {'beam.memory.unused', unused, bytes, 'beam.unused_bytes',
+      <<"The part of the allocators' carriers that is not in use.">>}].

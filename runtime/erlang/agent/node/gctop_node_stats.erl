@@ -12,9 +12,14 @@
                  gc_ns = 0 :: integer(),
                  %% Where the window of the percentages began, and what the last window gave.
                  mark = none :: none | map(),
-                 shares = #{} :: map()}).
+                 shares = #{} :: map(),
+                 names = #{} :: gctop_restarts:names(),
+                 %% When the allocators were last read, and their rows.
+                 allocators = none :: none | {integer(), [gctop_rank:row()]}}).
 
 -define(MIN_WINDOW_NS, 250000000).
+%% Reading the allocators wakes every scheduler once for each.
+-define(ALLOCATORS_NS, 3000000000).
 
 -spec init() -> {pos_integer(), [term()], #stats{}}.
 init() ->
@@ -25,17 +30,30 @@ sample(Earlier) ->
     Traced = gctop_collections:count(),
     {Count, Reclaimed, _} = erlang:statistics(garbage_collection),
     Now = gctop_units:now_ns(),
-    Stats = update_shares(Count, Traced, account(Earlier#stats{at_ns = Now})),
-    #stats{counted_ns = Counted, gc_ns = Collecting, shares = Shares} = Stats,
+    Stats = update_shares(Count, Traced, account(read_slower(Earlier#stats{at_ns = Now}))),
+    #stats{counted_ns = Counted, gc_ns = Collecting, shares = Shares,
+           allocators = {_, Allocators}} = Stats,
     Time = case Counted of 0 -> undefined; _ -> Collecting end,
     gctop_state:put(node_stats,
                     #{at_ns => Now, counted_ns => Counted,
                       coverage => maps:get(coverage, Shares, undefined),
                       gc => #{count => Count, reclaimed_bytes => gctop_units:bytes(Reclaimed),
                               time_ns => Time, pause_ns => Time},
-                      gauges => gctop_gauges:read(Shares),
+                      gauges => gctop_gauges:read(Shares, Allocators), allocators => Allocators,
+                      mostly_own => maps:get(mostly_own, Shares, false),
                       threads => threads(Shares)}),
     {elapsed, Stats}.
+
+-spec read_slower(#stats{}) -> #stats{}.
+read_slower(#stats{at_ns = Now, names = Names, allocators = Allocators} = Stats) ->
+    Stats#stats{names = case gctop_state:is_on(restarts) of
+                            true -> gctop_restarts:check_names(Names);
+                            false -> #{}
+                        end,
+                allocators = case Allocators of
+                                 {At, _} when Now - At < ?ALLOCATORS_NS -> Allocators;
+                                 _ -> {Now, gctop_allocators:read()}
+                             end}.
 
 -spec accounts() -> accounts().
 accounts() ->
@@ -76,7 +94,8 @@ update_shares(Count, Traced, #stats{at_ns = Now, accounts = Accounts, mark = Ear
             Stats;
         {true, _} ->
             Mark = #{at_ns => Now, busy => busy(), gc => Accounts, count => Count, traced => Traced,
-                     tracing => gctop_state:is_on(tracer)},
+                     tracing => gctop_state:is_on(tracer), own => element(2, gctop_process:usage()),
+                     reductions => element(1, erlang:statistics(reductions))},
             Stats#stats{mark = Mark, shares = shares(Mark, Earlier)}
     end.
 
@@ -94,8 +113,9 @@ shares(_, none) ->
     #{};
 shares(Mark, Earlier) ->
     [Busy, Gc] = [since(map_get(Key, Mark), map_get(Key, Earlier)) || Key <- [busy, gc]],
-    [Count, Traced] = [map_get(Key, Mark) - map_get(Key, Earlier) || Key <- [count, traced]],
-    #{busy => Busy, gc => Gc,
+    [Count, Traced, Own, Reductions] =
+        [map_get(Key, Mark) - map_get(Key, Earlier) || Key <- [count, traced, own, reductions]],
+    #{busy => Busy, gc => Gc, mostly_own => 2 * Own > Reductions,
       utilisation => percent(Busy, schedulers(scheduler)),
       dirty_utilisation => percent(Busy, schedulers(dirty_cpu_scheduler)),
       coverage => case map_get(tracing, Mark) andalso map_get(tracing, Earlier) of

@@ -8,44 +8,61 @@
 
 -define(MAX_DEPTH, 32).
 -define(MAX_DIGITS, 64).
+-define(IS_PLAIN(C), C >= $\s, C =/= $", C =/= $\\).
 -define(IS_SPACE(C), (C =:= $\s orelse C =:= $\t orelse C =:= $\r orelse C =:= $\n)).
 
 %% Binaries must be UTF-8. A member whose value is `undefined' is left out.
 -spec encode(value()) -> binary().
 encode(Value) ->
-    put_value(Value, <<>>).
+    iolist_to_binary(put_value(Value)).
 
--spec put_value(value(), binary()) -> binary().
-put_value(N, Out) when is_integer(N) -> <<Out/binary, (integer_to_binary(N))/binary>>;
-put_value(N, Out) when is_float(N) -> <<Out/binary, (float_to_binary(N, [short]))/binary>>;
-put_value(A, Out) when is_boolean(A); A =:= null -> <<Out/binary, (atom_to_binary(A))/binary>>;
-put_value(A, Out) when is_atom(A) -> put_value(atom_to_binary(A), Out);
-put_value(Text, Out) when is_binary(Text) -> <<Out/binary, $", (escape(Text))/binary, $">>;
-put_value(List, Out) when is_list(List) -> put_items(List, <<>>, <<Out/binary, $[>>);
-put_value(Map, Out) when is_map(Map) -> put_members(maps:to_list(Map), <<>>, <<Out/binary, ${>>).
+-spec put_value(value()) -> iodata().
+put_value(N) when is_integer(N) -> integer_to_binary(N);
+put_value(Text) when is_binary(Text) -> [$", escape(Text), $"];
+put_value(Map) when is_map(Map) -> put_members(maps:to_list(Map), ${);
+put_value(List) when is_list(List) -> put_items(List, $[);
+put_value(N) when is_float(N) -> float_to_binary(N, [short]);
+put_value(A) when is_boolean(A); A =:= null -> atom_to_binary(A);
+put_value(A) when is_atom(A) -> put_value(atom_to_binary(A)).
 
--spec put_items([value()], binary(), binary()) -> binary().
-put_items([], _, Out) -> <<Out/binary, $]>>;
-put_items([Item | Items], Comma, Out) ->
-    put_items(Items, <<",">>, put_value(Item, <<Out/binary, Comma/binary>>)).
+%% `Before' is the opening bracket, and then a comma.
+-spec put_items([value()], char()) -> iolist().
+put_items([], $[) -> "[]";
+put_items([], _) -> "]";
+put_items([Item | Items], Before) -> [Before, put_value(Item) | put_items(Items, $,)].
 
--spec put_members([{atom() | binary(), value()}], binary(), binary()) -> binary().
-put_members([], _, Out) -> <<Out/binary, $}>>;
-put_members([{_, undefined} | Members], Comma, Out) -> put_members(Members, Comma, Out);
-put_members([{Key, Value} | Members], Comma, Out) ->
-    Name = if is_atom(Key) -> atom_to_binary(Key); true -> Key end,
-    Head = <<Out/binary, Comma/binary, $", (escape(Name))/binary, "\":">>,
-    put_members(Members, <<",">>, put_value(Value, Head)).
+-spec put_members([{atom() | binary(), value()}], char()) -> iolist().
+put_members([], ${) -> "{}";
+put_members([], _) -> "}";
+put_members([{_, undefined} | Members], Before) -> put_members(Members, Before);
+put_members([{Key, Value} | Members], Before) ->
+    [Before, key(Key), put_value(Value) | put_members(Members, $,)].
 
--spec escape(binary()) -> binary().
+%% Keys are most of a snapshot's text, and few. They are cached in the caller's dictionary.
+-spec key(atom() | binary()) -> iodata().
+key(Key) when is_atom(Key) ->
+    case get(Key) of
+        undefined ->
+            Text = iolist_to_binary(key(atom_to_binary(Key))),
+            put(Key, Text),
+            Text;
+        Text ->
+            Text
+    end;
+key(Key) ->
+    [put_value(Key), $:].
+
+-spec escape(binary()) -> iodata().
 escape(Text) ->
     case is_plain(Text) of
         true -> Text;
-        false -> << <<(escape_byte(C))/binary>> || <<C>> <= Text >>
+        false -> [escape_byte(C) || <<C>> <= Text]
     end.
 
 -spec is_plain(binary()) -> boolean().
-is_plain(<<C, Rest/bits>>) when C >= $\s, C =/= $", C =/= $\\ -> is_plain(Rest);
+is_plain(<<A, B, C, D, Rest/bits>>) when ?IS_PLAIN(A), ?IS_PLAIN(B), ?IS_PLAIN(C), ?IS_PLAIN(D) ->
+    is_plain(Rest);
+is_plain(<<C, Rest/bits>>) when ?IS_PLAIN(C) -> is_plain(Rest);
 is_plain(Rest) -> Rest =:= <<>>.
 
 -spec escape_byte(byte()) -> binary().
@@ -79,7 +96,7 @@ value(<<$[, Rest/bits>>, Depth) when Depth > 0 ->
         <<$], After/bits>> -> {[], After};
         Items -> items(Items, Depth - 1, [])
     end;
-value(<<$", Rest/bits>>, _) -> string(Rest, <<>>);
+value(<<$", Rest/bits>>, _) -> string(Rest, []);
 value(<<"true", Rest/bits>>, _) -> {true, Rest};
 value(<<"false", Rest/bits>>, _) -> {false, Rest};
 value(<<"null", Rest/bits>>, _) -> {null, Rest};
@@ -87,7 +104,7 @@ value(<<C, _/bits>> = Text, _) when C =:= $-; C >= $0, C =< $9 -> number(Text, 1
 
 -spec members(binary(), non_neg_integer(), object()) -> {object(), binary()}.
 members(<<$", Text/bits>>, Depth, Object) ->
-    {Key, AfterKey} = string(Text, <<>>),
+    {Key, AfterKey} = string(Text, []),
     <<$:, AfterColon/bits>> = skip(AfterKey),
     {Value, Rest} = value(skip(AfterColon), Depth),
     case skip(Rest) of
@@ -103,18 +120,18 @@ items(Text, Depth, Items) ->
         <<$], After/bits>> -> {lists:reverse(Items, [Item]), After}
     end.
 
--spec string(binary(), binary()) -> {binary(), binary()}.
+-spec string(binary(), [char()]) -> {binary(), binary()}.
 string(<<$", Rest/bits>>, Out) ->
-    {Out, Rest};
+    {unicode:characters_to_binary(lists:reverse(Out)), Rest};
 string(<<"\\u", Hex:4/binary, Rest/bits>>, Out) ->
     {Char, After} = code_point(binary:decode_hex(Hex), Rest),
-    string(After, <<Out/binary, Char/utf8>>);
+    string(After, [Char | Out]);
 string(<<$\\, C, Rest/bits>>, Out) ->
     Escapes =
         #{$" => $", $\\ => $\\, $/ => $/, $b => $\b, $f => $\f, $n => $\n, $r => $\r, $t => $\t},
-    string(Rest, <<Out/binary, (map_get(C, Escapes))>>);
+    string(Rest, [map_get(C, Escapes) | Out]);
 string(<<C/utf8, Rest/bits>>, Out) when C >= $\s, C =/= $\\ ->
-    string(Rest, <<Out/binary, C/utf8>>).
+    string(Rest, [C | Out]).
 
 -spec code_point(binary(), binary()) -> {char(), binary()}.
 code_point(<<Char/utf16>>, Rest) ->
@@ -136,8 +153,13 @@ number(Text, Length) when Length =< ?MAX_DIGITS ->
 %% Erlang's floats need a fraction, and JSON's do not.
 -spec to_number(binary()) -> number().
 to_number(Digits) ->
-    case {binary:match(Digits, <<".">>), binary:split(Digits, [<<"e">>, <<"E">>])} of
-        {nomatch, [_]} -> binary_to_integer(Digits);
-        {nomatch, [Whole, Exponent]} -> binary_to_float(<<Whole/binary, ".0e", Exponent/binary>>);
-        _ -> binary_to_float(Digits)
+    try
+        binary_to_integer(Digits)
+    catch
+        error:badarg ->
+            case {binary:match(Digits, <<".">>), binary:split(Digits, [<<"e">>, <<"E">>])} of
+                {nomatch, [Whole, Exponent]} ->
+                    binary_to_float(<<Whole/binary, ".0e", Exponent/binary>>);
+                _ -> binary_to_float(Digits)
+            end
     end.

@@ -1,11 +1,12 @@
 %% Reads a monitor's line into a poll in which every field has its type and is within its limit.
 -module(gctop_poll).
--export([parse/1, default/0, by_totals/1, demand/1, selections/2, wants_rows/1, max_selections/0]).
+-export([parse/1, default/0, by_totals/1, demand/1, selections/2, wants_rows/1]).
+-export([grouped/2, other_tables/1, max_selections/0, groupings/0]).
 -export_type([poll/0, selection/0, identity/0, table/0, demand/0, asked/0]).
 
--type table() :: heaps | locks | threads | stores | waits.
+-type table() :: atom().
 -type identity() :: #{id | class | owner => binary()}.
--type selection() :: #{table := table(), group := instance | class | owner, sort := atom(),
+-type selection() :: #{table := table(), group := atom(), sort := atom(),
                        by := total | growth, per := atom(), ascending := boolean(),
                        filter := binary(), only := identity(), limit := non_neg_integer(),
                        keep := [identity()]}.
@@ -17,7 +18,8 @@
 %% When the poll came, and until when it may wait for processes to be read.
 -type asked() :: #{at_ns := integer(), until_ms := integer()}.
 
--define(TABLES, [heaps, locks, threads, stores, waits]).
+-define(TABLES, [heaps, locks, threads, stores, waits, holders, beam_backlogs, beam_restarts,
+                 beam_allocators, beam_atom_makers]).
 -define(MAX_SELECTIONS, 32).
 -define(MAX_KEPT, 16).
 -define(MAX_LIMIT, 10000).
@@ -52,6 +54,10 @@ demand(_) -> passive.
 selections(Table, #{select := Selections}) ->
     [Selection || #{table := T} = Selection <- Selections, T =:= Table].
 
+-spec grouped(atom(), [selection()]) -> [selection()].
+grouped(Grouping, Selections) ->
+    [Selection || #{group := By} = Selection <- Selections, By =:= Grouping].
+
 %% False if they ask for the table's sums alone.
 -spec wants_rows([selection()]) -> boolean().
 wants_rows(Selections) ->
@@ -62,6 +68,15 @@ wants_rows(Selections) ->
 -spec max_selections() -> pos_integer().
 max_selections() ->
     ?MAX_SELECTIONS.
+
+-spec groupings() -> #{table() => [atom()]}.
+groupings() ->
+    #{locks => [class, owner], heaps => [name, parent, application], stores => [name, owner]}.
+
+%% The selected tables that are not the agent's own, and so may be an application's.
+-spec other_tables(poll()) -> [table()].
+other_tables(#{select := Selections}) ->
+    lists:usort([Table || #{table := Table} <- Selections]) -- ?TABLES.
 
 -spec poll(gctop_json:object()) -> poll().
 poll(Body) ->
@@ -96,16 +111,16 @@ selection(Object) ->
        keep => [identity([id, class, owner], Row)
                 || Row <- get(keep, {objects, ?MAX_KEPT}, [], Object)]}
      || Table <- tables(Object), Name <- [get(group, string, <<"instance">>, Object)],
-        Group <- [instance, class, owner], atom_to_binary(Group) =:= Name].
+        Group <- [instance | maps:get(Table, groupings(), [])], atom_to_binary(Group) =:= Name].
 
 -spec tables(gctop_json:object()) -> [table()].
 tables(Object) ->
-    Name = get(table, string, <<>>, Object),
-    [Table || Table <- ?TABLES, atom_to_binary(Table) =:= Name].
+    [field(get(table, string, none, Object))] -- [none, unknown].
 
 -spec default_sort(table()) -> binary().
 default_sort(heaps) -> <<"heap_bytes">>;
 default_sort(stores) -> <<"size_bytes">>;
+default_sort(holders) -> <<"caused_wait_ns">>;
 default_sort(_) -> <<"wait_ns">>.
 
 %% Makes no atom: a name that is not an atom yet cannot be one of the agent's fields.

@@ -1,9 +1,18 @@
 %% Applies a poll's selections to a table whose rows are all at hand.
 -module(gctop_rank).
--export([select/3, matching/2, top/2, sums/2, trim/1, aged/2, take_age/2]).
--export_type([row/0]).
+-export([table/2, select/3, matching/2, matcher/1, top/2]).
+-export([sums/2, trim/1, aged/2, take_age/2]).
+-export_type([row/0, table/0]).
 
 -type row() :: #{atom() => gctop_json:value()}.
+%% A table of a snapshot: its name, its rows and its `about'.
+-type table() :: {atom(), gctop_json:value(), gctop_json:object() | undefined}.
+
+%% The selected rows of a table that is identified by `id', and the counts for its `about'.
+-spec table([row()], [gctop_poll:selection()]) -> {[row()], gctop_json:object()}.
+table(All, Selections) ->
+    {Rows, Matched} = select(All, [id], Selections),
+    {Rows, #{population => length(All), matched => Matched}}.
 
 %% The union of the selections, in which `Identity' tells rows apart, and how many rows passed
 %% the filter if there is one.
@@ -26,11 +35,16 @@ matching(Rows, #{filter := <<>>, only := Only}) ->
     Fields = maps:keys(Only),
     [Row || Row <- Rows, maps:with(Fields, Row) =:= Only];
 matching(Rows, #{filter := Filter} = Selection) ->
-    Pattern = binary:compile_pattern(Filter),
-    Has = fun(Value) ->
-              is_binary(Value) andalso binary:match(gctop_text:lower(Value), Pattern) =/= nomatch
-          end,
+    Has = matcher(Filter),
     [Row || Row <- matching(Rows, Selection#{filter := <<>>}), lists:any(Has, maps:values(Row))].
+
+%% Tells whether a value is a text that has the filter, which is in lower case.
+-spec matcher(binary()) -> fun((term()) -> boolean()).
+matcher(Filter) ->
+    Pattern = binary:compile_pattern(Filter),
+    fun(Value) ->
+        is_binary(Value) andalso binary:match(gctop_text:lower(Value), Pattern) =/= nomatch
+    end.
 
 %% Equal rows stay in their order, and those that lack the field come last either way.
 -spec top([row()], gctop_poll:selection()) -> [row()].

@@ -10,7 +10,8 @@
 %% Called by the -eval that `gctop run' puts in ERL_AFLAGS, with the result of loading the bundle.
 -spec launch(term(), binary()) -> ok | {error, term()}.
 launch(ok, Bundle) ->
-    _ = gctop_root:start(resident, ["GCTOP_ERLANG_BUNDLE=" ++ binary_to_list(Bundle) | os:getenv()]),
+    _ = gctop_root:start(resident,
+                         ["GCTOP_ERLANG_BUNDLE=" ++ binary_to_list(Bundle) | os:getenv()]),
     await_first_answer(?FIRST_ANSWER_MS);
 launch(Error, _) ->
     {error, Error}.

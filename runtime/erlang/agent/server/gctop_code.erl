@@ -4,7 +4,8 @@
 
 %% What the agent calls that a node may not have loaded. Once the node is out of descriptors,
 %% loading would fail, and the code server would log an error for each folder on its path.
--define(LIBRARY, [binary, erl_posix_msg, maps, math, proplists, queue, timer, unicode]).
+-define(LIBRARY,
+        [application, binary, erl_posix_msg, maps, math, proplists, queue, timer, unicode]).
 %% Purging one module visits every process twice, at about 4.5 µs in all. Above this many
 %% processes, the agent's code is cheaper to leave, inert, for the next attach.
 -define(MAX_PROCESSES_TO_PURGE, 2000).

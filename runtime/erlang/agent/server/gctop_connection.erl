@@ -21,7 +21,7 @@ start(Socket, Demand) ->
                              budget = gctop_budget:new(?SHARE, ?BURST_MS)},
     %% High, so that an overloaded node still answers; the budget keeps that harmless.
     gctop_process:spawn(fun() -> serve(Connection) end,
-                        [{priority, high}, {min_heap_size, 30000}, {fullsweep_after, 0}]).
+                        [{priority, high}, {min_heap_size, 100000}, {fullsweep_after, 0}]).
 
 %% Never waits: so short a line fits the socket's buffer, or the peer is not reading anyway.
 -spec refuse(socket:socket(), binary()) -> ok.
@@ -127,7 +127,7 @@ send_final(#connection{socket = Socket, poll = Latest}) ->
 
 -spec line(gctop_json:object()) -> binary().
 line(Object) ->
-    <<(gctop_json:encode(Object))/binary, $\n>>.
+    iolist_to_binary([gctop_json:encode(Object), $\n]).
 
 -spec send(socket:socket(), binary()) -> ok.
 send(Socket, Line) ->

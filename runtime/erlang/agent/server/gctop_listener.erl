@@ -69,7 +69,8 @@ default_folder(Uid) ->
     Default = "/tmp/gctop-" ++ integer_to_list(Uid),
     _ = make_private(Default),
     case file:read_link_info(Default, [raw]) of
-        {ok, #file_info{type = directory, uid = Uid}} -> ok = must(Default, restrict(Default, 8#700));
+        {ok, #file_info{type = directory, uid = Uid}} ->
+            ok = must(Default, restrict(Default, 8#700));
         _ -> ok
     end,
     case is_private(Default, Uid) of
@@ -87,7 +88,8 @@ fallback_folder(Default, Uid) ->
         false ->
             Least = 36 * 36 * 36 * 36 * 36,
             Fallback =
-                Default ++ "-" ++ integer_to_list(Least + erlang:phash2(make_ref(), 35 * Least), 36),
+                Default ++ "-"
+                    ++ integer_to_list(Least + erlang:phash2(make_ref(), 35 * Least), 36),
             ok = must(Fallback, make_private(Fallback)),
             gctop_state:put(fallback_folder, Fallback),
             Fallback

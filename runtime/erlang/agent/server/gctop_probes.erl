@@ -1,16 +1,24 @@
 %% Switches on the probes that the monitors ask for, and restores what it changed. It runs in the
 %% root process, and notes what is on in gctop_state, so that it can be undone after any failure.
 -module(gctop_probes).
--export([create/0, greatest/1, switch/1, deep/0]).
+-export([create/0, prune/0, greatest/1, switch/1, deep/0]).
 
 -type demand() :: gctop_poll:demand().
--type probe() :: accounting | tracer | lock_mask | {sampler, module()}.
+-type probe() :: accounting | tracer | lock_mask | restarts | {sampler, module()}.
 
 -spec create() -> ok.
 create() ->
-    gctop_process_table:create(),
-    gctop_process_rows:create(),
-    gctop_collections:create().
+    lists:foreach(fun(Module) -> ok = Module:create() end,
+                  [gctop_wakeups, gctop_readers, gctop_names, gctop_registries, gctop_kinds,
+                   gctop_process_table, gctop_process_rows, gctop_process_detail, gctop_collections,
+                   gctop_restarts]).
+
+%% Frees what is no longer used.
+-spec prune() -> ok.
+prune() ->
+    gctop_readers:prune(),
+    gctop_process_rows:prune(),
+    gctop_process_detail:prune().
 
 -spec greatest([demand()]) -> demand().
 greatest(Demands) ->
@@ -22,13 +30,15 @@ switch(Demand) ->
     Watched = Demand =:= watching orelse Demand =:= deep,
     gctop_state:put(demand, Demand),
     set(accounting, Watched),
+    set(restarts, Watched),
     set(tracer, Demand =:= deep andalso gctop_options:get(trace_rate) > 0
                 andalso not gctop_tracing:has_other_session()),
     set(lock_mask, Demand =:= deep andalso needs_lock_mask()),
     set({sampler, gctop_sweep}, Connected),
     %% These hold totals that must never fall, and cost nothing between polls: they stay.
     _ = [set({sampler, Module}, true)
-         || Connected, Module <- [gctop_node_stats, gctop_lock_totals, gctop_stores]],
+         || Connected, Module <- [gctop_node_stats, gctop_lock_totals, gctop_stores, gctop_waits,
+                                  gctop_registries, gctop_own_tables, gctop_atoms]],
     ok.
 
 -spec needs_lock_mask() -> boolean().
@@ -51,16 +61,18 @@ set(Probe, Wanted) ->
 -spec start(probe()) -> term().
 start(accounting) -> gctop_accounting:start();
 start(tracer) -> gctop_tracer:start();
+start(restarts) -> {added, gctop_restarts:start()};
 start(lock_mask) -> gctop_lcnt:narrow_mask();
 start({sampler, Module}) -> gctop_sampler:start(Module).
 
 -spec stop(probe(), term()) -> ok.
 stop(Probe, Pid) when Probe =:= accounting; Probe =:= tracer -> gctop_process:stop(Pid);
+stop(restarts, _) -> _ = gctop_restarts:stop(), ok;
 stop(lock_mask, Removed) -> gctop_lcnt:restore_mask(Removed);
 stop({sampler, gctop_sweep}, Pid) ->
     Monitor = monitor(process, Pid),
     exit(Pid, kill),
-    receive {'DOWN', Monitor, _, _, _} -> gctop_process_table:clear() end.
+    receive {'DOWN', Monitor, _, _, _} -> gctop_sweep:clear() end.
 
 %% The snapshot's `deep': what that demand adds on this node, if anything.
 -spec deep() -> gctop_json:object() | undefined.

@@ -171,7 +171,7 @@ should_exit(#root{mode = Mode, monitors = Monitors, exit_ms = Leave}) ->
 tick(Root) ->
     _ = erlang:send_after(?TICK_MS, self(), tick),
     gctop_process:prune(),
-    gctop_process_rows:prune(),
+    gctop_probes:prune(),
     _ = update_probes(Root),
     case gctop_state:get(finishing, false) of
         true -> Root;

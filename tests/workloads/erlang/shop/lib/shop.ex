@@ -4,7 +4,8 @@ defmodule Shop do
 
   def start(_type, _arguments) do
     carts = for id <- 1..3, do: Supervisor.child_spec({Shop.Cart, id}, id: id)
-    started = Supervisor.start_link([Shop.Catalog | carts], strategy: :one_for_one)
+    registry = {Registry, keys: :unique, name: Shop.Registry}
+    started = Supervisor.start_link([registry, Shop.Catalog | carts], strategy: :one_for_one)
     IO.puts("ready")
     started
   end
@@ -19,6 +20,9 @@ end
 
 defmodule Shop.Cart do
   use GenServer
+
+  def start_link(3),
+    do: GenServer.start_link(__MODULE__, 3, name: {:via, Registry, {Shop.Registry, "ann"}})
 
   def start_link(id), do: GenServer.start_link(__MODULE__, id)
   def init(id), do: {:ok, id}

@@ -2,7 +2,7 @@
 %% expression that the troubled process evaluates first, or an option for its ETS table. Where
 %% there is one to apply, it prints what the VM itself counted in each round of the same work.
 -module(trouble).
--export([main/1]).
+-export([main/1, await_reply/0, hoard/1]).
 
 main(["mailbox"]) ->
     Slow = named(slow_logger, fun() -> forever(fun() -> receive _ -> timer:sleep(50) end end) end),
@@ -11,6 +11,32 @@ main(["binary_memory"]) ->
     named(header_cache, fun() -> keep_parts([]) end);
 main(["leak"]) ->
     named(audit_log, fun() -> keep_terms([]) end);
+main(["chain"]) ->
+    _ = [servers:start(Name) || Name <- [checkout, ledger]],
+    servers:callers(20, checkout, {forward, ledger, {sleep, 20}});
+main(["ring"]) ->
+    servers:ring([servers:start(Name) || Name <- [billing, shipping]], []);
+main(["unmatched"]) ->
+    lab:backlog(picky, 5000);
+main(["crash_loop"]) ->
+    logger:remove_handler(default),
+    servers:supervise(cart, permanent),
+    forever(fun() -> gen_server:cast(cart, {divide, x, 0}), timer:sleep(300) end);
+main(["processes"]) ->
+    lab:crowd(3000),
+    Leak = fun(_) -> proc_lib:spawn(?MODULE, await_reply, []) end,
+    forever(fun() -> times(20, Leak), timer:sleep(100) end);
+main(["tables"]) ->
+    Index = fun() -> ets:insert(ets:new(postings, []), {k, lists:seq(1, 20000)}) end,
+    named(indexer, fun() -> forever(fun() -> Index(), timer:sleep(100) end) end);
+main(["workers"]) ->
+    times(40, fun(_) -> spawn(?MODULE, hoard, [[]]) end);
+main(["atoms"]) ->
+    forever(fun() -> times(30, fun(_) -> put(key, make_key()) end), timer:sleep(20) end);
+main(["full"]) ->
+    lab:crowd(erlang:system_info(process_limit) * 93 div 100 - erlang:system_info(process_count));
+main(["fragments"]) ->
+    named(sieve, fun() -> sieve([binary:copy(<<N:8000>>, 20) || N <- lists:seq(1, 12000)]) end);
 main(["min_heap" | Remedy]) ->
     collect(Remedy, 50000, fun(N) -> lists:reverse(lists:seq(N, N + 100)) end);
 main(["binary_gc" | Remedy]) ->
@@ -28,7 +54,27 @@ main(["healthy"]) ->
                timer:sleep(20)
            end,
     _ = [spawn(fun() -> forever(Step) end) || _ <- lists:seq(1, 8)],
+    Server = servers:start(prices),
+    Ask = fun() -> gen_server:call(Server, {sleep, 0}), timer:sleep(50) end,
+    times(20, fun(_) -> spawn(fun() -> forever(Ask) end) end),
+    servers:callers(10, servers:start(jobs), later),
     timer:sleep(infinity).
+
+await_reply() ->
+    receive reply -> ok end.
+
+hoard(Kept) ->
+    garbage_collect(),
+    timer:sleep(500),
+    hoard([lists:seq(1, 3000) | Kept]).
+
+make_key() ->
+    {binary_to_atom(integer_to_binary(erlang:unique_integer()))}.
+
+%% Keeps one binary in fifty, and so a little of each carrier.
+sieve(Binaries) ->
+    put(kept, [Binary || <<N:8000, _/binary>> = Binary <- Binaries, N rem 50 =:= 0]),
+    erlang:hibernate(lab, idle, []).
 
 named(Name, Work) ->
     Pid = spawn(Work),
