@@ -1,8 +1,11 @@
 /* A BEAM: how it is recognised, made to load the agent as it starts, and attached to. */
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "src/base/environment.h"
 #include "src/base/problem.h"
+#include "src/base/process.h"
 #include "src/runtimes/erlang/rules.h"
 #include "src/runtimes/runtime.h"
 
@@ -45,10 +48,39 @@ static const struct shortcut shortcuts[] = {
     {0},
 };
 
+/* The argument after a flag, or NULL. What follows -extra is the program's own. */
+static const char *flag_value(char **arguments, const char *flag, const char *wanted)
+{
+    for (char **word = arguments; word && *word && word[1] && strcmp(*word, "-extra") != 0; word++)
+        if (strcmp(*word, flag) == 0 && (!wanted || strcmp(word[1], wanted) == 0))
+            return word[1];
+    return NULL;
+}
+
+/* RabbitMQ names its node only as it boots, from a variable or else "rabbit". */
+static bool identify(pid_t pid, char name[static MAX_NAME_BYTES])
+{
+    char **arguments = process_arguments(pid), *variable = NULL;
+    const char *node = flag_value(arguments, "-name", NULL);
+    if (!node)
+        node = flag_value(arguments, "-sname", NULL);
+    if (!node && flag_value(arguments, "-s", "rabbit")) {
+        variable = process_variable(pid, "RABBITMQ_NODENAME");
+        node = variable && *variable ? variable : "rabbit";
+    }
+    if (node)
+        snprintf(name, MAX_NAME_BYTES, "%s", node);
+    bool found = node != NULL;
+    free(variable);
+    free((void *)arguments);
+    return found;
+}
+
 const struct runtime erlang_runtime = {
     .name = "erlang",
     .rules = &erlang_rules,
     .executables = {"beam.smp", "beam.*.smp"},
+    .identify = identify,
     .agent = "erlang-agent.etf",
     .instrument = instrument,
     .shortcuts = shortcuts,

@@ -12,7 +12,7 @@ static const char *trouble(const char *arguments)
 {
     const char *prefix = getenv("ERLANG_LCNT_PREFIX");
     return textf("'%s%serl' -noinput +S 2:2 +sbwt none -pa '%s' -run trouble main %s",
-                 prefix ? prefix : "", prefix ? "/bin/" : "", built("tests/workloads/advice"),
+                 prefix ? prefix : "", prefix ? "/bin/" : "", built("tests/workloads/erlang"),
                  arguments);
 }
 
@@ -79,6 +79,43 @@ static void what_grows_is_named_and_a_healthy_node_is_left_alone(void **state UN
     }
 }
 
+/* Side by side too. The first advice names the cause, and none offers a larger heap. */
+static void each_incident_is_named_first(void **state UNUSED)
+{
+    static const struct {
+        const char *name, *options, *rule, *evidence;
+    } cases[] = {
+        {.name = "chain", .rule = "erlang_bottleneck", .evidence = "goes to ledger <"},
+        {.name = "ring", .rule = "deadlock", .evidence = "calls shipping <"},
+        {.name = "crash_loop",
+         .rule = "erlang_restarts",
+         .evidence = "badarith, in servers:handle_cast/2"},
+        {.name = "full +P 1024", .rule = "erlang_limit", .evidence = "began in lab:idle/0"},
+        {.name = "fragments", .rule = "erlang_fragmentation", .evidence = "binary_alloc"},
+        {.name = "unmatched", .rule = "erlang_backlog", .evidence = "picky (<"},
+        {.name = "processes", .rule = "erlang_process_growth", .evidence = "trouble:await_reply/0"},
+        {.name = "tables", .rule = "erlang_ets_growth", .evidence = "The owner is indexer"},
+        {.name = "workers", .rule = "erlang_heap_growth", .evidence = "trouble:hoard/1"},
+        {.name = "atoms",
+         .options = "--deep",
+         .rule = "erlang_atom_growth",
+         .evidence = "trouble:make_key/0"},
+    };
+    enum { COUNT = sizeof cases / sizeof *cases };
+    struct child *monitors[COUNT];
+    for (size_t i = 0; i < COUNT; i++)
+        monitors[i] = advice_watch(textf("-d 0.5 %s", cases[i].options ? cases[i].options : ""),
+                                   trouble(cases[i].name));
+    for (size_t i = 0; i < COUNT; i++) {
+        json_t *first;
+        UNTIL((first = at(parse_lines(file_text(monitors[i]->out_path)), "-1/advice/0")) &&
+              strcmp(string_at(first, "rule"), cases[i].rule) == 0 &&
+              strstr(string_at(first, "evidence"), cases[i].evidence));
+        assert_lacks(file_text(monitors[i]->out_path), "process_flag(");
+        kill(-monitors[i]->pid, SIGKILL);
+    }
+}
+
 static void write_concurrency_cures_a_contended_table(void **state UNUSED)
 {
     cure("", "ets", "erlang_ets", "ETS table sessions");
@@ -91,6 +128,7 @@ int main(void)
         TEST(a_larger_vheap_cures_binary_pressure),
         TEST(tracing_tells_the_same_from_the_reasons),
         TEST(explicit_collections_are_noticed),
+        TEST(each_incident_is_named_first),
         TEST(what_grows_is_named_and_a_healthy_node_is_left_alone),
     };
     const struct CMUnitTest counting_locks[] = {TEST(write_concurrency_cures_a_contended_table)};
