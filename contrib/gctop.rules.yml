@@ -46,3 +46,31 @@ groups:
         labels: {severity: info}
         annotations:
           summary: "{{ $labels.rule }} in {{ $labels.name }}; see `gctop report {{ $labels.pid }}`"
+
+  - name: gctop-erlang
+    rules:
+      # At the atom limit the node crashes; at the others, spawning or opening a socket fails.
+      - alert: ErlangNearLimit
+        expr: >-
+          gctop_runtime_items{figure=~"beam.(atoms|processes|ports)"}
+            / gctop_runtime_limit_items > 0.9
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.figure }} of {{ $labels.name }} is at {{ $value | humanizePercentage }} of its limit"
+
+      - alert: ErlangLimitWithinHours
+        expr: >-
+          predict_linear(gctop_runtime_items{figure=~"beam.(atoms|processes|ports)"}[1h], 4 * 3600)
+            > gctop_runtime_limit_items
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.figure }} of {{ $labels.name }} reaches its limit within four hours"
+
+      - alert: ErlangLongMailbox
+        expr: min_over_time(gctop_runtime_items{figure="beam.longest_mailbox"}[5m]) > 10000
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "A process of {{ $labels.name }} is {{ $value }} messages behind; see `gctop report {{ $labels.pid }}`"
