@@ -1,6 +1,6 @@
 %% Loads and peers for tests/bench/erlang.sh.
 -module(measure).
--export([mostly_idle/1, etop/0, lcnt/0, messages/1, slowest_poll/1]).
+-export([mostly_idle/1, churn/0, etop/0, lcnt/0, messages/1, slowest_poll/1]).
 
 %% Of so many processes, every hundredth runs three times a second. They wake together, or the
 %% schedulers would never stop spinning, and that would be counted against whoever watches.
@@ -8,6 +8,11 @@ mostly_idle(Count) ->
     Woken = [begin lab:crowd(99), spawn(fun Wake() -> receive wake -> Wake() end end) end
              || _ <- lists:seq(1, Count div 100)],
     _ = spawn(fun Tick() -> timer:sleep(333), _ = [Pid ! wake || Pid <- Woken], Tick() end),
+    ok.
+
+%% Ten short-lived processes a second, so that no sweep can skip the idle ones.
+churn() ->
+    _ = spawn(fun Tick() -> timer:sleep(100), spawn(lab, garbage, [1000]), Tick() end),
     ok.
 
 %% One sample of etop's collector, taken as etop takes it.
@@ -22,13 +27,15 @@ lcnt() ->
     [_, _, _] = contention:report(run_queue),
     ok.
 
-%% Round trips a second among 50 pairs, each message a small new term.
+%% Round trips a second of CPU time among 50 pairs, each message a small new term.
 messages(Ms) ->
     Done = counters:new(1, [write_concurrency]),
     Pids = lists:append([pair(Done) || _ <- lists:seq(1, 50)]),
-    Started = erlang:monotonic_time(microsecond),
+    {Started, _} = statistics(runtime),
+    Before = counters:get(Done, 1),
     timer:sleep(Ms),
-    Rate = counters:get(Done, 1) * 1000000 div (erlang:monotonic_time(microsecond) - Started),
+    {Ended, _} = statistics(runtime),
+    Rate = (counters:get(Done, 1) - Before) * 1000 div (Ended - Started),
     contention:stop(Pids),
     Rate.
 

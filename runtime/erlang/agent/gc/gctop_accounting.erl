@@ -6,11 +6,11 @@
 -module(gctop_accounting).
 -export([start/0, is_sampled/0]).
 
--define(PERIOD_MS, 200).
--define(MIN_ON_MS, 5).
+-define(PERIOD_MS, 300).
+-define(MIN_ON_MS, 3).
 -define(NS_PER_SWITCH, 300).
 %% Of the time that the schedulers work, or of one core if that is more.
--define(ALLOWED_SHARE, 0.01).
+-define(ALLOWED_SHARE, 0.003).
 
 %% Switches and collections, the time, and in the VM's own unit the time and the schedulers' work.
 -type reading() :: {integer(), integer(), integer(), integer()}.

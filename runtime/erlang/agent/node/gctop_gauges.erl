@@ -1,13 +1,22 @@
 %% The gauges of the header and of the Memory pane, the most important first.
 -module(gctop_gauges).
--export([read/2]).
+-export([read/2, rows/1]).
 
 -type source() :: atom() | {Count :: atom(), Limit :: atom()}.
 
 %% `Shares' has the percentages that gctop_node_stats measured.
--spec read(map(), [gctop_rank:row()]) -> [gctop_rank:row()].
+-spec read(map(), [gctop_rank:row()]) -> map().
 read(Shares, Allocators) ->
-    Values = lists:foldl(fun maps:merge/2, Shares, [memory(), counts(), carriers(Allocators)]),
+    lists:foldl(fun maps:merge/2, Shares, [memory(), counts(), carriers(Allocators)]).
+
+%% From what read/2 gave, and from what the other samplers have published since.
+-spec rows(map()) -> [gctop_rank:row()].
+rows(Read) ->
+    InTables = case {gctop_stores:binary_bytes(), Read} of
+                   {Bytes, #{binary := All}} when is_integer(Bytes) -> min(Bytes, All);
+                   _ -> undefined
+               end,
+    Values = Read#{ets_binaries => InTables, longest_mailbox => gctop_sweep:longest_mailbox()},
     [#{name => Name, label => Label, unit => Unit, help => Help, value => Value,
        limit => limit(Source), type => type(Source),
        pane => if Unit =:= bytes -> memory; true -> undefined end}
@@ -17,21 +26,13 @@ read(Shares, Allocators) ->
 %% Not supported when an allocator is disabled, as with +Mea min.
 -spec memory() -> map().
 memory() ->
-    try maps:from_list(erlang:memory()) of
-        #{binary := All} = Memory ->
-            Memory#{ets_binaries => case gctop_stores:binary_bytes() of
-                                        undefined -> undefined;
-                                        Estimate -> min(Estimate, All)
-                                    end}
-    catch
-        error:notsup -> #{}
-    end.
+    try maps:from_list(erlang:memory()) catch error:notsup -> #{} end.
 
 -spec counts() -> map().
 counts() ->
     {Reductions, _} = erlang:statistics(reductions),
     #{run_queue => erlang:statistics(total_run_queue_lengths), reductions => Reductions,
-      restarts => gctop_restarts:total(), longest_mailbox => gctop_sweep:longest_mailbox()}.
+      restarts => gctop_restarts:total()}.
 
 -spec carriers([gctop_rank:row()]) -> map().
 carriers(Allocators) ->

@@ -9,7 +9,7 @@ tables(Poll, Stats, Pauses, AskedNs) ->
     Ranked = [{threads, maps:get(threads, Stats, []), #{title => <<"Schedulers">>, age_ns => Age}},
               {beam_restarts, gctop_restarts:rows(), #{}}],
     [gc(Stats, Pauses, Age),
-     {gauges, maps:get(gauges, Stats, undefined),
+     {gauges, gctop_gauges:rows(maps:get(gauges, Stats, #{})),
       #{age_ns => Age, covers => #{'beam.memory.ets_binaries' => <<"estimated">>}}},
      %% These are short, and rules read them: sending them always saves a selection each.
      {beam_allocators, maps:get(allocators, Stats, undefined), undefined},

@@ -4,8 +4,8 @@
 -behaviour(gctop_sampler).
 -export([init/0, sample/1, declared/0, tables/2]).
 
--define(MAX_TABLES, 8).
--define(MAX_COLUMNS, 8).
+%% A monitor takes eight declared tables, and the agent has four of its own.
+-define(MAX_TABLES, 4).
 -define(MAX_ROWS, 10000).
 
 -type declaration() :: #{name := atom(), rows := term(), columns := [map()], atom() => term()}.
@@ -15,7 +15,7 @@
 declared() ->
     Applications =
         lists:usort([gctop | [Name || {Name, _, _} <- application:loaded_applications()]]),
-    Sound = [Table#{columns => lists:sublist(Columns, ?MAX_COLUMNS)}
+    Sound = [Table#{columns => Columns}
              || Application <- Applications,
                 {ok, Tables} <- [application:get_env(Application, gctop_tables)],
                 length(Tables) > 0,
