@@ -49,6 +49,8 @@ struct runtime {
 
     /* Shell patterns for the base names of its executables, and of libraries that only it maps. */
     const char *executables[MAX_PATTERNS], *libraries[MAX_PATTERNS];
+    /* Optional, where programs have names of their own: whether this file is one of them. */
+    bool (*is_its_program)(const char *executable);
     /* Optional: a library that its launchers link, whatever they are called, and nothing else does.
      */
     const char *launcher_library;

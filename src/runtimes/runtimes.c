@@ -49,6 +49,14 @@ const struct rule_set *runtimes_rules(const char *name)
     return runtime ? runtime->rules : NULL;
 }
 
+const struct runtime *runtimes_of_program(const char *executable)
+{
+    const struct runtime *const *runtime = runtimes;
+    while (*runtime && !((*runtime)->is_its_program && (*runtime)->is_its_program(executable)))
+        runtime++;
+    return *runtime;
+}
+
 const struct runtime *runtimes_recognise(pid_t pid)
 {
     char path[PATH_MAX];
@@ -60,7 +68,8 @@ const struct runtime *runtimes_recognise(pid_t pid)
             return *runtime;
     const struct runtime *found = NULL;
     process_find_mapping(pid, find_by_library, &found);
-    return found;
+    snprintf(path, sizeof path, "/proc/%d/exe", procfs_live_thread(pid));
+    return found ? found : runtimes_of_program(path);
 }
 
 bool runtimes_identify(pid_t pid, char name[static MAX_NAME_BYTES])

@@ -18,6 +18,8 @@ const struct runtime *runtimes_find(const char *name);
 const struct rule_set *runtimes_rules(const char *name);
 /* The runtime that a process runs, by its executable or by what it has mapped; or NULL. */
 const struct runtime *runtimes_recognise(pid_t pid);
+/* The runtime that is compiled into this executable, or NULL. */
+const struct runtime *runtimes_of_program(const char *executable);
 /* What its users call it, where its runtime can tell: a main class, or the name of a node. */
 bool runtimes_identify(pid_t pid, char name[static MAX_NAME_BYTES]);
 /* Why no agent can get into this executable, or NULL. */

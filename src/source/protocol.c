@@ -132,7 +132,9 @@ static void take_hello(struct feed *feed, const char *line, size_t size)
     if (!feed->latest || !schema_is_same_run(feed->latest->schema, feed->schema))
         feed->last_seq = 0;
     /* Those of a tree's members would be many, and alike. */
-    if (*feed->note && (!source->sum || source->sum->pid == feed->pid) && !source->settings.paced)
+    bool lacks_something = *feed->note && (!*feed->schema->view || *feed->schema->view_note);
+    if (lacks_something && (!source->sum || source->sum->pid == feed->pid) &&
+        !source->settings.paced)
         feeds_notice(source, "%s; it is watched from outside", feed->note);
     host_open(&feed->host, feed->pid);
     memory_table_close(&feed->memory);

@@ -50,7 +50,8 @@ static int run(struct options *options)
     if (!runtimes_instrument(options->source.agent, executable, command, &problem))
         return text_fail(options->monitor ? 126 : EXIT_USAGE, "%s", problem.text);
     const char *obstacle = runtimes_obstacle(executable);
-    if (obstacle)
+    /* A runtime that is compiled into the program is read from outside in any case. */
+    if (obstacle && !runtimes_of_program(executable))
         text_fail(0, "%s gets no agent, and can be watched only from outside: %s", command[0],
                   obstacle);
     inherited_restore();

@@ -144,7 +144,8 @@ void outside_view_open(struct outside_view *view, struct address_space *space, c
     wait_sampler_install(&view->sampler, agent);
     open_reader(view, why);
     view->samples = shows_sampler(view);
-    if (*why || better) {
+    /* A reader clears the note where no way in would add anything. */
+    if (*why || (better && agent->view_note)) {
         snprintf(view->note, sizeof view->note, "%s", *why ? why : better);
         agent->view_note = view->note;
     }

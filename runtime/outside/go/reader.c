@@ -189,7 +189,7 @@ static void declare(struct go_view *go, struct agent *agent)
     agent->about[TABLE_WAITS].title = "Goroutines";
     agent->about[TABLE_WAITS].note = NULL;
     agent->about[TABLE_ALLOCATIONS].note = "Go's own heap profile, as of a recent collection";
-    figures_cover(&agent->figures, TABLE_GC, "max_ns", "both pauses of a collection; recent ones");
+    figures_cover(&agent->figures, TABLE_GC, "max_ns", "both stops of a cycle");
     declare_settings(&agent->metadata, &go->collections.pacer);
     for (size_t i = 0; i < LENGTH(glossary); i++)
         metadata_define(&agent->metadata.glossary, glossary[i][0], glossary[i][1]);

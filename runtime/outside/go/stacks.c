@@ -73,11 +73,12 @@ static const struct go_call *know_call(struct go_stacks *stacks, uint64_t addres
     *call = (struct go_call){.address = address, .frame_bytes = -1};
     if (!go_function_find(table, address - 1, &function))
         return call;
-    call->is_in_program = true;
     call->is_runtime =
         starts_with(function.name, "runtime.") && strcmp(function.name, "runtime.main");
     if (!function.is_outermost)
         call->frame_bytes = go_function_frame_bytes(table, &function, address - 1);
+    /* The padding between functions has no frame: a goroutine on the system stack points there. */
+    call->is_in_program = function.is_outermost || call->frame_bytes >= 0;
     return call;
 }
 
