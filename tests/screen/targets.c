@@ -115,6 +115,41 @@ static void a_command_that_is_slow_to_end_is_killed_only_on_request(void **state
     assert_lacks(file_text(stat), ") S ");
 }
 
+static void open_a_member_and_go_back(struct term *term, long pid)
+{
+    SEE(term, "─ 9 Processes");
+    SEE(term, "stuck.c:1");
+    term_type(term, textf("9/%ld\r", pid));
+    SEE(term, " 1 of ");
+    term_type(term, "\r");
+    SEE(term, "test 1  worker 2");
+    SEE(term, "stuck.c:1");
+    SEE_NO(term, "9 Service");
+    term_type(term, ESC);
+    SEE(term, "─ 9 Processes");
+}
+
+static void a_parent_with_workers_opens_as_one_service_live_and_recorded(void **state UNUSED)
+{
+    struct child *master = START(self, "server");
+    for (int i = 0; i < 4; i++)
+        child_expect(master, " is ");
+    long pid = strtol(strstr(file_text(master->out_path), "worker 2 is ") + strlen("worker 2 is "),
+                      NULL, 10);
+    open_a_member_and_go_back(TERM(100, 24, "-d", "0.1", child_pid(master)), pid);
+
+    const char *path = scratch("tree.zst");
+    struct child *recorder =
+        START(GCTOP, "record", "--tree", "-d", "0.1", "-o", path, child_pid(master));
+    UNTIL(strstr(RUN(GCTOP, "-b", path).out, "stuck.c:1"));
+    kill(recorder->pid, SIGINT);
+    child_finish(recorder);
+    struct term *term = TERM(100, 24, "-d", "60", path);
+    SEE(term, "replay");
+    term_type(term, "t100%\r");
+    open_a_member_and_go_back(term, pid);
+}
+
 static int job(void)
 {
     gctop_heap_set(gctop_heap_add("1", "leftover"), GCTOP_HEAP_BYTES, 1);
@@ -165,6 +200,7 @@ int main(int argc, char **argv)
         TEST(the_picker_says_how_to_reach_a_runtime_with_no_agent),
         TEST(an_empty_picker_says_how_to_start),
         TEST(a_tree_opens_on_its_picker_and_quitting_ends_all_of_it),
+        TEST(a_parent_with_workers_opens_as_one_service_live_and_recorded),
         TEST(a_command_that_is_slow_to_end_is_killed_only_on_request),
         TEST(a_command_that_ends_leaves_its_final_figures_and_its_status),
         TEST(it_keeps_the_last_figures_and_reconnects_to_the_same_path),

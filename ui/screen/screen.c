@@ -13,8 +13,9 @@
 enum { FIRST_LIMIT = 50, LAST_OUTPUT_LINES = 20, KEPT_FREE_BYTES = 1 << 20 };
 
 static const struct pane *const panes[] = {
-    &overview_pane, &heaps_pane,  &gc_pane,   &locks_pane,     &threads_pane,     &advice_pane,
-    &output_pane,   &memory_pane, &help_pane, &sort_menu_pane, &column_menu_pane, NULL};
+    &overview_pane,  &heaps_pane,       &gc_pane,     &locks_pane,   &threads_pane,
+    &advice_pane,    &output_pane,      &memory_pane, &members_pane, &help_pane,
+    &sort_menu_pane, &column_menu_pane, NULL};
 
 static void close_all(struct screen *screen)
 {

@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "ui/screen/core/filter.h"
+#include "ui/screen/core/members.h"
 #include "ui/screen/core/playback.h"
 #include "ui/screen/core/quit.h"
 #include "ui/screen/core/save.h"
@@ -55,7 +56,7 @@ void act_enter(struct screen *screen, int code)
     } else if (screen->picking) {
         targets_pick(screen);
     } else {
-        screen_open_detail(screen, grid_row(grid));
+        members_open_row(screen, grid_row(grid));
     }
 }
 
@@ -71,6 +72,8 @@ void act_back(struct screen *screen, int code)
         filter_set(screen, NULL);
     else if (!screen->pane->is_overview && !screen->picking)
         screen_open_pane(screen, screen->panes[0]);
+    else if (screen->in_member)
+        members_leave(screen);
     else if (!screen->picking && targets_have_picker(screen))
         targets_show_picker(screen);
     else

@@ -15,6 +15,11 @@ static bool on_page(const struct screen *screen, int code)
     return screen_shows_page(screen);
 }
 
+static bool can_go_back(const struct screen *screen, int code)
+{
+    return on_page(screen, code) || screen->in_member;
+}
+
 static bool on_table(const struct screen *screen, int code)
 {
     return !on_page(screen, code) && screen_focused_grid(screen);
@@ -64,8 +69,8 @@ static bool has_deep_probes(const struct screen *screen, int code)
 static const struct key builtin_keys[] = {
     {.codes = {'?', 'h', KEY_F(1)}, .names = "? h F1", .act = act_help,
      .help = "This help", .hint = "help"},
-    {.codes = {'1', '2', '3', '4', '5', '6', '7', '8'}, .names = "1-8", .act = act_pane, .needs_sample = true,
-     .help = "Overview, heaps, GC, locks, threads, advice, output, memory"},
+    {.codes = {'1', '2', '3', '4', '5', '6', '7', '8', '9'}, .names = "1-9", .act = act_pane, .needs_sample = true,
+     .help = "Overview, heaps, GC, locks, threads, advice, output, memory, processes"},
     {.codes = {'\t', KEY_BTAB}, .names = "Tab", .act = act_next_table, .needs_sample = true,
      .help = "The next table, and then the next pane", .hint = "next", .rank = 2, .is_useful = on_table},
     {.codes = {'M'}, .names = "M", .act = act_top_of,
@@ -103,7 +108,7 @@ static const struct key builtin_keys[] = {
     {.codes = {'\r', '\n', KEY_ENTER}, .names = "Enter", .act = act_enter,
      .help = "Open the selected row or advice; or click it again", .hint = "open", .rank = 1, .is_useful = can_open},
     {.codes = {ESCAPE}, .names = "Esc", .act = act_back,
-     .help = "Back: out of a detail, a filter, a pane, a target", .hint = "back", .rank = 1, .is_useful = on_page},
+     .help = "Back: out of a detail, a filter, a pane, a target", .hint = "back", .rank = 1, .is_useful = can_go_back},
     {.codes = {'z'}, .names = "z", .act = act_zero, .needs_sample = true,
      .help = "Count from now; again, from the start", .hint = "zero", .rank = 6, .is_useful = on_target},
     {.codes = {' '}, .names = "Space", .act = act_pause, .moves_in_time = true,

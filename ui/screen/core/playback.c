@@ -45,7 +45,7 @@ static void seek(struct screen *screen, size_t position)
     watch_show(watch, history_index(watch->history, newest - back));
 }
 
-static void seek_time(struct screen *screen, int64_t time_ms)
+void playback_go_to(struct screen *screen, int64_t time_ms)
 {
     seek(screen, source_position_at(screen->feed, time_ms));
 }
@@ -69,7 +69,7 @@ static void step_in_recording(struct screen *screen, int direction, bool by_minu
 {
     size_t from = shown_position(screen);
     if (by_minute)
-        seek_time(screen, screen->watch.shown->time_ms + direction * MINUTE_MS);
+        playback_go_to(screen, screen->watch.shown->time_ms + direction * MINUTE_MS);
     if (!screen->watch.shown || shown_position(screen) != from)
         return;
     screen->watch.paused = true;
@@ -194,7 +194,7 @@ void playback_jump(struct screen *screen, const char *text)
         screen_say(screen, "\"%s\" is no time: try 14:03, 14:03:20, +5m, -30s or 50%%.", text);
         return;
     }
-    seek_time(screen, time_ms);
+    playback_go_to(screen, time_ms);
     if (time_ms < target->first_ms - 1000 || time_ms > target->last_ms + 1000)
         screen_say(screen, "The recording %s.",
                    time_ms < target->first_ms ? "starts later, here" : "ends earlier, here");

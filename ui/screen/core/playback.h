@@ -16,7 +16,9 @@ void playback_toggle_pause(struct screen *screen);
 void playback_step(struct screen *screen, int direction, bool by_minute);
 /* Moves to the next or the previous moment at which advice fired, and pauses. */
 void playback_find_advice(struct screen *screen, int direction);
-/* For a recording. Takes "14:03", "14:03:20", "2030-01-31 14:03", "+5m", "-30s" or "50%". */
+/* For a recording: pauses on the sample that is nearest to a time. */
+void playback_go_to(struct screen *screen, int64_t time_ms);
+/* The same by a text, such as "14:03", "14:03:20", "2030-01-31 14:03", "+5m", "-30s" or "50%". */
 void playback_jump(struct screen *screen, const char *text);
 
 #endif

@@ -45,6 +45,9 @@ struct screen {
     char picked_pid[16]; /* if it was chosen from the machine's picker */
     bool target_stopped; /* by a signal or a debugger, while the feed is stalled */
     struct watch watch;
+    bool began_as_list;       /* of the machine's runtimes, or of those with one name */
+    bool in_member;           /* of a tree, which the user has opened */
+    struct watch *tree_watch; /* meanwhile, a live tree's own; or NULL */
     struct output output;
     struct saving *saving; /* while the history is being written to a file */
 

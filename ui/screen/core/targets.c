@@ -1,10 +1,10 @@
 #include "ui/screen/core/targets.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "src/base/process.h"
-
 #include "src/source/target_rows.h"
 #include "ui/screen/core/playback.h"
 #include "ui/screen/core/quit.h"
@@ -13,9 +13,12 @@
 /* The picker reads its rows a little after each round of polls. */
 enum { PICKER_LAG_MS = 60, OUTPUT_LAG_MS = 50, PROGRESS_DELAY_MS = 500 };
 
-static bool is_machine(const struct screen *screen)
+struct feed *targets_sum(const struct source *source)
 {
-    return !screen->options->source.target && !screen->options->source.command;
+    struct feed *feed = source->feeds;
+    while (feed && !feed->is_sum)
+        feed = feed->next;
+    return source->settings.tree == TREE_NEVER ? NULL : feed;
 }
 
 bool targets_are_recorded(const struct screen *screen)
@@ -34,23 +37,30 @@ static size_t count_feeds(const struct screen *screen, bool only_running)
 
 bool targets_have_picker(const struct screen *screen)
 {
-    return is_machine(screen) || (targets_are_recorded(screen) && screen->source->feeds->next) ||
-           (screen->options->source.command && count_feeds(screen, false) > 1);
+    return screen->began_as_list || (targets_are_recorded(screen) && screen->source->feeds->next) ||
+           (screen->options->source.command && !screen->source->sum &&
+            count_feeds(screen, false) > 1);
 }
 
 static void stop_watching(struct screen *screen)
 {
     save_finish(screen);
     watch_clear(&screen->watch);
+    if (screen->tree_watch)
+        watch_clear(screen->tree_watch);
+    free(screen->tree_watch);
+    screen->tree_watch = NULL;
+    screen->in_member = false;
     watch_keep_rows(&screen->watch, screen->query);
     screen_close_detail(screen);
     screen->feed = NULL;
     /* The next target may not have the table that was in focus. */
     screen->view.table_count = 0;
-    screen->focus = screen->pane->main_table ? screen->pane->main_table : TABLE_HEAPS;
+    screen->focus =
+        screen->pane->main_table ? screen->pane->main_table : screen->panes[0]->main_table;
 }
 
-static void start_watching(struct screen *screen, struct feed *feed)
+void targets_watch(struct screen *screen, struct feed *feed)
 {
     stop_watching(screen);
     uv_timer_stop(&screen->picker_timer);
@@ -88,17 +98,29 @@ static void follow_tree(struct screen *screen, struct feed *feed)
     if (screen->picking || feed == watched)
         return;
     if (!watched || (first && watched->state == FEED_ENDED && (alone || watched->pid == feed->pid)))
-        start_watching(screen, feed);
+        targets_watch(screen, feed);
     else if (first && !screen->user_acted && !alone)
         start_picking(screen);
+}
+
+/* A tree's sum may come after its root, and a named target may come back as another process. */
+static bool takes_over(const struct screen *screen, const struct feed *feed)
+{
+    if (screen->picking || screen->in_member || feed->recorded || feed == screen->feed)
+        return false;
+    return feed->is_sum || (!screen->feed && source_stands_for_target(feed));
 }
 
 static void on_sample(void *context, struct feed *feed)
 {
     struct screen *screen = context;
     struct problem problem;
-    if (screen->options->source.command)
+    if (screen->tree_watch && feed->is_sum)
+        watch_add(screen->tree_watch, feed->latest, feed->source->settings.interval_ms);
+    if (screen->options->source.command && !screen->source->sum)
         follow_tree(screen, feed);
+    else if (takes_over(screen, feed))
+        targets_watch(screen, feed);
     if (feed != screen->feed)
         return;
     if (feed->samples == 1 && !query_check(screen->query, feed->latest->schema, &problem) &&
@@ -181,7 +203,7 @@ static void on_output(void *context, const char *bytes, size_t size)
 static void on_done(void *context, int status, const char *problem)
 {
     struct screen *screen = context;
-    if (is_machine(screen)) {
+    if (screen->began_as_list) {
         targets_show_picker(screen);
         screen_say(screen, "%s", problem ? problem : "");
         return;
@@ -213,6 +235,8 @@ static bool open_source(struct screen *screen, const char *target, struct proble
     settings.target = target;
     settings.persistent = settings.paced = true;
     settings.output = OUTPUT_CAPTURED;
+    if (settings.tree == TREE_FOR_A_NAME)
+        settings.tree = TREE_IF_WORKERS;
     if (!target && !settings.command)
         settings.query = &screen->picker_query;
     struct source *source = source_open(screen->loop, &settings, &events, screen, problem);
@@ -222,10 +246,12 @@ static bool open_source(struct screen *screen, const char *target, struct proble
     screen->source = source;
     if (source_warning(source))
         screen_say(screen, "%s", source_warning(source));
-    if (target && !(targets_are_recorded(screen) && source->feeds->next))
-        start_watching(screen, source->feeds);
-    else if (!settings.command)
+    if (targets_sum(source))
+        targets_watch(screen, targets_sum(source));
+    else if (source_is_a_list(source) || (targets_are_recorded(screen) && source->feeds->next))
         start_picking(screen);
+    else if (target)
+        targets_watch(screen, source->feeds);
     return true;
 }
 
@@ -233,29 +259,30 @@ bool targets_open(struct screen *screen, struct problem *problem)
 {
     screen->picker_query.passive = true;
     screen->opened_ns = uv_hrtime();
-    return open_source(screen, screen->options->source.target, problem);
+    if (!open_source(screen, screen->options->source.target, problem))
+        return false;
+    screen->began_as_list = source_is_a_list(screen->source);
+    return true;
 }
 
 void targets_pick(struct screen *screen)
 {
     const struct row *row = grid_row(&screen->picker);
-
     struct problem problem;
     if (!row)
         return;
     grid_select(&screen->picker, screen->picker.index);
     snprintf(screen->picked_pid, sizeof screen->picked_pid, "%.0f", row_number(row, COL_PID));
     if (targets_are_recorded(screen)) {
-        start_watching(screen,
-                       source_feed_numbered(screen->source, (size_t)row_number(row, COL_NUMBER)));
-    } else if (!is_machine(screen)) {
+        targets_watch(screen,
+                      source_feed_numbered(screen->source, (size_t)row_number(row, COL_NUMBER)));
+    } else if (!screen->began_as_list) {
         for (struct feed *feed = screen->source->feeds; feed; feed = feed->next)
             if (feed->pid == row_number(row, COL_PID) && feed->latest)
-                start_watching(screen, feed);
+                targets_watch(screen, feed);
     } else if (!open_source(screen, screen->picked_pid, &problem)) {
         screen_say(screen, "%s", problem.text);
     }
-
     screen->query_changed = true;
 }
 
@@ -263,21 +290,22 @@ void targets_show_picker(struct screen *screen)
 {
     struct problem problem;
     screen->pane = screen->panes[0];
-    if (!is_machine(screen)) {
+    if (!screen->began_as_list) {
         start_picking(screen);
         return;
     }
     /* Deep probes were chosen for the target that is being left. */
     screen->query->deep = options_given(screen->options, "deep");
-    open_source(screen, NULL, &problem);
-    uv_timer_start(&screen->picker_timer, on_picker_time, PICKER_LAG_MS,
-                   screen->source->settings.interval_ms);
+    if (!open_source(screen, screen->options->source.target, &problem))
+        screen_say(screen, "%s", problem.text);
+    if (screen->picking)
+        uv_timer_start(&screen->picker_timer, on_picker_time, PICKER_LAG_MS,
+                       screen->source->settings.interval_ms);
 }
 
 void targets_set_interval(struct screen *screen, unsigned interval_ms)
 {
     screen->options->source.interval_ms = interval_ms;
-
     screen->source->settings.interval_ms = interval_ms;
     source_refresh(screen->source);
     if (screen->picking)
@@ -288,7 +316,6 @@ void targets_close(struct screen *screen)
 {
     source_close(screen->source);
     screen->source = NULL;
-
     stop_watching(screen);
     rows_clear(&screen->targets);
     grid_clear(&screen->picker);

@@ -1,4 +1,5 @@
 /* Each piece of advice in full. */
+#include "ui/screen/core/members.h"
 #include "ui/screen/panes/panes.h"
 
 enum { TERM_CELLS = 7 };
@@ -37,7 +38,7 @@ static void open_culprit(struct screen *screen, int item)
     const struct advice_list *all = &screen->watch.shown->advice;
     const struct row *culprit = (size_t)item < all->count ? all->pieces[item].culprit : NULL;
     if (culprit)
-        screen_open_detail(screen, culprit);
+        members_open_row(screen, culprit);
     else
         screen_say(screen, "This advice is about the whole program, and not about one row.");
 }

@@ -17,7 +17,7 @@ static void describe_end(const struct screen *screen, char *out)
                 screen->watch.latest->final
                     ? "These are its final figures."
                     : "It sent no final snapshot, so the last figures are incomplete.");
-    if (targets_have_picker(screen))
+    if (screen->in_member || targets_have_picker(screen))
         remarks_add(out, " ", "Esc lists the others.");
 }
 

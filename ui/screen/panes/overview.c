@@ -22,6 +22,7 @@ static void add_if_filled(const struct screen *screen, struct plan *plan, enum t
 static void plan_main_tables(const struct screen *screen, struct plan *plan, struct area area)
 {
     const struct sample *sample = screen->watch.shown;
+    add_if_filled(screen, plan, TABLE_MEMBERS);
     if (plan_has_rows(screen, TABLE_HEAPS)) {
         plan_below(plan, TABLE_HEAPS, 60);
         if (plan_has_rows(screen, TABLE_THREADS) && area.width >= VERY_WIDE)
@@ -69,6 +70,6 @@ const struct pane overview_pane = {
     .name = "overview",
     .title = "Overview",
     .plan = plan_boxes,
-    .main_table = TABLE_HEAPS,
+    .main_table = TABLE_MEMBERS,
     .is_overview = true,
 };

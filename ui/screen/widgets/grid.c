@@ -52,6 +52,9 @@ void grid_to_top(struct grid *grid)
 static enum style cell_style(const struct column *column, const struct row *row)
 {
     double value = row_number(row, column->id);
+    if (column->id == COL_STATUS && row_has(row, COL_STATUS) &&
+        strncmp(row_text(row, COL_STATUS), "ODD:", 4) == 0)
+        return STYLE_ALARM;
     if (column->unit == UNIT_HIST)
         return STYLE_LOCK;
     if (column->unit == UNIT_SHARE && value >= 25e7)
