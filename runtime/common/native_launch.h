@@ -7,8 +7,7 @@
  *     GCTOP_NATIVE=NAME,SECRET,PID,UID,ALONE[,PATTERN...]
  *
  * with the numbers in hexadecimal. Each PATTERN names executables or libraries with a better agent.
- * An agent connects, sends one message and hangs up. With the descriptor of a region the message
- * asks to be served; without, to be served no longer. The server hangs up once that is done.
+ * An agent connects and sends one message. The server hangs up once it has done what that asks.
  */
 #ifndef COMMON_NATIVE_LAUNCH_H
 #define COMMON_NATIVE_LAUNCH_H
@@ -33,8 +32,15 @@ struct launch {
     const char *patterns;
 };
 
+enum launch_order {
+    LAUNCH_REGISTER,  /* the region whose descriptor comes with it */
+    LAUNCH_WITHDRAW,  /* forget the process */
+    LAUNCH_STEP_BACK, /* keep its region, but give up its socket */
+    LAUNCH_SEND_LOCKS /* as runtime/common/other_locks.h describes */
+};
+
 struct launch_message {
-    uint64_t layout, secret;
+    uint64_t layout, secret, order;
 };
 
 /* False if the variable is absent or malformed. */

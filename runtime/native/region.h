@@ -49,7 +49,8 @@ enum { DESTROYED = 1 };
 struct region_lock {
     _Alignas(64) count_t address;
     struct lock_counts counts;
-    uint32_t next : 31;      /* in its chain of the agent's index */
+    uint32_t next : 30;      /* in its chain of the agent's index */
+    uint32_t is_ignored : 1; /* libgctop counts it */
     uint32_t is_static : 1;  /* it lies in a module, and keeps this slot for good */
     _Atomic uint16_t origin; /* the site that initialised it, or first took it */
     _Atomic uint16_t history;
@@ -132,7 +133,8 @@ struct region {
     uint64_t started_ns;
     pid_t pid;
     char title[MAX_TEXT_BYTES], libc_version[16];
-    count_t threaded; /* a thread besides the first has used a lock */
+    count_t serves_itself; /* through libgctop, which asks for our locks */
+    count_t threaded;      /* a thread besides the first has used a lock */
     count_t dropped_locks, dropped_threads, dropped_holds;
     uint64_t lock_slots; /* for the agent; the server goes by the size of the file */
     count_t limited_by;  /* enum slot_limit */

@@ -29,18 +29,25 @@ static void remove_process(struct process_tree *tree, size_t index, bool exited)
     tree->processes[index] = tree->processes[--tree->count];
 }
 
-static void receive(void *context, struct ucred sender, int region_fd)
+static void receive(void *context, const struct agent_message *message)
 {
     struct process_tree *tree = context;
-    for (size_t i = tree->count; i-- > 0;)
-        if (tree->processes[i].pid == sender.pid)
+    for (size_t i = tree->count; i-- > 0;) {
+        if (tree->processes[i].pid != message->sender.pid)
+            continue;
+        if (message->order == LAUNCH_SEND_LOCKS)
+            watched_process_send_locks(&tree->processes[i], message->connection);
+        else if (message->order == LAUNCH_STEP_BACK)
+            watched_process_stop_serving(&tree->processes[i], false);
+        else
             remove_process(tree, i, false);
+    }
     /* Any other process that registers shows the command to be a wrapper, if it has no locks. */
     for (size_t i = 0; i < tree->count; i++)
         tree->processes[i].has_had_children = true;
-    if (region_fd >= 0 && tree->count < MAX_PROCESSES)
-        tree->count +=
-            watched_process_open(&tree->processes[tree->count], sender, &tree->launch, region_fd);
+    if (message->region_fd >= 0 && tree->count < MAX_PROCESSES)
+        tree->count += watched_process_open(&tree->processes[tree->count], message->sender,
+                                            &tree->launch, message->region_fd);
     tree->found_none = false;
 }
 

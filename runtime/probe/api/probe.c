@@ -1,7 +1,6 @@
 /* Serving: puts the library's tables together, and starts and stops its server. */
 #include "runtime/probe/api/probe.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,12 +8,13 @@
 #include "runtime/probe/api/allocations.h"
 #include "runtime/probe/api/holds.h"
 #include "runtime/probe/api/library.h"
+#include "runtime/probe/api/other_locks.h"
 #include "runtime/probe/api/rows.h"
 #include "runtime/probe/api/waiters.h"
 
 /* In assembly, as a sanitizer would pad a variable. The numbers are two sizes and the type. */
-__asm__(".pushsection .note.gctop, \"a\", %note; .balign 4; .long 6, 0, 1;"
-        ".asciz \"" PROBE_NOTE_OWNER "\"; .balign 4; .popsection");
+__asm__(".pushsection .note.gctop, \"a\", %note; .balign 4; .long 6, 4, 1;"
+        ".asciz \"" PROBE_NOTE_OWNER "\"; .balign 4; .long 1; .popsection");
 
 static void (*on_poll)(void *context);
 static void *on_poll_context;
@@ -28,7 +28,9 @@ static void follow_demand(void *context, struct demand demand)
 
 static void prepare(void *context, const struct request *request)
 {
-    (void)context, (void)request;
+    (void)context;
+    if (!request->passive)
+        other_locks_fetch();
     if (on_poll)
         on_poll(on_poll_context);
     const char *partial = library.has_untimed_collections ? "timed collections only" : NULL;
@@ -66,6 +68,7 @@ static void count_from_now(void)
 {
     collector_clear(&library.collector);
     rows_clear_counters();
+    other_locks_clear();
     locks_clear();
     waiters_clear();
     holder_table_clear(holds_table());
@@ -75,20 +78,17 @@ static void count_from_now(void)
 }
 
 /* An agent built on the library has callbacks of its own, and may fill the locks by other means. */
+static bool has_own_locks(const struct agent *agent)
+{
+    return agent->prepare == prepare && agent->tables[TABLE_LOCKS] == locks_table();
+}
+
 static void serve_own_locks(struct agent *agent)
 {
-    if (agent->prepare != prepare || agent->tables[TABLE_LOCKS] != locks_table())
+    if (!has_own_locks(agent))
         return;
     locks_table()->take_changes = locks_take_changes;
     agent->tables[TABLE_HOLDERS] = &holds_table()->table;
-}
-
-/* Under `gctop run --agent native` that agent serves the process; otherwise it gives way. */
-static bool is_served_natively(void)
-{
-    bool (*give_way)(void) =
-        getenv("GCTOP_NATIVE") ? dlsym(RTLD_DEFAULT, "gctop_native_give_way") : NULL;
-    return give_way && !give_way();
 }
 
 int gctop_serve(const char *runtime, const char *version, const char *name)
@@ -96,7 +96,7 @@ int gctop_serve(const char *runtime, const char *version, const char *name)
     static char copies[3][MAX_TEXT_BYTES];
     static bool stops_at_exit;
     struct agent *agent = probe_agent();
-    if (is_served_natively())
+    if (!other_locks_take_over(has_own_locks(agent)))
         return 0;
     if (!library_lock_to_declare())
         return -EALREADY;

@@ -7,7 +7,10 @@
 
 #include "runtime/probe/server/agent.h"
 
-/* An ELF note in whatever can call gctop_serve, by which the native agent knows to stay out. */
+/*
+ * An ELF note in whatever can call gctop_serve, by which the native agent knows not to serve it. If
+ * it is empty, the library is too old to show that agent's locks.
+ */
 #define PROBE_NOTE_OWNER "gctop"
 enum { PROBE_NOTE_TYPE = 1 };
 

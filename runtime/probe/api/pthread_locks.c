@@ -6,6 +6,7 @@
 #include <link.h>
 
 #include "runtime/probe/api/holds.h"
+#include "runtime/probe/api/other_locks.h"
 #include "runtime/probe/base/mutex_fast_path.h"
 #include "runtime/probe/counters/sites.h"
 
@@ -95,6 +96,7 @@ static int unregister(gctop_lock **lock, int result)
 int gctop_mutex_init(gctop_mutex *mutex, const char *lock_class, const char *id, const char *owner)
 {
     int result = pthread_mutex_init(&mutex->mutex, NULL);
+    other_locks_ignore(&mutex->mutex);
     mutex->lock = result == 0 ? gctop_lock_add(lock_class, id, owner) : NULL;
     return result;
 }
@@ -194,6 +196,7 @@ int gctop_rwlock_init(gctop_rwlock *rwlock, const char *lock_class, const char *
                       const char *owner)
 {
     int result = pthread_rwlock_init(&rwlock->rwlock, NULL);
+    other_locks_ignore(&rwlock->rwlock);
     rwlock->lock = result == 0 ? gctop_lock_add(lock_class, id, owner) : NULL;
     return result;
 }

@@ -33,6 +33,11 @@ void *slab_map(size_t bytes)
     return memory;
 }
 
+const void *slab_mutex(void)
+{
+    return &mutex;
+}
+
 void slab_lock(void)
 {
     pthread_mutex_lock(&mutex);

@@ -38,6 +38,8 @@ void *slab_map(size_t bytes);
 
 void slab_lock(void);
 void slab_unlock(void);
+/* Its address alone. */
+const void *slab_mutex(void);
 void slab_pin(void);
 void slab_unpin(void);
 /* In the child of a fork that was made with the mutex held: lifts the pin and unlocks. */

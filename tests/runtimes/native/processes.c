@@ -133,9 +133,29 @@ static void a_program_with_libgctop_appears_once(void **state UNUSED)
         json_t *found = FOLLOW("--", "env", programs[i], "run");
         assert_int_equal(json_array_size(found), 1);
         assert_string_equal(string_at(found, "0/target/runtime"), "embedder");
-        struct child *child = WATCHED(programs[i], "run");
-        child_expect(child, "ready");
-        assert_lacks(file_text(textf("/proc/%d/maps", child->pid)), "memfd:gctop");
+    }
+}
+
+static void a_program_with_libgctop_keeps_the_counting_of_its_other_locks(void **state UNUSED)
+{
+    const char *programs[] = {WORKLOAD("embedder"), WORKLOAD("embedder-shared")};
+    for (size_t i = 0; i < 2; i++) {
+        struct client *client = connect_when_ready(WATCHED(programs[i], "mixed"));
+        const char *poll = "{'select':[{'table':'locks'},{'table':'holders'}]}";
+        json_t *snapshot;
+        UNTIL(at(client_poll(client, "%s", poll), "holders/0"));
+        snapshot = client_poll(client, "%s", poll);
+        assert_string_equal(string_at(client->hello, "runtime"), "embedder");
+        assert_int_equal(number_at(CLASS(snapshot, "own"), "tries"), 1);
+        assert_int_equal(number_at(snapshot, "locks/0/tries"), 2);
+        assert_int_equal(number_at(snapshot, "locks/0/collisions"), 1);
+        assert_null(CLASS(snapshot, "own_lock"));
+        assert_null(CLASS(snapshot, "library"));
+        assert_string_equal(string_at(snapshot, "holders/0/lock_id"),
+                            string_at(snapshot, "locks/0/id"));
+        /* The first program is stripped. */
+        assert_contains(string_at(snapshot, "holders/0/site"),
+                        i ? "mixed embedder.c:" : "embedder+0x");
     }
 }
 
@@ -145,7 +165,9 @@ static void the_agent_gives_way_to_a_libgctop_loaded_later(void **state UNUSED)
     assert_string_equal(string_at(client_connect(child->pid)->hello, "runtime"), "native");
     child_send(child, "");
     assert_string_equal(child_expect(child, "serving "), "0");
-    assert_string_equal(string_at(client_connect(child->pid)->hello, "runtime"), "embedder");
+    struct client *client = client_connect(child->pid);
+    assert_string_equal(string_at(client->hello, "runtime"), "embedder");
+    UNTIL(CLASS(client_poll(client, "{}"), "host_lock"));
 }
 
 static void agent_native_takes_precedence_over_libgctop(void **state UNUSED)
@@ -266,6 +288,7 @@ int main(void)
         TEST(an_exec_starts_the_counts_again),
         TEST(an_exec_hands_the_socket_to_a_better_agent),
         TEST(a_program_with_libgctop_appears_once),
+        TEST(a_program_with_libgctop_keeps_the_counting_of_its_other_locks),
         TEST(the_agent_gives_way_to_a_libgctop_loaded_later),
         TEST(agent_native_takes_precedence_over_libgctop),
         TEST(running_twice_changes_nothing),

@@ -39,7 +39,7 @@ struct hold holds_end(const void *lock)
 {
     struct tracker *tracker = tracker_if_started();
     struct region_lock *slot = tracker ? slots_find(tracker, lock) : NULL;
-    if (!slot || !slot->history || !lockstat_waiters(&slot->counts))
+    if (!slot || !slot->history || slot->is_ignored || !lockstat_waiters(&slot->counts))
         return (struct hold){.slot = NULL};
     struct region_contention *contention = &tracker->region->contentions[slot->history];
     uint64_t now_ns = clock_now_ns(), since_ns = count_get(&contention->since_ns);

@@ -63,6 +63,7 @@ static bool take_over(struct region *region, struct region_lock *slot, uint64_t 
         atomic_compare_exchange_strong(&slot->address, &seen, address)) {
         fold_into_origin(region, slot);
         slot->origin = origin;
+        slot->is_ignored = false;
     }
     atomic_fetch_sub(&region->recycling, 1);
     return slot->address == address;

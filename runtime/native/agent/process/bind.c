@@ -41,8 +41,8 @@ static bool is_readable(const void *address, socklen_t size)
 EXPORT int bind(int fd, __CONST_SOCKADDR_ARG address, socklen_t size)
 {
     real_require();
-    if (!tracker_stood_down && is_readable(address.__sockaddr__, size) &&
-        is_own_socket(address.__sockaddr_un__, size))
+    if (!tracker_stood_down && !tracker_serves_itself() &&
+        is_readable(address.__sockaddr__, size) && is_own_socket(address.__sockaddr_un__, size))
         gctop_native_give_way();
     return real.bind(fd, address, size);
 }

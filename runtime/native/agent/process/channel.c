@@ -8,6 +8,8 @@
 
 #include "runtime/native/region.h"
 
+enum { PATIENCE_MS = 1000 };
+
 /* Once the server is gone anyone can take its name, and a region shows where our code lies. */
 static bool is_our_server(int fd, const struct launch *launch)
 {
@@ -18,11 +20,12 @@ static bool is_our_server(int fd, const struct launch *launch)
 }
 
 /* Returns the connection, or -1. */
-static int send_message(const struct launch *launch, int region_fd)
+static int send_message(const struct launch *launch, enum launch_order order, int region_fd)
 {
     struct sockaddr_un address;
     socklen_t size = launch_address(launch, &address);
-    struct launch_message body = {.layout = REGION_LAYOUT, .secret = launch->secret};
+    struct launch_message body = {
+        .layout = REGION_LAYOUT, .secret = launch->secret, .order = order};
     _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof region_fd)] = {0};
     struct msghdr message = {.msg_iov = &(struct iovec){.iov_base = &body, .iov_len = sizeof body},
                              .msg_iovlen = 1};
@@ -46,7 +49,7 @@ static int send_message(const struct launch *launch, int region_fd)
 
 bool channel_announce(const struct launch *launch, int region_fd)
 {
-    int fd = send_message(launch, region_fd);
+    int fd = send_message(launch, LAUNCH_REGISTER, region_fd);
     if (fd >= 0)
         close(fd);
     return fd >= 0;
@@ -63,23 +66,39 @@ static bool has_socket(const struct launch *launch)
     return access(path, F_OK) == 0;
 }
 
-static void withdraw(const struct launch *launch, bool waits)
+static void withdraw(const struct launch *launch, enum launch_order order, bool waits)
 {
-    int fd = send_message(launch, -1);
+    int fd = send_message(launch, order, -1);
     if (fd < 0)
         return;
     if (waits || has_socket(launch))
-        poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, 1000);
+        poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, PATIENCE_MS);
     close(fd);
 }
 
-void channel_withdraw(const struct launch *launch)
+int channel_ask(const struct launch *launch)
 {
-    withdraw(launch, true);
+    return send_message(launch, LAUNCH_SEND_LOCKS, -1);
+}
+
+bool channel_receive(int fd, void *packet, size_t size)
+{
+    if (fd < 0)
+        return false;
+    if (poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, PATIENCE_MS) == 1 &&
+        recv(fd, packet, size, 0) == (ssize_t)size)
+        return true;
+    close(fd);
+    return false;
+}
+
+void channel_withdraw(const struct launch *launch, enum launch_order order)
+{
+    withdraw(launch, order, true);
 }
 
 void channel_forget_predecessor(const struct launch *launch)
 {
     if (getpid() == launch->command || has_socket(launch))
-        withdraw(launch, false);
+        withdraw(launch, LAUNCH_WITHDRAW, false);
 }

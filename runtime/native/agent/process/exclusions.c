@@ -33,7 +33,18 @@ static bool matches_any(const char *patterns, const char *name)
 static int has_own_agent(struct dl_phdr_info *module, size_t size, void *patterns)
 {
     return matches_any(patterns, basename(module->dlpi_name)) ||
-           elf_note(module, PROBE_NOTE_OWNER, PROBE_NOTE_TYPE, &size);
+           (elf_note(module, PROBE_NOTE_OWNER, PROBE_NOTE_TYPE, &size) && !size);
+}
+
+static int is_libgctop(struct dl_phdr_info *module, size_t size, void *unused)
+{
+    (void)unused;
+    return elf_note(module, PROBE_NOTE_OWNER, PROBE_NOTE_TYPE, &size) != NULL;
+}
+
+bool exclusions_serves_itself(const struct launch *launch)
+{
+    return !launch->alone && dl_iterate_phdr(is_libgctop, NULL);
 }
 
 bool exclusions_apply(const struct launch *launch)

@@ -9,6 +9,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "runtime/common/other_locks.h"
 #include "runtime/common/procfs.h"
 #include "runtime/common/stand_down.h"
 #include "runtime/native/agent/process/channel.h"
@@ -32,7 +33,7 @@ static atomic_bool configured;
 static struct launch launch;
 static size_t max_locks; /* GCTOP_MAX_LOCKS, or 0 */
 static enum allocator allocator;
-static bool must_populate;
+static bool must_populate, serves_itself;
 /* Still set in the child of a fork, which has to let go of its parent's. */
 static struct region *_Atomic latest_region;
 static size_t latest_bytes;
@@ -85,9 +86,10 @@ static void configure(void)
         stand_down(NULL);
     else if (exclusions_checker())
         stand_down(exclusions_checker());
-    if (is_launched && tracker_stood_down)
+    serves_itself = !tracker_stood_down && exclusions_serves_itself(&launch);
+    if (is_launched && (tracker_stood_down || serves_itself))
         channel_forget_predecessor(&launch);
-    else if (!tracker_stood_down)
+    if (!tracker_stood_down)
         allocator = exclusions_checks_memory()    ? ALLOCATOR_CHECKED
                     : exclusions_has_own_malloc() ? ALLOCATOR_BYPASSES
                                                   : ALLOCATOR_HOOKED;
@@ -139,6 +141,7 @@ static struct region *map_region(int fd, struct capacity capacity)
     region->limited_by = capacity.limited_by;
     region->lock_slots = capacity.slots;
     region->sampling.allocator = allocator;
+    region->serves_itself = serves_itself;
     region->pid = getpid();
     region->sites_used = OTHER_SITES;
     procfs_title(region->pid, region->title, sizeof region->title);
@@ -261,7 +264,7 @@ __attribute__((constructor)) static void load(void)
 static void give_way(void)
 {
     stand_down(NULL);
-    channel_withdraw(&launch);
+    channel_withdraw(&launch, LAUNCH_WITHDRAW);
 }
 
 EXPORT bool gctop_native_give_way(void)
@@ -269,4 +272,29 @@ EXPORT bool gctop_native_give_way(void)
     if (tracker_is_wanted() && !launch.alone)
         run_guarded(give_way);
     return !launch.alone || !tracker_get();
+}
+
+static void step_back(void)
+{
+    struct tracker *tracker = tracker_if_started();
+    serves_itself = true;
+    if (tracker && !atomic_exchange(&tracker->region->serves_itself, true))
+        channel_withdraw(&launch, LAUNCH_STEP_BACK);
+}
+
+bool gctop_native_share(void)
+{
+    if (tracker_is_wanted() && !launch.alone)
+        run_guarded(step_back);
+    return !launch.alone || !tracker_get();
+}
+
+bool tracker_serves_itself(void)
+{
+    return serves_itself;
+}
+
+const struct launch *tracker_launch(void)
+{
+    return &launch;
 }

@@ -8,6 +8,7 @@
 #ifndef NATIVE_TRACKER_H
 #define NATIVE_TRACKER_H
 
+#include "runtime/common/native_launch.h"
 #include "runtime/native/agent/process/real.h"
 #include "runtime/native/region.h"
 
@@ -34,6 +35,9 @@ extern HIDDEN atomic_bool tracker_stood_down;
 struct tracker *tracker_start(void);
 /* Whether this process is to be counted, though it may not have begun. */
 bool tracker_is_wanted(void);
+/* Whether libgctop has the socket, while the agent goes on counting. */
+bool tracker_serves_itself(void);
+const struct launch *tracker_launch(void);
 
 /* The tracker if this process has a region already, or NULL. It makes no system call. */
 static inline struct tracker *tracker_if_started(void)

@@ -11,6 +11,8 @@ static const char *const making_words[] = {"make", "new", "create", "init", NULL
 static const char *const allocator_endings[] = {
     "alloc", "allocate", "strdup", "strndup", "memdup", "operator new", "operator new[]", NULL};
 
+static const char *const allocator_parts[] = {"malloc", "calloc", "realloc", NULL};
+
 struct span {
     const char *start, *end;
 };
@@ -56,6 +58,9 @@ bool wrappers_name_a_lock(const char *frame)
 bool wrappers_name_an_allocator(const char *frame)
 {
     struct span name = own_name(frame);
+    for (const char *const *part = allocator_parts; *part; part++)
+        if (memmem(name.start, name.end - name.start, *part, strlen(*part)))
+            return true;
     for (const char *const *ending = allocator_endings; *ending; ending++)
         if (find_ending(name, *ending))
             return true;

@@ -39,7 +39,10 @@ static bool read_message(struct registration *registration, int fd)
     struct ucred sender;
     if (got == sizeof body && body.layout == REGION_LAYOUT && body.secret == registration->secret &&
         getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &sender, &(socklen_t){sizeof sender}) == 0)
-        registration->receive(registration->context, sender, region_fd);
+        registration->receive(
+            registration->context,
+            &(struct agent_message){
+                .sender = sender, .order = body.order, .connection = fd, .region_fd = region_fd});
     if (region_fd >= 0)
         close(region_fd);
     close(fd);

@@ -9,11 +9,17 @@
 
 enum { MAX_PENDING = 64 };
 
+/* Both descriptors are closed afterwards. */
+struct agent_message {
+    struct ucred sender;
+    uint64_t order;            /* enum launch_order */
+    int connection, region_fd; /* the second may be -1 */
+};
+
 struct registration {
     int listener;
     uint64_t secret;
-    /* `region_fd` is -1 for a withdrawal. It is closed afterwards, and so is the connection. */
-    void (*receive)(void *context, struct ucred sender, int region_fd);
+    void (*receive)(void *context, const struct agent_message *message);
     void *context;
     int pending[MAX_PENDING]; /* connected, but with no message yet */
     size_t pending_count;

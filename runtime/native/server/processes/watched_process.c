@@ -11,6 +11,7 @@
 #include "runtime/common/maps.h"
 #include "runtime/common/procfs.h"
 #include "runtime/native/server/processes/outside_reader.h"
+#include "runtime/native/server/tables/other_locks.h"
 
 /* How long a process with one thread must last: the command may be a wrapper, about to exec. */
 enum { COMMAND_GRACE_MS = 100, GRACE_MS = 500, YOUNG_CHECK_MS = 10, CHECK_MS = 500 };
@@ -103,7 +104,7 @@ static bool is_wrapper(struct watched_process *process)
 
 static bool is_served(const struct watched_process *process)
 {
-    return process->view || process->outside_agent;
+    return process->view || process->outside_agent || count_get(&process->region->serves_itself);
 }
 
 static void serve(struct watched_process *process, bool ended)
@@ -139,22 +140,39 @@ int watched_process_check(struct watched_process *process)
     return is_served(process) || age_ms >= grace_ms ? CHECK_MS : YOUNG_CHECK_MS;
 }
 
-void watched_process_close(struct watched_process *process, bool exited)
+void watched_process_send_locks(struct watched_process *process, int connection)
 {
-    bool is_finished_command =
-        process->is_command && exited && !process->replaced && !is_wrapper(process);
+    if (!process->view)
+        process->view = view_open(process->region, process->lock_slots, process->pid, process->uid);
+    if (process->view && !process->server)
+        other_locks_send(process->view, connection);
+}
+
+void watched_process_stop_serving(struct watched_process *process, bool exited)
+{
     if (process->outside_agent)
         outside_reader_stop(process->outside_agent, exited);
-    if (!is_served(process) && server_options_from_environment().monitor &&
-        (is_finished_command || has_something_to_show(process)))
-        serve(process, true);
-    if (process->view) {
+    if (process->server) {
         process->view->ended = true;
         /* Large debug information can take longer than the probe's deadline, and none waits. */
         if (!server_finish(process->server))
             server_wait(process->server);
-        view_close(process->view);
     }
+    if (process->view)
+        view_close(process->view);
+    process->outside_agent = 0;
+    process->server = NULL;
+    process->view = NULL;
+}
+
+void watched_process_close(struct watched_process *process, bool exited)
+{
+    bool is_finished_command =
+        process->is_command && exited && !process->replaced && !is_wrapper(process);
+    if (!is_served(process) && server_options_from_environment().monitor &&
+        (is_finished_command || has_something_to_show(process)))
+        serve(process, true);
+    watched_process_stop_serving(process, exited);
     munmap(process->region, region_bytes(process->lock_slots));
     if (process->pidfd >= 0)
         close(process->pidfd);

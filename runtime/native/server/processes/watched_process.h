@@ -32,6 +32,10 @@ bool watched_process_open(struct watched_process *process, struct ucred sender,
  * or -1 if it has become another program.
  */
 int watched_process_check(struct watched_process *process);
+/* For a process that serves itself, through libgctop. */
+void watched_process_send_locks(struct watched_process *process, int connection);
+/* Sends the final figures of what it was served as, and gives up its socket. */
+void watched_process_stop_serving(struct watched_process *process, bool exited);
 /* Sends its final figures, if it is served or should have been, and frees it. */
 void watched_process_close(struct watched_process *process, bool exited);
 

@@ -78,7 +78,7 @@ static void sample_long_hold(struct view *view, const struct waiter *waiter, uin
 {
     struct region_lock *lock = &view->region->locks[waiter->lock];
     uint16_t history = lock->history;
-    if (!history || history >= REGION_HISTORIES)
+    if (!history || lock->is_ignored || history >= REGION_HISTORIES)
         return;
     struct region_contention *contention = &view->region->contentions[history];
     uint64_t since_ns = count_get(&contention->since_ns);

@@ -9,8 +9,7 @@
 
 enum { RECYCLING_PATIENCE_MS = 50 };
 
-/* A row must keep its slot, so the parts of a fixed size come first. */
-enum { FIRST_TALLY = MAX_SAMPLED_LOCKS, FIRST_LOCK = FIRST_TALLY + REGION_SITES, WORD_SLOTS = 64 };
+enum { WORD_SLOTS = 64 };
 
 /* Any change of a row changes this. The agent's own fast path can spare no instruction to say so.
  */
@@ -33,17 +32,17 @@ static uint64_t take_changes(void *context, size_t word)
     struct view *view = context;
     const struct region *region = view->region;
     size_t first = word * WORD_SLOTS;
-    if (first < FIRST_TALLY)
+    if (first < LOCKS_FIRST_TALLY)
         return first_bits(view->sampler.locks.count, first);
-    size_t end =
-        first < FIRST_LOCK ? FIRST_TALLY + view->tally_count : FIRST_LOCK + view->slot_count;
+    size_t end = first < LOCKS_FIRST_SLOT ? LOCKS_FIRST_TALLY + view->tally_count
+                                          : LOCKS_FIRST_SLOT + view->slot_count;
     uint64_t changes = 0;
     for (size_t slot = first; slot < first + WORD_SLOTS && slot < end; slot++) {
         uint32_t print;
-        if (first < FIRST_LOCK) {
-            print = fingerprint(&region->sites[slot - FIRST_TALLY].tally, 0);
+        if (first < LOCKS_FIRST_SLOT) {
+            print = fingerprint(&region->sites[slot - LOCKS_FIRST_TALLY].tally, 0);
         } else {
-            const struct region_lock *lock = &region->locks[slot - FIRST_LOCK];
+            const struct region_lock *lock = &region->locks[slot - LOCKS_FIRST_SLOT];
             print = fingerprint(&lock->counts,
                                 count_get(&lock->address) << 20 ^ lock->origin * UINT64_C(0x10001));
         }
@@ -60,7 +59,7 @@ static size_t begin(void *context, bool wanted)
     struct region *region = view->region;
     if (wanted && !view->wants_classes) {
         view->wants_classes = true;
-        view->fingerprints = calloc(FIRST_LOCK + view->names.lock_slots, sizeof(uint32_t));
+        view->fingerprints = calloc(LOCKS_FIRST_SLOT + view->names.lock_slots, sizeof(uint32_t));
         view->locks.take_changes = view->fingerprints ? take_changes : NULL;
     }
     region->reading = true;
@@ -69,7 +68,7 @@ static size_t begin(void *context, bool wanted)
         usleep(1000);
     view->slot_count = region_end(&region->locks_used, view->names.lock_slots);
     view->tally_count = region_end(&region->sites_used, REGION_SITES);
-    return FIRST_LOCK + view->slot_count;
+    return LOCKS_FIRST_SLOT + view->slot_count;
 }
 
 static const char *explain_dropped(const struct region *region)
@@ -162,12 +161,13 @@ static bool read_tally(struct view *view, size_t number, struct row *row)
 static bool read_lock(void *context, size_t slot, struct row *row)
 {
     struct view *view = context;
-    if (slot < FIRST_TALLY)
+    if (slot < LOCKS_FIRST_TALLY)
         return !sampling_is_merged(view, slot) &&
                view->sampler.locks.table.read(&view->sampler.locks, slot, row);
-    if (slot < FIRST_LOCK)
-        return slot - FIRST_TALLY < view->tally_count && read_tally(view, slot - FIRST_TALLY, row);
-    slot -= FIRST_LOCK;
+    if (slot < LOCKS_FIRST_SLOT)
+        return slot - LOCKS_FIRST_TALLY < view->tally_count &&
+               read_tally(view, slot - LOCKS_FIRST_TALLY, row);
+    slot -= LOCKS_FIRST_SLOT;
     struct region_lock *lock = &view->region->locks[slot];
     uint64_t address = atomic_load_explicit(&lock->address, memory_order_acquire);
     if (!slot || !address)
@@ -192,8 +192,8 @@ static void name_holder(void *context, size_t slot, struct row *row)
     struct view *view = context;
     const struct waiter *newest = NULL;
     char text[64];
-    for (size_t i = 0; i < view->waiter_count && slot > FIRST_LOCK; i++)
-        if (view->waiters[i].lock == slot - FIRST_LOCK &&
+    for (size_t i = 0; i < view->waiter_count && slot > LOCKS_FIRST_SLOT; i++)
+        if (view->waiters[i].lock == slot - LOCKS_FIRST_SLOT &&
             (!newest || view->waiters[i].waited_ns < newest->waited_ns))
             newest = &view->waiters[i];
     pid_t holder = newest && (newest->is_parked || row->cells[LOCK_WAITERS].number)
@@ -206,11 +206,11 @@ static void name_holder(void *context, size_t slot, struct row *row)
 static void write_detail(void *context, size_t slot, struct json_writer *out)
 {
     struct view *view = context;
-    if (slot < FIRST_TALLY)
+    if (slot < LOCKS_FIRST_TALLY)
         view->sampler.locks.table.detail(&view->sampler.locks, slot, out);
-    if (slot < FIRST_LOCK)
+    if (slot < LOCKS_FIRST_SLOT)
         return;
-    const struct region_lock *lock = &view->region->locks[slot - FIRST_LOCK];
+    const struct region_lock *lock = &view->region->locks[slot - LOCKS_FIRST_SLOT];
     json_begin_object(out, "fields");
     json_write_text(out, "storage", lock->is_static ? "static" : "heap or stack");
     json_write_text(out, "initialised or first taken",

@@ -40,7 +40,8 @@ static void prepare(void *context, const struct request *request)
     agent->tables[TABLE_THREADS] = ended ? NULL : &view->threads;
     agent->about[TABLE_THREADS].note = ended ? "the program has ended" : NULL;
     agent->about[TABLE_THREADS].dropped = count_get(&view->region->dropped_threads);
-    if (view->is_watched || asks_for(request, TABLE_THREADS) || asks_for(request, TABLE_WAITS))
+    if (view->is_watched || asks_for(request, TABLE_HOLDERS) || asks_for(request, TABLE_THREADS) ||
+        asks_for(request, TABLE_WAITS))
         sampling_prepare(view);
     waiters_gather(view);
     parked_find(view);
