@@ -13,10 +13,12 @@ else
 PRODUCTS += $(NATIVE_AGENT) $(NATIVE_SERVER)
 endif
 
+# Every command under `gctop run` loads it, and two segments load faster than four.
 $(NATIVE_AGENT): $(call agent_objects,$(call sources,runtime/native/agent)) \
     $(AGENT_PROBE) $(NATIVE_VERSIONS)
 	@mkdir -p $(@D)
-	$(LINK_AGENT) -static-libgcc -Wl,-Bsymbolic-functions,--gc-sections,--version-script=$(NATIVE_VERSIONS)
+	$(LINK_AGENT) -static-libgcc -Wl,-Bsymbolic-functions,--gc-sections,-z,noseparate-code \
+	    -Wl,--version-script=$(NATIVE_VERSIONS)
 
 $(NATIVE_SERVER): $(call objects,$(NATIVE_SERVER_SOURCES)) $(OUTSIDE) $(PROBE)
 	@mkdir -p $(@D)

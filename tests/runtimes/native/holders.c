@@ -12,7 +12,7 @@ static void check_blamed(const char *scene, const char *function, const char *lo
     json_t *holder = row_from(snapshot, "holders", "site", site);
     assert_near(sum_from(snapshot, "holders", site, "caused_wait_ns"), caused_ns, 0.15);
     assert_true(number_at(holder, "holds") >= 4);
-    assert_true(number_at(holder, "hold_ns") >= 4 * 2e7);
+    assert_true(number_at(holder, "hold_ns") >= 4 * 8e7);
     assert_contains(string_at(holder, "lock_class"), lock_class);
     assert_contains(string_at(holder, "thread"), textf("(%d)", child->pid));
     assert_contains(stack_text(holder), "main holders.c:");

@@ -3,7 +3,7 @@
 
 #define NOINLINE __attribute__((noinline))
 
-enum { VICTIMS = 3, HOLD_US = 30000 };
+enum { VICTIMS = 3, HOLD_US = 120000 };
 
 struct shelf {
     pthread_mutex_t mutex;

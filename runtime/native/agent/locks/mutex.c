@@ -6,28 +6,23 @@
 #include "runtime/native/agent/process/real.h"
 #include "runtime/probe/base/mutex_fast_path.h"
 
-/* This thread's id if it may take the fast path; 0 if it may not, or has not asked yet. */
-static THREAD_LOCAL pid_t fast_path_tid;
-static bool has_fast_path;
+/* The pid shows whether the tid is still this thread's, or its parent's from before a fork. */
+static THREAD_LOCAL struct {
+    pid_t pid, fast_path_pid, tid;
+} self;
+static enum { UNCHECKED, INEXACT, EXACT } fast_path;
 
-static void forget_tid(void)
+static void note_thread(struct tracker *tracker)
 {
-    fast_path_tid = 0;
-}
-
-__attribute__((constructor)) static void check_fast_path(void)
-{
-    has_fast_path = tracker_is_wanted() &&
-                    mutex_fast_path_is_exact(real.pthread_mutex_lock, real.pthread_mutex_unlock) &&
-                    pthread_atfork(NULL, NULL, forget_tid) == 0;
-}
-
-static void note_thread(void)
-{
-    struct tracker *tracker = tracker_get();
-    fast_path_tid = has_fast_path ? gettid() : 0;
-    if (tracker)
-        tracker_note_thread(tracker->region);
+    if (__atomic_load_n(&fast_path, __ATOMIC_RELAXED) == UNCHECKED) {
+        bool is_exact =
+            mutex_fast_path_is_exact(real.pthread_mutex_lock, real.pthread_mutex_unlock);
+        __atomic_store_n(&fast_path, is_exact ? EXACT : INEXACT, __ATOMIC_RELAXED);
+    }
+    self.tid = gettid();
+    self.pid = tracker->pid;
+    self.fast_path_pid = fast_path == EXACT ? self.pid : 0;
+    tracker_note_thread(tracker->region);
 }
 
 static int block(pthread_mutex_t *mutex, const struct deadline *deadline)
@@ -59,8 +54,9 @@ __attribute__((noinline)) static int take(pthread_mutex_t *mutex, const struct d
     struct region_lock *slot = slots_get(mutex, slots_mutex_mark(mutex));
     if (!slot)
         return block(mutex, deadline);
-    if (!fast_path_tid)
-        note_thread();
+    struct tracker *tracker = tracker_if_started();
+    if (tracker && self.pid != tracker->pid)
+        note_thread(tracker);
     bool tries = may_try(mutex) && waits_deadline_is_valid(deadline);
     int result = tries ? real.pthread_mutex_trylock(mutex) : looks_taken(mutex) ? EBUSY : EAGAIN;
     if (result != EBUSY)
@@ -75,9 +71,8 @@ __attribute__((noinline)) static int take(pthread_mutex_t *mutex, const struct d
 static inline bool take_quickly(struct tracker *tracker, pthread_mutex_t *mutex)
 {
     struct region_lock *slot = slots_peek(tracker, mutex);
-    pid_t tid = fast_path_tid;
-    if (!slot || !tid || !slots_is_current(slot, slots_mutex_mark(mutex)) ||
-        !mutex_fast_lock(mutex, tid))
+    if (!slot || self.fast_path_pid != atomic_load_explicit(&tracker->pid, memory_order_relaxed) ||
+        !slots_is_current(slot, slots_mutex_mark(mutex)) || !mutex_fast_lock(mutex, self.tid))
         return false;
     count_add_alone(&slot->counts.taken, 1);
     return true;
@@ -94,7 +89,7 @@ EXPORT int pthread_mutex_lock(pthread_mutex_t *mutex)
 
 static inline bool release_quickly(pthread_mutex_t *mutex)
 {
-    if (!fast_path_tid || __atomic_load_n(&mutex->__data.__lock, __ATOMIC_RELAXED) != 1)
+    if (!self.fast_path_pid || __atomic_load_n(&mutex->__data.__lock, __ATOMIC_RELAXED) != 1)
         return false;
     /* With one thread, glibc's own needs no atomic instruction. */
     return !__libc_single_threaded && mutex_fast_unlock(mutex);

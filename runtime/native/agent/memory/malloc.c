@@ -83,6 +83,7 @@ static void find_all(void)
     FIND(memalign);
     FIND(posix_memalign);
     FIND(valloc);
+    real_require();
 }
 
 __attribute__((noinline)) static void free_followed(void *block)

@@ -96,8 +96,13 @@ static void *find_hook(const char *symbol, uintptr_t bias)
     return NULL;
 }
 
+/* NOLINTNEXTLINE(bugprone-reserved-identifier): each is NULL in a program that has none. */
+EXPORT __attribute__((weak)) entry_point _Znwm, mallocx;
+
 __attribute__((constructor)) static void hook_allocator(void)
 {
+    if (!_Znwm && !mallocx)
+        return;
     allocator = module_of(dlsym(RTLD_NEXT, "malloc"));
     if (allocator == module_of(dlsym(RTLD_NEXT, "gnu_get_libc_version")) ||
         exclusions_checks_memory() || !tracker_is_wanted())

@@ -1,6 +1,5 @@
 #include "runtime/native/agent/process/exclusions.h"
 
-#include <dlfcn.h>
 #include <fnmatch.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -78,15 +77,4 @@ const char *exclusions_checker(void)
 bool exclusions_checks_memory(void)
 {
     return __asan_init || __hwasan_init || __lsan_do_leak_check || __msan_init || __tsan_init;
-}
-
-/* A program that only takes malloc's address has a stub in front of ours, as an undefined symbol.
- */
-bool exclusions_has_own_malloc(void)
-{
-    Dl_info found;
-    const ElfW(Sym) *symbol = NULL;
-    void *first = dlsym(RTLD_DEFAULT, "malloc");
-    return first != (void *)malloc && dladdr1(first, &found, (void **)&symbol, RTLD_DL_SYMENT) &&
-           symbol && symbol->st_shndx != SHN_UNDEF;
 }

@@ -12,7 +12,5 @@ bool exclusions_serves_itself(const struct launch *launch);
 const char *exclusions_checker(void);
 /* Whether a sanitizer tracks the heap, and so has to see every caller as it is. */
 bool exclusions_checks_memory(void);
-/* Whether a malloc is defined in front of the agent's, which then sees no call. */
-bool exclusions_has_own_malloc(void);
 
 #endif

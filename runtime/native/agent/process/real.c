@@ -1,8 +1,21 @@
 #include "runtime/native/agent/process/real.h"
 
 #include <dlfcn.h>
+#include <link.h>
+#include <stdlib.h>
 
 struct real real;
+
+/* A program that only takes malloc's address has a stub in front of ours, as an undefined symbol.
+ */
+static bool has_malloc_in_front(void)
+{
+    Dl_info found;
+    const ElfW(Sym) *symbol = NULL;
+    void *first = dlsym(RTLD_DEFAULT, "malloc");
+    return first != (void *)malloc && dladdr1(first, &found, (void **)&symbol, RTLD_DL_SYMENT) &&
+           symbol && symbol->st_shndx != SHN_UNDEF;
+}
 
 /* dlsym allocates only when it fails, so this may run inside an allocator's first lock. */
 void real_resolve(void)
@@ -17,5 +30,6 @@ void real_resolve(void)
     UPGRADE(pthread_cond_wait)
     UPGRADE(pthread_cond_timedwait)
 #endif
+    real.has_malloc_in_front = has_malloc_in_front();
     real.is_resolved = true;
 }

@@ -37,9 +37,13 @@
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a member. */
 #define REAL_MEMBER(name) __typeof__(name) *name;
 
-/* Filled in as the agent loads, or by a hook that is called before that. */
+/*
+ * Filled in at the first call of any hook, malloc's included. That is before dlerror can have a
+ * message, which dlsym would clear.
+ */
 extern HIDDEN struct real {
     atomic_bool is_resolved;
+    bool has_malloc_in_front; /* of ours, which then sees no call */
     REAL_FUNCTIONS(REAL_MEMBER)
 } real;
 

@@ -29,7 +29,8 @@ struct capacity {
 struct tracker *_Atomic tracker_current;
 atomic_bool tracker_stood_down;
 
-static atomic_bool configured;
+static atomic_bool configured, has_read_environment;
+static bool is_launched;
 static struct launch launch;
 static size_t max_locks; /* GCTOP_MAX_LOCKS, or 0 */
 static enum allocator allocator;
@@ -72,13 +73,26 @@ static void stand_down(const char *reason)
         stand_down_note("native", reason);
 }
 
-static void configure(void)
+/* The program may clear or overwrite its environment before its first lock. */
+static void read_environment(void)
 {
-    real_require();
+    static char patterns[256];
+    if (has_read_environment)
+        return;
     const char *chosen = getenv("GCTOP_MAX_LOCKS");
     size_t locks = chosen ? strtoul(chosen, NULL, 10) : 0;
     max_locks = locks < REGION_LOCKS ? locks : 0;
-    bool is_launched = launch_read(&launch);
+    is_launched = launch_read(&launch);
+    if (is_launched)
+        launch.patterns =
+            memcpy(patterns, launch.patterns, strnlen(launch.patterns, sizeof patterns - 1));
+    has_read_environment = true;
+}
+
+static void configure(void)
+{
+    real_require();
+    read_environment();
     if (!is_launched)
         stand_down(getenv(LAUNCH_VARIABLE) ? LAUNCH_VARIABLE " was changed"
                                            : LAUNCH_VARIABLE " was removed from its environment");
@@ -90,9 +104,9 @@ static void configure(void)
     if (is_launched && (tracker_stood_down || serves_itself))
         channel_forget_predecessor(&launch);
     if (!tracker_stood_down)
-        allocator = exclusions_checks_memory()    ? ALLOCATOR_CHECKED
-                    : exclusions_has_own_malloc() ? ALLOCATOR_BYPASSES
-                                                  : ALLOCATOR_HOOKED;
+        allocator = exclusions_checks_memory() ? ALLOCATOR_CHECKED
+                    : real.has_malloc_in_front ? ALLOCATOR_BYPASSES
+                                               : ALLOCATOR_HOOKED;
     configured = true;
 }
 
@@ -167,6 +181,7 @@ static const char *give_region(struct tracker *tracker)
     if (!capacity.slots)
         return "its limit on file size (ulimit -f) is below the 24 MB that the counters need";
     int fd = open_region(capacity.slots);
+    tracker->pid = getpid();
     struct region *winner = NULL, *region = fd >= 0 ? map_region(fd, capacity) : NULL;
     const char *why = NULL;
     if (region && atomic_compare_exchange_strong(&tracker->region, &winner, region)) {
@@ -254,10 +269,13 @@ bool tracker_is_wanted(void)
     return !tracker_stood_down;
 }
 
-/* The command itself is a target even if it never takes a lock. */
+/* The command is a target even if it never takes a lock. Any other process waits for its first. */
 __attribute__((constructor)) static void load(void)
 {
-    if (tracker_is_wanted() && getpid() == launch.command)
+    int saved_errno = errno;
+    read_environment();
+    errno = saved_errno;
+    if (getpid() == launch.command)
         tracker_get();
 }
 

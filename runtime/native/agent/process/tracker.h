@@ -25,6 +25,7 @@ struct tracker {
     count_t dropped[DROPPED_BITS / 64];          /* so that a lock is dropped only once */
     count_t unwind_rules[UNWIND_RULES];
     struct region *_Atomic region;
+    _Atomic pid_t pid;
     count_t writable_slots, thread_cursor;
 };
 
