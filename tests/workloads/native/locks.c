@@ -228,6 +228,21 @@ static void many(void)
     }
 }
 
+static void *take_some(void *unused)
+{
+    for (long round = 0; sleep(1) == 0; round++)
+        for (long i = round % 100; i < amount; i += 100)
+            cycle(&kept[i], 1);
+    return unused;
+}
+
+/* Each second, another hundredth of them is taken. */
+static void active(void)
+{
+    many();
+    spawn(take_some, NULL);
+}
+
 /* Locks that are freed without being destroyed, as a std::mutex is, at one address. */
 static void reused(void)
 {
@@ -374,6 +389,7 @@ int main(int argc, char **argv)
         {"private-deadlock", private_deadlock},
         {"stale-holder", stale_holder},
         {"many", many},
+        {"active", active},
         {"reused", reused},
         {"churn", churn},
         {"family", family},

@@ -1,7 +1,10 @@
 /*
  * speed SCENE N prints one figure, for pthread mutexes or, in the build that has it, for
- * libgctop's. alone N     the best ns for an uncontended lock and unlock, going round N locks
+ * libgctop's.
+ *
+ *   alone N     the best ns for an uncontended lock and unlock, going round N locks
  *   shared N    rounds a microsecond of two threads, each doing N steps of work between locks
+ *   allocate N  the ns of CPU for a malloc and free, over N of them after a line of input
  */
 #include "tests/workloads/native/common.h"
 
@@ -80,7 +83,28 @@ static void shared(void)
     exit(0);
 }
 
+static void allocate(void)
+{
+    static void *volatile blocks[64];
+    struct timespec began, ended;
+    SAY("waiting");
+    await_line();
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &began);
+    for (long i = 0; i < amount; i++) {
+        free(blocks[i % 64]);
+        blocks[i % 64] = malloc(32 + i % 8 * 16);
+    }
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &ended);
+    SAY("%.3f",
+        ((double)(ended.tv_sec - began.tv_sec) * 1e9 + (double)(ended.tv_nsec - began.tv_nsec)) /
+            (double)amount);
+    exit(0);
+}
+
 int main(int argc, char **argv)
 {
-    return play((const struct scene[]){{"alone", alone}, {"shared", shared}, {NULL}}, argc, argv);
+    return play(
+        (const struct scene[]){
+            {"alone", alone}, {"shared", shared}, {"allocate", allocate}, {NULL}},
+        argc, argv);
 }

@@ -7,6 +7,7 @@ import threading
 import time
 
 waited = {}
+rounds = 0
 
 
 def spawn(target, count=1):
@@ -87,6 +88,8 @@ def pool():
 
 
 def crunch():
+    global rounds
+    rounds += 1
     total = 0
     for number in range(100000):
         total += number * number
@@ -124,6 +127,7 @@ SCENES = {
     "deadlock": deadlock,
     "pool": pool,
     "hog": hog,
+    "alone": lambda: spawn(forever(crunch)),
     "busy": lambda: spawn(forever(crunch), 4),
     "collect": collect,
     "explicit": lambda: spawn(forever(gc.collect)),
@@ -134,4 +138,5 @@ SCENES[sys.argv[1]]()
 print("ready", flush=True)
 for _ in sys.stdin:
     print("figures", json.dumps({"stats": gc.get_stats(), "waited_ns": sum(waited.values()),
+                                 "rounds": rounds, "cpu_s": time.process_time(),
                                  "version": "%d.%d.%d" % sys.version_info[:3]}), flush=True)
