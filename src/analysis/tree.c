@@ -219,8 +219,9 @@ static void join_smallest(struct rows *memory)
 /* The service is as old as its root, and shares that one's cgroup. */
 static struct row *shared_host_figures(const struct row *root)
 {
-    static const enum column_id shared[] = {COL_AGE_NS, COL_MEMORY_BYTES, COL_MEMORY_LIMIT_BYTES,
-        COL_CPU_LIMIT_PERCENT, COL_THROTTLED_NS, COL_OOM_KILLS, COL_MEMORY_PRESSURE_PERCENT};
+    static const enum column_id shared[] = {
+        COL_AGE_NS,       COL_MEMORY_BYTES, COL_MEMORY_LIMIT_BYTES,     COL_CPU_LIMIT_PERCENT,
+        COL_THROTTLED_NS, COL_OOM_KILLS,    COL_MEMORY_PRESSURE_PERCENT};
     struct row *host = row_new(table_builtin(TABLE_HOST));
     for (size_t i = 0; i < LENGTH(shared); i++)
         row_set(host, shared[i], cell_copy(row_cell(root, shared[i])));
