@@ -200,7 +200,7 @@ const struct column *query_order_in(const struct query *query, const struct samp
     if (!rows->count || is_filled(rows, sort))
         return sort;
     FOR_COLUMNS (column, table)
-        if (column->unit >= UNIT_COUNT &&
+        if (column->unit >= UNIT_COUNT && column->unit != UNIT_ID &&
             column->priority < (best ? best->priority : PRIORITY_HIDDEN) && is_filled(rows, column))
             best = column;
     return best ? best : sort;

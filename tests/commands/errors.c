@@ -23,7 +23,7 @@ static void wrong_usage_is_status_2(void **state UNUSED)
     assert_refusal(RUN(GCTOP, "-b", "-d"), 2, "-d needs a value");
     assert_refusal(RUN(GCTOP, "-b", "-d", "0", "x"), 2, "-d takes seconds");
     assert_refusal(RUN(GCTOP, "-b", "-n", "many", "x"), 2, "a whole number");
-    assert_refusal(RUN(GCTOP, "-b", "--format", "xml", "x"), 2, "text, json or csv");
+    assert_refusal(RUN(GCTOP, "-b", "--format", "xml", "x"), 2, "text, json, csv or folded");
     assert_refusal(RUN(GCTOP, "-b", "--limit", "10001", "x"), 2, "10000");
     assert_refusal(RUN(GCTOP, "-b"), 2, "needs a TARGET");
     assert_refusal(RUN(GCTOP, "-b", "--"), 2, "a command must follow");

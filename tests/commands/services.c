@@ -171,6 +171,7 @@ static void many_jobs_make_one_page_and_keep_their_json_lines(void **state UNUSE
     fclose(file);
     const char *page = RUN(GCTOP, "report", scratch("jobs.jsonl")).out;
     assert_contains(page, "500 processes");
+    assert_contains(page, "task-77");
     assert_in_range(strlen(page), 1, 8000);
     const char *out = RUN(GCTOP, "report", "--tree", "--format", "json", scratch("jobs.jsonl")).out;
     assert_int_equal(json_array_size(parse_lines(out)), 501);

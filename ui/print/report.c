@@ -15,7 +15,11 @@ void report_identity(char out[static TEXT_BYTES], const struct sample *totals)
         remarks_add(out, " ", "%s", totals->schema->version);
     char name[TEXT_BYTES];
     name_fit(name, totals->name, NAME_CELLS);
-    remarks_add(out, "  ", "pid %s  %s", summary_pid(totals).text, name);
+    if (totals->schema->is_tree && isnan(totals->schema->pid))
+        remarks_add(out, "  ", "%s", name);
+    else
+        remarks_add(out, "  ", "pid %s%s  %s", summary_pid(totals).text,
+                    totals->schema->is_tree ? " and its descendants" : "", name);
 }
 
 void report_period(char out[static TEXT_BYTES], const struct sample *totals)

@@ -58,7 +58,7 @@ static const struct sample *telling_sample(const struct sample *totals, enum tab
 /* Locks stay in even if empty, for their note: no waiting may mean that none can be seen. */
 static bool has_something_to_say(const struct sample *sample, const struct table *table)
 {
-    if (table->family == TABLE_LOCKS)
+    if (table->family == TABLE_LOCKS || (table->id == TABLE_MEMBERS && sample->schema->is_tree))
         return true;
     if (table->id == TABLE_RECENT || !sample_rows(sample, table->id)->count)
         return false;
