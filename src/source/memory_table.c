@@ -12,6 +12,8 @@
 enum { REST_PER_COST = 100, STALE_MS = 2000, QUICK_NS = 20000000 };
 /* The kernel takes up to about QUICK_NS to walk this much. */
 #define QUICK_BYTES 1e9
+/* A change of RSS by this share is read as soon as the budget allows. */
+#define MOVED_SHARE 0.05
 
 /* One reading of smaps. The table and the thread that reads each hold a reference. */
 struct reading {
@@ -108,9 +110,10 @@ static void take_reading(struct memory_table *table)
 static bool is_due(const struct memory_table *table, const struct memory_request *request)
 {
     int64_t since_ns = clock_ns(CLOCK_MONOTONIC) - table->read_ns;
+    bool moved = fabs(request->rss_bytes - table->rss_bytes) > MOVED_SHARE * table->rss_bytes;
     return !table->read_ns ||
            (since_ns >= table->cost_ns * REST_PER_COST * (int64_t)request->sharers &&
-            since_ns >= request->interval_ms * INT64_C(1000000));
+            (moved || since_ns >= request->interval_ms * INT64_C(1000000)));
 }
 
 struct rows memory_table_rows(struct memory_table **place, const struct memory_request *request)

@@ -10,7 +10,7 @@ struct memory_request {
     pid_t pid;
     double rss_bytes;
     const struct sample *ranges_from; /* whose `memory_ranges` name parts; or NULL */
-    unsigned interval_ms;             /* the least between two readings */
+    unsigned interval_ms;             /* the least between two readings, while RSS is level */
     size_t sharers;                   /* how many processes share the budget of 1% of a core */
 };
 

@@ -145,7 +145,7 @@ static void a_parent_with_workers_opens_as_one_service_live_and_recorded(void **
     kill(recorder->pid, SIGINT);
     child_finish(recorder);
     struct term *term = TERM(100, 24, "-d", "60", path);
-    SEE(term, "replay");
+    SEE(term, "t time");
     term_type(term, "t100%\r");
     open_a_member_and_go_back(term, pid);
 }

@@ -16,6 +16,8 @@ void remarks_add(char out[static TEXT_BYTES], const char *separator, const char 
     va_start(arguments, format);
     vsnprintf(part, sizeof part, format, arguments);
     va_end(arguments);
+    if (length && out[length - 1] == '.' && *separator == ';')
+        length--;
     snprintf(out + length, TEXT_BYTES - length, "%s%s", length ? separator : "", part);
 }
 

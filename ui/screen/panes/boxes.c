@@ -7,7 +7,13 @@
 #include "ui/screen/core/ranking.h"
 #include "ui/screen/panes/plan.h"
 
-enum { CHART_LINES = 6, MOST_CHART_LINES = 20, FIRST_TABLE_LINES = 9, NOTE_LINES = 2 };
+enum {
+    CHART_LINES = 6,
+    MOST_CHART_LINES = 20,
+    FIRST_TABLE_LINES = 9,
+    NOTE_LINES = 2,
+    ROOMY_HEIGHT = 24
+};
 
 static enum table_id family_of(const struct screen *screen, const struct box *box)
 {
@@ -43,7 +49,9 @@ static int table_notes(const struct screen *screen, const struct box *box, char 
     if (grid->quiet_count && !brief)
         remarks_add(notes, "; ", "%zu more were never contended, and show in any other order",
                     grid->quiet_count);
-    int most = grid_count(grid) ? (brief ? 1 : NOTE_LINES) : brief ? 0 : 2 * NOTE_LINES;
+    /* In a small overview, rows come first. The table's own pane has its notes. */
+    bool has_line = box->offers_deep || screen->view.body.height >= ROOMY_HEIGHT;
+    int most = grid_count(grid) ? (brief ? has_line : NOTE_LINES) : brief ? 0 : 2 * NOTE_LINES;
     return min(draw_measure(box->area.width - 2, notes), most);
 }
 
