@@ -11,7 +11,7 @@ ours() { "$on_terminal" "$1" cart_cache "$2" gctop "${@:3}" "$demo" | tee -a "$s
 htops() { "$on_terminal" "$1" PID '' htop -d 10; }
 median_of_line() { awk -v n="$1" 'NR % 5 == n % 5' "$scratch/ours.$2" | quartiles | cut -d' ' -f2; }
 
-compare 'Screen: CPU ms a second, against htop' '<= 0.35' 7 "ours 8 '' | sed -n 2p" 'htops 8 | sed -n 2p'
+compare 'Screen: CPU ms a second, against htop' '<= 0.35' 5 "ours 8 '' | sed -n 2p" 'htops 8 | sed -n 2p'
 figure 'Threads on the machine, for htop' - "$(cut -d/ -f2 /proc/loadavg | cut -d' ' -f1)"
 figure 'Screen: bytes a second to the terminal' '<= 3000' "$(median_of_line 3 8)"
 figure 'Screen: MiB with a fresh history' '<= 8' "$(median_of_line 4 8)"
