@@ -2,11 +2,19 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 #include <uv.h>
 
 #include "src/base/problem.h"
+#include "src/base/process.h"
 
 enum { REST_FACTOR = 100 };
+
+/* Not the time that passes, which on a busy machine is mostly a wait for a core. */
+static uint64_t own_cpu_ns(void)
+{
+    return (uint64_t)process_cpu_ns(getpid());
+}
 
 static int64_t figure_bytes(const char *text, const char *label)
 {
@@ -17,9 +25,9 @@ static int64_t figure_bytes(const char *text, const char *label)
 static const struct memory_share *read_share(struct shared_memory *memory, pid_t pid)
 {
     char text[2048];
-    uint64_t began_ns = uv_hrtime();
+    uint64_t began_ns = own_cpu_ns();
     procfs_read(text, sizeof text, "/proc/%d/smaps_rollup", procfs_live_thread(pid));
-    memory->next_reading_ns += REST_FACTOR * (uv_hrtime() - began_ns);
+    memory->next_reading_ns += REST_FACTOR * (own_cpu_ns() - began_ns);
     memory->shares = must(reallocarray(memory->shares, memory->count + 1, sizeof *memory->shares));
     memory->shares[memory->count] =
         (struct memory_share){.pid = pid,

@@ -67,7 +67,7 @@ pid_t schema_pid(const struct schema *schema)
 
 bool schema_is_same_run(const struct schema *a, const struct schema *b)
 {
-    /* Without a token, a new connection may be a new program. */
+    /* Without a token, a new connection may be a new program. A tree outlives its root. */
     return a == b || (*a->instance && strcmp(a->instance, b->instance) == 0 &&
-                      !islessgreater(a->pid, b->pid));
+                      ((a->is_tree && b->is_tree) || !islessgreater(a->pid, b->pid)));
 }

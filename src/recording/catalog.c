@@ -87,7 +87,9 @@ static void take_hello(struct scan *scan, struct line_address address, json_int_
     struct catalog *catalog = scan->catalog;
     const char *instance = wire_text(hello, "instance");
     char key[256];
-    snprintf(key, sizeof key, "%.0f %s", wire_number(hello, "pid"), instance ? instance : "");
+    /* A tree outlives its root. */
+    double pid = wire_is_tree(hello) ? 0 : wire_number(hello, "pid");
+    snprintf(key, sizeof key, "%.0f %s", pid, instance ? instance : "");
     size_t target = instance ? number_in(scan->by_instance, key) : NONE;
     if (target == NONE)
         target = add_target(catalog, hello);

@@ -18,8 +18,7 @@ struct summing {
     struct tree *tree;
     struct shared_memory shared_memory;
     const struct schema *schema;
-    char instance[32];
-    pid_t first_root;
+    char instance[48];
     bool round_is_open;
     uint64_t round_began_ms;
 };
@@ -91,12 +90,12 @@ static struct member_reading *read_members(struct source *source, size_t *count)
     return readings;
 }
 
-/* The hello follows the members' runtime and view, and stays one run all the same. */
+/* The hello follows the root's pid and the members' runtime, and stays one run all the same. */
 static void update_schema(struct source *source)
 {
     struct summing *summing = source->summing;
     struct problem ignored;
-    char *hello = encode_tree_hello(summing->tree->typical, source->service, summing->first_root,
+    char *hello = encode_tree_hello(summing->tree->typical, source->service, source->sum->pid,
                                     summing->instance);
     if (!summing->schema || strcmp(hello, summing->schema->hello) != 0) {
         schema_release(summing->schema);
@@ -163,10 +162,9 @@ void summing_start(struct source *source, pid_t root)
 {
     struct summing *summing = source->summing = must(calloc(1, sizeof *summing));
     summing->tree = tree_new();
-    summing->first_root = root;
     summing->round_is_open = true;
     summing->round_began_ms = uv_now(source->loop);
-    snprintf(summing->instance, sizeof summing->instance, "tree-%lld",
+    snprintf(summing->instance, sizeof summing->instance, "tree-%d-%lld", root,
              (long long)timestamp_now_ms());
     source->sum = feeds_add(source, root);
     source->sum->is_sum = true;

@@ -129,6 +129,22 @@ static void a_tree_adds_up_through_the_end_of_a_worker(void **state UNUSED)
     assert_null(latest_sum(RUN(JSON_BATCH, "-n1", child_pid(pool)).out));
 }
 
+static void a_named_tree_is_one_target_through_a_restart(void **state UNUSED)
+{
+    const char *program = copy_of(WORKLOAD("pool")), *file = scratch("pool.zst");
+    struct child *first = with_workers(START(program));
+    struct child *recorder = START(GCTOP, "record", "-d", "0.1", "-o", file, own_name());
+    UNTIL(latest_sum(RUN(JSON_BATCH, file).out));
+    child_finish(first);
+    struct child *second = with_workers(START(program));
+    UNTIL(ROW(latest_sum(RUN(JSON_BATCH, file).out), "advice", "rule", "restarted"));
+    kill(recorder->pid, SIGTERM);
+    child_finish(recorder);
+    const char *page = RUN(GCTOP, "report", file).out;
+    assert_contains(page, textf("pid %d and its descendants", second->pid));
+    assert_lacks(page, textf("pid %d and its descendants", first->pid));
+}
+
 static void a_command_s_tree_ends_with_a_final_sum(void **state UNUSED)
 {
     const char *script = "for job in 1 2 3; do \"$0\"; done";
@@ -201,6 +217,7 @@ int main(void)
         TEST(a_name_is_a_program_or_a_title_but_no_argument),
         TEST(a_name_is_found_again_after_a_restart),
         TEST(a_tree_adds_up_through_the_end_of_a_worker),
+        TEST(a_named_tree_is_one_target_through_a_restart),
         TEST(a_command_s_tree_ends_with_a_final_sum),
         TEST(a_tree_s_report_names_the_worker_that_leaked),
         TEST(many_jobs_make_one_page_and_keep_their_json_lines),
