@@ -16,7 +16,7 @@
 enum {
     /* With a count of samples to reach, a restart may take this long. */
     COUNTED_PATIENCE_MS = 10000,
-    /* A descendant is entered once it is this old, as most that are younger end at once. */
+    /* A later descendant is entered once it is this old, as most that are younger end at once. */
     SETTLED_MS = 300,
     MAX_OUTSIDE_VIEWS = 64
 };
@@ -86,7 +86,8 @@ static void add_members(struct source *source)
     const struct service *service = source->state;
     pid_t *tree = process_tree(service->root);
     for (const pid_t *pid = tree; *pid; pid++) {
-        bool settled = pid == tree || process_age_ns(*pid) >= SETTLED_MS * INT64_C(1000000);
+        bool settled = !source->sum->latest || pid == tree ||
+                       process_age_ns(*pid) >= SETTLED_MS * INT64_C(1000000);
         if (feed_of(source, *pid) || !settled || !process_exists(*pid) || !feeds_have_room(source))
             continue;
         struct feed *feed = feeds_add(source, *pid);
