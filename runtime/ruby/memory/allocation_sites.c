@@ -8,8 +8,8 @@
 #include "runtime/ruby/tables/lock_table.h"
 #include "runtime/ruby/vm/own_memory.h"
 
-/* A burst of allocation must not wait for the next poll to be sampled less. */
-enum { SAMPLES_BETWEEN_ADAPTING = 64 };
+/* The interval changes so often, or sooner if a burst has spent twice the budget of that time. */
+#define ADAPT_EVERY_NS (250 * NS_PER_MS)
 /* Each sampler may take 0.5% of a core, and at first more, so that the table fills quickly. */
 enum { ONE_PART_IN = 200, STARTING_ONE_PART_IN = 20 };
 #define STARTING_NS (2 * NS_PER_S)
@@ -39,12 +39,18 @@ static uint64_t own_context(const struct ruby_vm *vm)
     return 0;
 }
 
-static void adapt(struct sampling_interval *interval)
+static void adapt_if_due(struct sampling_interval *interval)
 {
-    interval->samples = 0;
-    interval->budget.one_part_in =
-        stopwatch_read_ns(&allocations.counted) < STARTING_NS ? STARTING_ONE_PART_IN : ONE_PART_IN;
-    *interval->value = cost_budget_adapt(&interval->budget, clock_now_ns(), *interval->value,
+    uint64_t now_ns = clock_now_ns();
+    bool starting = stopwatch_read_ns(&allocations.counted) < STARTING_NS;
+    interval->budget.one_part_in = starting ? STARTING_ONE_PART_IN : ONE_PART_IN;
+    if (now_ns - interval->adapted_ns < ADAPT_EVERY_NS &&
+        interval->spent_ns * interval->budget.one_part_in < 2 * ADAPT_EVERY_NS)
+        return;
+    cost_budget_spend(&interval->budget, interval->spent_ns);
+    interval->spent_ns = 0;
+    interval->adapted_ns = now_ns;
+    *interval->value = cost_budget_adapt(&interval->budget, now_ns, *interval->value,
                                          interval->least, interval->most);
 }
 
@@ -59,9 +65,8 @@ uint32_t allocation_sites_add(struct sampling_interval *interval, const char *ty
         stack = stack_store_intern_texts(reader.store, no_ruby, 1, NULL);
     uint32_t site = allocation_table_add(&allocations, type, stack, weight_bytes, 1);
     uint64_t cost_ns = clock_now_ns() - began_ns;
-    cost_budget_spend(&interval->budget, cost_ns < MAX_SAMPLE_NS ? cost_ns : MAX_SAMPLE_NS);
-    if (++interval->samples >= SAMPLES_BETWEEN_ADAPTING)
-        adapt(interval);
+    interval->spent_ns += cost_ns < MAX_SAMPLE_NS ? cost_ns : MAX_SAMPLE_NS;
+    adapt_if_due(interval);
     pthread_mutex_unlock(&mutex);
     return site;
 }
@@ -69,7 +74,7 @@ uint32_t allocation_sites_add(struct sampling_interval *interval, const char *ty
 void allocation_sites_adapt(struct sampling_interval *interval)
 {
     pthread_mutex_lock(&mutex);
-    adapt(interval);
+    adapt_if_due(interval);
     pthread_mutex_unlock(&mutex);
 }
 

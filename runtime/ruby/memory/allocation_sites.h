@@ -10,7 +10,7 @@ struct sampling_interval {
     _Atomic uint64_t *value;
     uint64_t least, most;
     struct cost_budget budget;
-    unsigned samples;
+    uint64_t adapted_ns, spent_ns; /* when it last changed, and what samples have cost since */
 };
 
 extern struct allocation_table allocations;

@@ -41,7 +41,10 @@ static double sum(json_t *snapshot, const char *method, const char *type, const 
     return total;
 }
 
-/* Under load fewer samples are taken, so the tolerance is five standard errors, and 15% more. */
+/*
+ * Under load fewer samples are taken, so the tolerance is five standard errors. Objects get more:
+ * those made since the last collection may not have been counted yet.
+ */
 static void assert_estimates(struct run run, const char *method, const char *type,
                              const char *field, const char *known)
 {
@@ -50,7 +53,8 @@ static void assert_estimates(struct run run, const char *method, const char *typ
     print_message("%s of %s: %.3f, from %.0f samples\n", field, method,
                   estimate / number_at(run.said, known), samples);
     assert_true(samples >= 1);
-    assert_near(estimate, number_at(run.said, known), 0.15 + 5 / sqrt(samples));
+    assert_near(estimate, number_at(run.said, known),
+                (strcmp(type, "malloc") ? 0.35 : 0.15) + 5 / sqrt(samples));
 }
 
 static json_t *after_clearing(struct run run)
