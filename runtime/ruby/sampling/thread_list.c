@@ -62,13 +62,12 @@ static void walk_threads(struct thread_list *list, const struct ruby_ractor *rac
     for (; thread && thread->gvl != GVL_WAITING;
          thread = at_address(list, 0, thread->read.next_in_queue))
         thread->gvl = GVL_WAITING;
-    if (!(thread = at_address(list, 0, ractor->gvl_holder)))
-        return;
     /* A thread whose time slice has ended joins the queue only when it next gets a core. */
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count && (ractor->gvl_holder || ractor->first_in_queue); i++)
         if (list->threads[i].gvl == GVL_TAKING)
             list->threads[i].gvl = GVL_WAITING;
-    thread->gvl = GVL_HELD;
+    if ((thread = at_address(list, 0, ractor->gvl_holder)))
+        thread->gvl = GVL_HELD;
 }
 
 /* The number of a frame's "file:line", or 0 if it has none or only passes the call on. */

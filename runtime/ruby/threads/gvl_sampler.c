@@ -131,14 +131,7 @@ bool gvl_sampler_sample(uint64_t elapsed_ns)
     thread_table_add_gvl_sample(sample.holder, GVL_HELD, elapsed_ns);
     for (size_t i = 0; i < sample.waiter_count; i++)
         thread_table_add_gvl_sample(sample.waiters[i], GVL_WAITING, elapsed_ns);
-    gvl_sampler_trigger_job();
     return sample.holder;
-}
-
-void gvl_sampler_stop(void)
-{
-    if (works)
-        thread_table_begin_gvl_sample();
 }
 
 void gvl_sampler_close(void)

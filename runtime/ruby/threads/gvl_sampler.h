@@ -12,10 +12,8 @@
 /* Needs the GVL. It fails if the GVL is not laid out as expected, or Ractors are already in use. */
 void gvl_sampler_init(void);
 bool gvl_sampler_works(void);
-/* Returns whether a thread has the GVL. */
+/* For a build that fits no layout. Returns whether a thread has the GVL. */
 bool gvl_sampler_sample(uint64_t elapsed_ns);
-/* Forgets the latest sample. */
-void gvl_sampler_stop(void);
 /* For any thread: triggers a requested postponed job if that is safe just now. */
 void gvl_sampler_trigger_job(void);
 /* Keeps all threads off Ruby's memory, which is about to be freed. */

@@ -28,16 +28,23 @@ void thread_sampling_init(struct agent *agent, struct stack_store *stacks)
     stack_sampler_init(agent, (struct stack_sampler_options){.vm = own_vm(),
                                                              .stacks = stacks,
                                                              .pid = getpid(),
+                                                             .times_gvl = vm_version() == 301,
                                                              .times_locks = vm_version() == 301,
                                                              .is_pool = queue_watch_is_pool});
     agent->extend = stack_sampler_extend;
+}
+
+static bool can_sample(void)
+{
+    return own_vm() || gvl_sampler_works();
 }
 
 void thread_sampling_run(bool watched)
 {
     if (running && !watched) {
         pace_stop(&pace);
-        gvl_sampler_stop();
+        if (vm_version() == 301)
+            thread_table_begin_gvl_sample();
         if (own_vm())
             stack_sampler_stop();
     }
@@ -47,20 +54,21 @@ void thread_sampling_run(bool watched)
 int thread_sampling_sample(void *context)
 {
     (void)context;
-    if (!running || !(own_vm() || gvl_sampler_works()))
+    if (!running || !can_sample())
         return -1;
     own_memory_find_symbols();
     uint64_t own_cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
     struct tick tick = pace_begin(&pace, clock_read_ns(CLOCK_PROCESS_CPUTIME_ID) - own_cpu_ns);
-    enum activity activity = own_vm() ? stack_sampler_sample(tick) : NOTHING_RUNS;
-    if (gvl_sampler_works() && gvl_sampler_sample(tick.running_ns))
-        activity = GVL_IN_USE;
+    enum activity activity = own_vm()                              ? stack_sampler_sample(tick)
+                             : gvl_sampler_sample(tick.running_ns) ? GVL_IN_USE
+                                                                   : NOTHING_RUNS;
+    gvl_sampler_trigger_job();
     return pace_end(&pace, activity);
 }
 
 static const char *note_on_3_1(bool timed)
 {
-    if (!gvl_sampler_works())
+    if (!can_sample())
         return "The GVL cannot be read in this build of Ruby 3.1.";
     if (timed)
         return "The GVL is an estimate: on Ruby 3.1 it is sampled.";
@@ -71,7 +79,7 @@ static const char *note_on_3_1(bool timed)
 static void describe_3_1(struct agent *agent)
 {
     struct about *locks = &agent->about[TABLE_LOCKS], *threads = &agent->about[TABLE_THREADS];
-    bool timed = lock_timers_are_on(), sampled = gvl_sampler_works();
+    bool timed = lock_timers_are_on(), sampled = can_sample();
     if (timed)
         freshness_update(&lock_timers);
     else

@@ -51,7 +51,8 @@ static void three_spinners_each_wait_two_thirds(void **state UNUSED)
     UNTIL(all_spin(before = look(&watch)));
     UNTIL(growth(before, after = look(&watch), "uptime_ns") > 2.4e9);
 
-    double span_ns = growth(before, after, "uptime_ns");
+    const char *clock = ruby_version() == 301 ? "about/locks/counted_ns" : "uptime_ns";
+    double span_ns = growth(before, after, clock);
     for (int i = 0; i < 3; i++) {
         json_t *was = spinner(before, i), *is = spinner(after, i);
         print_message("spinner %d waited %.3f\n", i, growth(was, is, "wait_ns") / span_ns);
