@@ -76,7 +76,8 @@ const struct row *rows_with(const struct rows *rows, enum column_id column, cons
 static uint32_t *find_slot(const struct row_index *index, const struct row *identity)
 {
     size_t mask = index->slot_count - 1, slot = row_hash(identity) >> 24 & mask;
-    while (index->slots[slot] && !row_is_same(index->rows.at[index->slots[slot] - 1], identity))
+    while (index->slots[slot] &&
+           !row_is_same(rows_at(&index->rows, index->slots[slot] - 1), identity))
         slot = (slot + 1) & mask;
     return &index->slots[slot];
 }
@@ -98,8 +99,8 @@ void row_index_put(struct row_index *index, const struct row *row)
 {
     make_room(index, index->rows.count + 1);
     uint32_t *slot = find_slot(index, row);
-    if (*slot) {
-        const struct row *old = index->rows.at[*slot - 1];
+    const struct row *old = *slot ? rows_at(&index->rows, *slot - 1) : NULL;
+    if (old) {
         index->rows.at[*slot - 1] = row_retain(row);
         row_release(old);
     } else {
@@ -119,7 +120,7 @@ void row_index_put_all(struct row_index *index, const struct rows *rows)
 const struct row *row_index_find(const struct row_index *index, const struct row *identity)
 {
     uint32_t number = index->slots && identity ? *find_slot(index, identity) : 0;
-    return number ? index->rows.at[number - 1] : NULL;
+    return number ? rows_at(&index->rows, number - 1) : NULL;
 }
 
 void row_index_drop_oldest(struct row_index *index, size_t count)

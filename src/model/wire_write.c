@@ -12,7 +12,9 @@ json_t *wire_of_number(double number)
 
 json_t *wire_of_text(const char *text)
 {
-    json_t *value = text ? json_string(text) : json_null();
+    if (!text)
+        return json_null();
+    json_t *value = json_string(text);
     if (value)
         return value;
     char *ascii = must(strdup(text));

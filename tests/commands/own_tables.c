@@ -9,8 +9,7 @@
 #define TABLES                                                                                     \
     "'tables':[{'name':'toy_queues','title':'Toy queues','pane':'heaps'}],"                        \
     "'columns':[{'table':'toy_queues','key':'toy.depth','label':'DEPTH'},"                         \
-    "{'table':'toy_queues','key':'toy.done','label':'DONE','type':'counter'},"                     \
-    "{'table':'toy_queues','key':'stack','unit':'stack'}]"
+    "{'table':'toy_queues','key':'toy.done','label':'DONE','type':'counter'}]"
 #define HELLO "{'gctop':1,'runtime':'toy','pid':$,'name':'shop'," TABLES "}"
 #define QUEUES(counter)                                                                            \
     "{'uptime_ns':" counter "000000000,'heaps':[{'id':'main','heap_bytes':4096}],'toy_queues':["   \
@@ -32,8 +31,8 @@ static void it_prints_and_sorts(void **state UNUSED)
     struct mock *mock = mock_start(HELLO, QUEUES("@1"));
     const char *csv =
         RUN(GCTOP, "-b", "-n2", "-d0.01", "--pane", "toy_queues", "--format", "csv", mock->pid).out;
-    assert_contains(csv, "time,pid,target,id,name,toy.depth,toy.done,toy.done_per_s,stack\n");
-    assert_contains(csv, ",shop,orders,,950,2,1,\"pop < serve\"\n");
+    assert_contains(csv, "time,pid,target,id,name,site,stack,toy.depth,toy.done,toy.done_per_s\n");
+    assert_contains(csv, ",shop,orders,,,\"pop < serve\",950,2,1\n");
     assert_true(strstr(csv, "orders") < strstr(csv, "mail"));
     assert_contains(RUN(GCTOP, "-b", "-n1", mock->pid).out, "\nToy queues\n");
 

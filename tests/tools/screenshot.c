@@ -100,7 +100,8 @@ static void capture(void **state UNUSED)
 {
     struct term *term = TERM(WIDTH, HEIGHT, "demo");
     SEE(term, "up 15s");
-    SEE(term, " ! ");
+    term_type(term, "L");
+    SEE(term, "holds inventory");
     /* Until the frame has arrived whole. */
     const char *text = "", *before;
     UNTIL((before = text, strcmp(before, text = term_text(term)) == 0));

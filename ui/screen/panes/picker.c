@@ -27,7 +27,7 @@ void picker_draw(const struct screen *screen, struct area area)
         "  gctop demo           watch the bundled example\n"
         "  gctop -- CMD         start a program and watch it\n"
         "  gctop run -- CMD     start one, to watch from here later\n\n"
-        "A running Erlang node or JVM appears here by itself.";
+        "Running programs of a known runtime appear here by themselves.";
     const struct grid *grid = &screen->picker;
     char extent[64] = "";
     if (screen->targets.count)
