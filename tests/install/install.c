@@ -94,7 +94,7 @@ static void a_program_links_the_library(void **state)
     assert_lacks(shell("readelf -d /tmp/static"), "NEEDED");
     shell("sed -n '/^#include <gctop.h>/,/^}/p' man/libgctop.3 >/tmp/toy.c\n"
           "eval \"cc /tmp/toy.c -o /tmp/toy $(pkg-config --cflags --libs gctop)\"");
-    assert_contains(RUN("gctop", BATCH, "-n", "2", "--", "/tmp/toy").out, "symbol table");
+    assert_contains(RUN("gctop", BATCH, "--", "/tmp/toy").out, "symbol table");
 
     for (const char *const *path = ARGV("/tmp/shared", "/tmp/static"); *path; path++) {
         struct child *host = START(*path);

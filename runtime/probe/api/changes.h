@@ -42,8 +42,10 @@ static inline uint64_t changes_take(struct changes *changes, const struct slab *
         return 0;
     uint64_t changed = atomic_exchange(&changes->words[word], 0);
     for (uint64_t left = changed; left; left &= left - 1) {
-        char *item = (char *)slab_item_at(slab, word * 64 + __builtin_ctzll(left));
-        atomic_store_explicit((atomic_bool *)(item + flag_offset), false, memory_order_relaxed);
+        /* An item that is not published may be being zeroed for its next use. */
+        char *item = slab_at(slab, word * 64 + __builtin_ctzll(left));
+        if (item)
+            atomic_store_explicit((atomic_bool *)(item + flag_offset), false, memory_order_relaxed);
     }
     return changed;
 }

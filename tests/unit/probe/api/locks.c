@@ -216,8 +216,8 @@ static void *make_and_destroy(void *owner)
         ring[i % 64] = gctop_lock_add("brief", NULL, owner);
         gctop_lock_taken(ring[i % 64]);
         wait_at(ring[i % 64], "here", 0);
-        if (i % 256 == 0)
-            usleep(100);
+        if (i % 32 == 0)
+            usleep(1000);
     }
     for (size_t i = 0; i < 64; i++)
         gctop_lock_remove(ring[i]);

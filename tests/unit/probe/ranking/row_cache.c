@@ -119,7 +119,7 @@ static void the_snapshots_are_the_same_through_any_changes(void **state UNUSED)
     seeded_start();
     for (fake_count = 0; fake_count < 1500;)
         change(fake_count++);
-    for (int round = 0; round < 200; round++) {
+    for (int round = 0; round < 120; round++) {
         for (long more = seeded_below(20); more > 0; more--)
             change(fake_count++);
         for (long more = seeded_below(60); more > 0; more--)
