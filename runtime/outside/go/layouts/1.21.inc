@@ -173,8 +173,6 @@
          {"runtime.sysmon", 7, 0},
         },
         {/* semtable */
-         {"runtime.netpollblock", 0, 6987},
-         {"runtime.netpollinit", 6, 7687},
          {"runtime.semrelease1", 0, 0},
          {"runtime.semacquire1", 0, 0},
         },

@@ -116,10 +116,10 @@
          {"runtime.(*mspan).setUserArenaChunkToFault", 2, 0},
          {"runtime.(*mheap).init", 0, 3552},
          {"runtime.gcPaceScavenger", 3, 7728},
-         {"runtime.stoplockedm", 0, 5172},
          {"runtime.stackalloc", 2, 3544},
          {"runtime.gcMarkTermination", 13, 3592},
          {"runtime.newArenaMayUnlock", 3, 3576},
+         {"runtime.(*gcCPULimiterState).resetCapacity", 0, 7704},
         },
         {/* gcController */
          {"runtime.sysAlloc", 0, 312},
@@ -179,7 +179,6 @@
         },
         {/* semtable */
          {"runtime.semrelease1", 0, 0},
-         {"runtime.gdestroy", 8, 4134},
          {"runtime.semacquire1", 0, 0},
         },
         {/* allgs */

@@ -159,10 +159,10 @@
          {"runtime.entersyscall_sysmon", 0, 24},
          {"runtime.incidlelocked", 1, 44},
          {"runtime.resetspinning", 0, 92},
-         {"runtime.spanOfHeap", 1, 2244},
          {"runtime.checkmcount", 1, 64},
          {"runtime.runSafePointFn", 0, 264},
          {"runtime.exitsyscallfast_pidle", 1, 248},
+         {"runtime.(*cpuStats).accumulate", 6, 296},
         },
         {/* gomaxprocs */
          {"runtime.GOMAXPROCS", 1, 0},
@@ -180,7 +180,6 @@
         },
         {/* semtable */
          {"runtime.semrelease1", 0, 0},
-         {"runtime.startTheWorldWithSema", 11, 10320},
          {"runtime.semacquire1", 0, 0},
         },
         {/* allgs */

@@ -123,10 +123,10 @@
          {"runtime.(*mspan).setUserArenaChunkToFault", 3, 0},
          {"runtime.gcPaceScavenger", 3, 7728},
          {"runtime.(*mheap).init", 0, 3552},
-         {"runtime.printAncestorTraceback", 1, 3444},
          {"runtime.stackalloc", 2, 3544},
          {"runtime.gcMarkTermination", 13, 3592},
          {"runtime.newArenaMayUnlock", 3, 3576},
+         {"runtime.preMallocgcDebug", 1, 3584},
         },
         {/* gcController */
          {"runtime.sysAlloc", 0, 312},
@@ -185,7 +185,6 @@
          {"runtime.stopTheWorldWithSema", 2, 0},
         },
         {/* semtable */
-         {"runtime.goStatusToTraceGoStatus", 1, 14543},
          {"runtime.semrelease1", 0, 0},
          {"runtime.semacquire1", 0, 0},
         },

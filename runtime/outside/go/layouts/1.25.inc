@@ -126,10 +126,10 @@
          {"runtime.(*mspan).setUserArenaChunkToFault", 3, 0},
          {"runtime.gcPaceScavenger", 3, 7704},
          {"runtime.(*mheap).init", 0, 3528},
-         {"runtime.getitab", 9, 2451},
          {"runtime.stackalloc", 2, 3520},
          {"runtime.gcMarkTermination", 13, 3568},
          {"runtime.newArenaMayUnlock", 3, 3552},
+         {"runtime.preMallocgcDebug", 1, 3560},
         },
         {/* gcController */
          {"runtime.sysAlloc", 0, 312},
