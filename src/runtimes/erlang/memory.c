@@ -31,13 +31,29 @@ static struct grower top_grower(struct rule_context *context, enum table_id tabl
     return top;
 }
 
+#define QUEUE_MEANING                                                                              \
+    "Messages are published to this queue faster than they are consumed and acknowledged."
+#define QUEUE_REMEDY                                                                               \
+    "Add consumers, or bound the queue with max-length. To see its state: rabbitmqctl "            \
+    "list_queues name messages_ready messages_unacknowledged consumers"
+
 static void say_queue_remedy(struct rule_context *context)
 {
-    say(context, MEANING,
-        "Messages are published to this queue faster than they are consumed and acknowledged.");
-    say(context, REMEDY,
-        "Add consumers, or bound the queue with max-length. To see its state: rabbitmqctl "
-        "list_queues name messages_ready messages_unacknowledged consumers");
+    say(context, MEANING, QUEUE_MEANING);
+    say(context, REMEDY, QUEUE_REMEDY);
+}
+
+void say_how_to_find_erlang_leak(struct rule_context *context)
+{
+    const struct row *process = context->piece.culprit;
+    if (beam_is_queue(context, process))
+        say(context, REMEDY, QUEUE_MEANING " " QUEUE_REMEDY);
+    else
+        say(context, REMEDY,
+            "Look in the state of %s for a list, map or queue that is never trimmed, and give it a "
+            "bound.",
+            process ? rule_row_name(process).text
+                    : "the largest processes, and in the ETS tables,");
 }
 
 /* The one member that holds at least half of what its group has gained, or NULL. */

@@ -90,5 +90,6 @@ const struct rule_set erlang_rules = {
     .key_count = BEAM_KEY_COUNT,
     .explicit_gc = &explicit_gc,
     .pauses_one_heap = true,
+    .say_how_to_find_leak = say_how_to_find_erlang_leak,
     .claims_lock = is_coarse_ets_lock,
 };

@@ -1,7 +1,7 @@
 %% Reads that wake a process, such as its stack or its dictionary. They are timed, and all together
 %% keep to 1% of a core. The less urgent ones stop first, so that the rows shown are always read.
 -module(gctop_wakeups).
--export([create/0, credit_ns/1, read/2, read/3, read_once/2, own_work/2]).
+-export([create/0, credit_ns/1, read/2, read/3, read_once/2, own_work/2, caused/0]).
 -export_type([purpose/0]).
 
 -type purpose() :: rows | waits | names.
@@ -17,6 +17,7 @@
 
 -spec create() -> ok.
 create() ->
+    gctop_state:put(caused_reductions, 0),
     ?MODULE = ets:new(?MODULE, [named_table, public]),
     gctop_state:put(?MODULE, -?BURST_NS * 100).
 
@@ -45,6 +46,7 @@ read(Pid, Items, ExtraNs) ->
         {[{_, waiting}, {_, Ran}], {_, Now}} when Now - Ran =< ?REDUCTIONS_PER_READ ->
             _ = ets:info(?MODULE, size) < ?MAX_REMEMBERED orelse ets:delete_all_objects(?MODULE),
             _ = ets:update_counter(?MODULE, Pid, Now - Ran, {Pid, 0}),
+            gctop_state:raise(caused_reductions, 0, Now - Ran),
             Info;
         _ ->
             Info
@@ -58,6 +60,11 @@ own_work(Pid, Reductions) ->
         [{_, Caused}] -> Reductions - Caused;
         [] -> Reductions
     end.
+
+%% The sum of those, over all processes.
+-spec caused() -> integer().
+caused() ->
+    gctop_state:get(caused_reductions, 0).
 
 %% As read/2, for what is not read again: nothing is remembered.
 -spec read_once(pid(), [term()]) -> [{term(), term()}] | undefined.

@@ -14,7 +14,8 @@
 %% A large message costs its receiver next to no reductions.
 -define(SLACK_BYTES, 2000000).
 
--record(mark, {reductions :: integer(), exits :: integer(), processes :: integer(),
+%% `slack' is a running total of what the agent may have added to `reductions'.
+-record(mark, {reductions :: integer(), slack :: integer(), processes :: integer(),
                bytes :: integer()}).
 -type mark() :: none | #mark{}.
 
@@ -39,8 +40,8 @@ read(Bytes, Tries) ->
     Processes = erlang:system_info(process_count),
     case gctop_process:usage() of
         {Alive, Reductions, Exits} = Others ->
-            #mark{reductions = Total - Own - Reductions, exits = Exits,
-                  processes = Processes - Alive, bytes = Bytes};
+            #mark{reductions = Total - Own - Reductions, processes = Processes - Alive,
+                  slack = Exits * ?SLACK_PER_EXIT + gctop_wakeups:caused(), bytes = Bytes};
         _ ->
             timer:sleep(1),
             read(Bytes, Tries - 1)
@@ -70,12 +71,12 @@ explain(More, #mark{reductions = Reductions} = Mark) -> Mark#mark{reductions = R
 -spec check(mark()) -> {quiet, mark()} | changed.
 check(none) ->
     changed;
-check(#mark{reductions = Before, exits = Exited, processes = Processes, bytes = Bytes}) ->
+check(#mark{reductions = Before, slack = Allowed, processes = Processes, bytes = Bytes}) ->
     Active = lists:sum([Ran || {Pids, _} <- active(), Pid <- Pids,
                                {_, Ran} <- [process_info(Pid, reductions)]]),
     case explain(-Active, mark()) of
-        #mark{reductions = Now, exits = Exits, processes = Processes, bytes = NowBytes} = Mark
-          when abs(Now - Before) =< ?SLACK_REDUCTIONS + (Exits - Exited) * ?SLACK_PER_EXIT,
+        #mark{reductions = Now, slack = Slack, processes = Processes, bytes = NowBytes} = Mark
+          when abs(Now - Before) =< ?SLACK_REDUCTIONS + Slack - Allowed,
                abs(NowBytes - Bytes) =< ?SLACK_BYTES ->
             {quiet, Mark#mark{bytes = Bytes}};
         _ ->

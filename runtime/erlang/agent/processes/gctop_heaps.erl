@@ -25,7 +25,8 @@ tables(All, Detailed, #{at_ns := AskedNs} = Asked) ->
     Selections = gctop_poll:grouped(instance, All),
     Small = is_small(),
     %% Before the ranking, or a sweep that ended meanwhile would pass an old one off as fresh.
-    {Age, About} = gctop_rank:take_age(gctop_process_table:about(), AskedNs),
+    {Age, About} =
+        gctop_rank:take_age(maps:remove(generation, gctop_process_table:about()), AskedNs),
     {Picks, Counts} = lists:unzip([pick(Selection, Small, Asked) || Selection <- Selections]),
     Kept = [{Pid, none} || #{keep := Keeps} <- Selections, #{id := Id} <- Keeps,
                            Pid <- gctop_text:to_pid(Id)],

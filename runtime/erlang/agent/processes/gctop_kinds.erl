@@ -35,7 +35,7 @@ of_new(Pid, Spawned, Parent, Leader) ->
                        {erlang, apply, 2} -> unread;
                        _ -> gctop_text:call(Spawned)
                    end,
-            Id = intern({Call, gctop_names:role(Parent), cached_application(Pid, Leader), false}),
+            Id = intern({Call, role(names, Parent), cached_application(Pid, Leader), false}),
             put(Cached, Id),
             Id;
         Id ->
@@ -47,15 +47,20 @@ of_new(Pid, Spawned, Parent, Leader) ->
 of_woken(Pid) ->
     case {gctop_names:read(Pid), process_info(Pid, [parent, group_leader])} of
         {Call, [{_, Parent}, {_, Leader}]} when is_binary(Call) ->
-            Role = case gctop_names:role(Parent) of
-                       unread -> gctop_names:ensure(waits, Parent), gctop_names:role(Parent);
-                       Known -> Known
-                   end,
+            Role = role(waits, Parent),
             if Role =:= unread -> unread;
                true -> intern({Call, Role, cached_application(Pid, Leader), true})
             end;
         _ ->
             unread
+    end.
+
+%% Waking one parent spares waking each of its children.
+-spec role(gctop_wakeups:purpose(), pid() | undefined) -> binary() | unread.
+role(Purpose, Parent) ->
+    case gctop_names:role(Parent) of
+        unread -> gctop_names:ensure(Purpose, Parent), gctop_names:role(Parent);
+        Known -> Known
     end.
 
 %% The kind that a process probably has in the table.

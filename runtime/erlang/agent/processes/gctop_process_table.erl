@@ -1,6 +1,6 @@
 %% Every process as the latest sweep saw it, packed in chunks. Only the sweep writes here.
 -module(gctop_process_table).
--export([create/0, clear/0, column/1, chunk/1, fold/3, pids_at/2, kinds/0, add/2]).
+-export([create/0, clear/0, column/1, chunk/1, fold/3, kinds/0, add/2]).
 -export([insert/5, touch/2, delete/1, append/2, publish/1, about/0]).
 -compile({inline, [least/2, most/7]}).
 -include("gctop_process_table.hrl").
@@ -40,16 +40,6 @@ fold(<<?LONG(M, High, Low, H, V, L, G, K), Rest/bits>>, Index, Pids, Fun, Acc) -
     fold(Rest, Index + 1, Pids, Fun, Fun(element(Index, Pids), Entry, Acc));
 fold(<<>>, _, _, _, Acc) ->
     Acc.
-
-%% The processes at these places in the whole table, which count from 1 and rise.
--spec pids_at([pos_integer()], [term()]) -> [pid()].
-pids_at(Places, [Key | Keys]) when Places =/= [] ->
-    Pids = try ets:lookup_element(?MODULE, Key, #chunk.pids) catch error:badarg -> {} end,
-    {Here, Later} = lists:splitwith(fun(Place) -> Place =< tuple_size(Pids) end, Places),
-    [element(Place, Pids) || Place <- Here]
-        ++ pids_at([Place - tuple_size(Pids) || Place <- Later], Keys);
-pids_at(_, _) ->
-    [].
 
 %% The whole table, added up by kind.
 -spec kinds() -> #{gctop_kinds:id() => #sums{}}.
@@ -155,9 +145,9 @@ publish(State) ->
 -spec about() -> map().
 about() ->
     case gctop_state:get(?MODULE, #{}) of
-        #{at_ns := At,
+        #{at_ns := At, generation := Generation,
           sums := #sums{members = Count, heap = Heap, mailbox = Mailbox, vheap = Vheap}} ->
-            #{at_ns => At, population => Count,
+            #{at_ns => At, generation => Generation, population => Count,
               sums => #{heap_bytes => gctop_units:bytes(Heap), 'beam.mailbox' => Mailbox,
                         'beam.vheap_bytes' => gctop_units:bytes(Vheap)}};
         #{progress := {Read, Listed}} ->

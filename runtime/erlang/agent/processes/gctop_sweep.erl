@@ -57,7 +57,8 @@ sample(#sweeper{at_ns = Last} = Sweeper) ->
                                             Sweeper#sweeper.counters),
     #sums{members = Count} = Sums =
         lists:foldl(fun gctop_process_table:add/2, #sums{}, maps:values(Kinds)),
-    gctop_process_table:publish(#{at_ns => Started, sums => Sums}),
+    gctop_process_table:publish(#{at_ns => Started, sums => Sums,
+                                  generation => Swept#sweeper.generation}),
     gctop_collections:prune(),
     gctop_tracer:offer(fun() -> gctop_process_ranking:busiest(?BUSIEST) end),
     _ = Swept#sweeper.thorough_ns =:= Started andalso gctop_names:prune(),

@@ -6,6 +6,8 @@
 %% Up to this many processes, all are read.
 -define(MAX_WHOLE, 1200).
 -define(PANEL, 400).
+%% The range of erlang:phash2/1.
+-define(HASH_BITS, 27).
 %% A server that is waited for has the calls in its mailbox, and so has each process in a deadlock.
 -define(SERVERS, 8).
 -define(WITH_MAIL, 100).
@@ -57,18 +59,28 @@ some_of(Pids) ->
     Places = places(tuple_size(Pids), ?CALLERS_PER_SERVER),
     [{element(Place, Pids), tuple_size(Pids) / length(Places)} || Place <- Places].
 
-%% The same processes for as long as the node stays the same, so that the idle ones are woken once.
+%% Chosen by a hash of the pid, so that the idle ones stay in it and are woken once. Only a whole
+%% sweep finds new processes, so it holds until the next.
 -spec panel() -> [{pid(), number()}].
 panel() ->
     case gctop_process_table:about() of
-        #{sums := _, population := Count} ->
-            Keys = [Key || {_, Key} <- gctop_process_table:column(#chunk.at_ns)],
-            Pids = lists:usort(gctop_process_table:pids_at(places(Count, ?PANEL), Keys)),
-            Weight = Count / max(1, length(Pids)),
-            [{Pid, Weight} || Pid <- Pids];
+        #{generation := Generation, population := Count} ->
+            case get(panel) of
+                {Generation, Panel} -> Panel;
+                _ -> Panel = new_panel(Count), put(panel, {Generation, Panel}), Panel
+            end;
         _ ->
             []
     end.
+
+-spec new_panel(non_neg_integer()) -> [{pid(), number()}].
+new_panel(Count) ->
+    Below = (?PANEL bsl ?HASH_BITS) div max(1, Count),
+    Pids = lists:usort([Pid || {_, Key} <- gctop_process_table:column(#chunk.at_ns),
+                               #chunk{pids = Some} <- gctop_process_table:chunk(Key),
+                               Pid <- tuple_to_list(Some), erlang:phash2(Pid) < Below]),
+    Weight = Count / max(1, length(Pids)),
+    [{Pid, Weight} || Pid <- Pids].
 
 %% One from each of so many equal stretches, at a place that no pattern of spawning falls in with.
 -spec places(non_neg_integer(), pos_integer()) -> [pos_integer()].
