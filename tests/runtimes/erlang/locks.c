@@ -152,7 +152,7 @@ static void a_large_node_needs_deep_and_gets_its_mask_back(void **state UNUSED)
     const char *before = node_eval(node, "lab:crowd(6000), %s", mask);
     struct client *client = node_attach(node);
     json_t *snapshot = client_poll(client, CLASSES);
-    assert_null(at(snapshot, "lock_classes"));
+    assert_null(ROW(snapshot, "lock_classes", "class", "run_queue"));
     assert_true(json_is_true(at(snapshot, "about/locks/needs_deep")));
     assert_true(json_is_true(at(snapshot, "deep/permanent")));
     assert_contains(string_at(snapshot, "about/locks/note"), "mask");

@@ -9,8 +9,10 @@ tables(Selections, AskedNs) ->
             [{locks, undefined, Why}];
         {{none, #{note := Note} = Why}, {Locks, Classes, About}} ->
             Both = Why#{note := <<"Servers that others wait for, by sample. ", Note/binary>>},
+            %% On a counting VM the table's clock is that of its counters, once they are read.
+            Clocked = maps:without([counted_ns || gctop_lcnt:is_counting()], About),
             tables(Selections, {Locks, Classes, []},
-                   maps:merge(About#{population => length(Locks)}, Both), AskedNs);
+                   maps:merge(Clocked#{population => length(Locks)}, Both), AskedNs);
         {{counted, #{population := Count} = About}, Servers} ->
             {Locks, Classes, _} = if Servers =:= none -> {[], [], none}; true -> Servers end,
             WantsRows = gctop_poll:wants_rows(Selections),

@@ -85,7 +85,7 @@ update(Started, Budget, #sweeper{baseline = Baseline, thorough_ns = Thorough} = 
         {quiet, Next} ->
             Mail = lists:sum([update_active(Key, Pids, Started)
                               || {{Pids, _}, Key} <- gctop_process_table:column(#chunk.active)]),
-            Plausible = erlang:system_info(process_count) * 500 + Mail * 50,
+            Plausible = erlang:system_info(process_count) * 250 + Mail * 50,
             {Sweeper#sweeper{baseline = Next}, charge(Started, Plausible, Budget)};
         changed ->
             update_all(Started, reductions, Budget, Sweeper)
