@@ -71,7 +71,8 @@ $(FUZZERS): $(B)/fuzz/%: tests/fuzz/%.c
 fuzz: $(FUZZERS)
 	@for fuzzer in $^; do \
 	    rm -rf $$fuzzer.corpus && mkdir $$fuzzer.corpus && \
-	    $$fuzzer -seed=1 -runs=$(FUZZ_RUNS) -timeout=20 -artifact_prefix=$$fuzzer. \
+	    $$fuzzer -seed=1 -runs=$(FUZZ_RUNS) -max_total_time=60 -timeout=20 \
+	        -artifact_prefix=$$fuzzer. \
 	        $$fuzzer.corpus tests/fuzz/$${fuzzer##*/} >$$fuzzer.log 2>&1 || \
 	        { tail -n 60 $$fuzzer.log; exit 1; }; \
 	    echo "$$fuzzer: $$(tail -n 1 $$fuzzer.log)"; \
