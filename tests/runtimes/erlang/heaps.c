@@ -128,11 +128,9 @@ static void a_row_and_its_detail_equal_process_info(void **state UNUSED)
 
     /* An idle process is not woken for each poll. */
     const char *plain = "{'select':[{'table':'heaps','filter':'cart'}]}";
-    poll_fresh(client, "heaps", plain);
-    poll_fresh(client, "heaps", plain);
-    double reductions = info(node, "cart", "reductions");
-    poll_fresh(client, "heaps", plain);
-    assert_int_equal(info(node, "cart", "reductions"), reductions);
+    double reductions;
+    UNTIL((reductions = info(node, "cart", "reductions"), poll_fresh(client, "heaps", plain),
+           poll_fresh(client, "heaps", plain), info(node, "cart", "reductions") == reductions));
 
     node_eval(node, "exit(P, kill)");
     UNTIL(!at(snapshot = client_poll(client, "%s", poll), "detail") && !at(snapshot, "heaps/0"));

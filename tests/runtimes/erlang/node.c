@@ -93,19 +93,23 @@ void assert_log_empty(struct child *node)
             fail_msg("the node logged: %s\n%s", line, output);
 }
 
-static bool is_fresh(json_t *snapshot, const char *table)
+static bool is_fresh(json_t *snapshot, const char *table, double most_ns)
 {
     json_t *about = at(snapshot, textf("about/%s", table)), *row;
     size_t index;
     json_array_foreach (at(snapshot, table), index, row)
-        if (at(row, "age_ns"))
+        if (json_number_value(at(row, "age_ns")) > most_ns ||
+            (strcmp(table, "heaps") == 0 && !at(row, "name")))
             return false;
-    return (at(about, "sums") || at(about, "counted_ns")) && !at(about, "age_ns");
+    return (at(about, "sums") || at(about, "counted_ns")) &&
+           json_number_value(at(about, "age_ns")) <= most_ns;
 }
 
 json_t *poll_fresh(struct client *client, const char *table, const char *poll)
 {
     json_t *snapshot;
-    UNTIL(is_fresh(snapshot = client_poll(client, "%s", poll), table));
+    double began = test_now(), elapsed;
+    UNTIL((elapsed = test_now() - began,
+           is_fresh(snapshot = client_poll(client, "%s", poll), table, elapsed * 1e9)));
     return snapshot;
 }

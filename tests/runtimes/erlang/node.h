@@ -34,7 +34,7 @@ struct client *node_attach(struct child *node);
 /* That it has printed nothing but lab's answers. */
 void assert_log_empty(struct child *node);
 
-/* The first snapshot in which that table was read for the poll itself, and whole. */
+/* The first snapshot in which that table was read after this call began, and whole. */
 json_t *poll_fresh(struct client *client, const char *table, const char *poll);
 
 #endif
