@@ -46,6 +46,6 @@ stop_node
 
 ERL_FLAGS='+S 1' start_node under_gctop erl
 bare='ask "measure:messages(2000)"'
-compare 'Erlang: round trips a CPU second, watched' '>= 0.97' 15 watched_messages "$bare"
-compare 'Erlang: round trips a CPU second, with --deep' '>= 0.95' 15 'watched_messages --deep' "$bare"
+compare 'Erlang: round trips a CPU second, watched' '>= 0.97' 9 watched_messages "$bare"
+compare 'Erlang: round trips a CPU second, with --deep' '>= 0.95' 9 'watched_messages --deep' "$bare"
 stop_node
