@@ -80,16 +80,18 @@ static inline bool take_quickly(struct tracker *tracker, pthread_mutex_t *mutex)
 
 EXPORT int pthread_mutex_lock(pthread_mutex_t *mutex)
 {
-    holds_note_take(mutex, CALLER);
     struct tracker *tracker = tracker_current;
-    if (__builtin_expect(tracker && take_quickly(tracker, mutex), true))
+    bool is_taken = tracker && take_quickly(tracker, mutex);
+    /* Not earlier, since an atomic instruction waits for the stores before it. */
+    holds_note_take(mutex, CALLER);
+    if (__builtin_expect(is_taken, true))
         return 0;
     return tracker_stood_down ? real.pthread_mutex_lock(mutex) : take(mutex, NULL);
 }
 
 static inline bool release_quickly(pthread_mutex_t *mutex)
 {
-    if (!self.fast_path_pid || __atomic_load_n(&mutex->__data.__lock, __ATOMIC_RELAXED) != 1)
+    if (!self.fast_path_pid)
         return false;
     /* With one thread, glibc's own needs no atomic instruction. */
     return !__libc_single_threaded && mutex_fast_unlock(mutex);
