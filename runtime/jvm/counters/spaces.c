@@ -114,6 +114,7 @@ static bool read_row(void *context, size_t slot, struct row *row)
     if (!space->present)
         return false;
     row->serial = slot + 1;
+    row->apart = slot == METASPACE;
     row_text(row, HEAP_ID, names[slot].id);
     row_text(row, HEAP_NAME, names[slot].name);
     put_known(row, HEAP_BYTES, space->committed_bytes);

@@ -23,7 +23,7 @@ const char *table_name(const struct table *const tables[TABLE_RANKED], enum tabl
 bool table_read(const struct table *table, size_t slot, bool wants_text, struct row *row)
 {
     row->serial = 0;
-    row->destroyed = false;
+    row->destroyed = row->apart = false;
     row->wants_text = wants_text;
     row->known = 0;
     row->history = NULL;

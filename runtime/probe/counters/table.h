@@ -86,6 +86,7 @@ struct row {
      * Such a row may have just one of the two, to count towards that one alone.
      */
     bool destroyed;
+    bool apart; /* it is listed with the others, but is no part of their sums */
     /* Whether a text besides a lock's class and owner will be looked at, if it is costly. */
     bool wants_text;
     uint32_t known; /* a bit for each column */
@@ -150,7 +151,7 @@ static inline bool row_has(const struct row *row, size_t column)
 /* Destroyed locks count in the sums through their class, and not again through their owner. */
 static inline bool row_is_in_sums(const struct row *row)
 {
-    return !row->destroyed || row_has(row, LOCK_CLASS);
+    return !row->apart && (!row->destroyed || row_has(row, LOCK_CLASS));
 }
 
 static inline void row_number(struct row *row, size_t column, uint64_t number)

@@ -1,6 +1,7 @@
 #include "runtime/probe/counters/tasks.h"
 
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "runtime/common/procfs.h"
@@ -8,6 +9,7 @@
 struct task {
     uint64_t tid; /* 0 for a vacant slot */
     bool seen, timed;
+    int unread_polls;
     struct procfs_stat stat;
     uint64_t cpu_ns;
 };
@@ -17,18 +19,41 @@ static pid_t pid_of(const struct tasks *tasks)
     return tasks->pid ? tasks->pid : getpid();
 }
 
+/* Linux has a clock for each thread of this process, which costs far less than a file in /proc. */
+static bool read_cpu_ns(const struct tasks *tasks, pid_t tid, uint64_t *cpu_ns)
+{
+    enum { SCHEDULER_CLOCK_OF_THREAD = 6 };
+    struct timespec time;
+    char times[128];
+    if (tasks->pid) {
+        bool known =
+            procfs_read(times, sizeof times, "/proc/%d/task/%d/schedstat", tasks->pid, tid);
+        *cpu_ns = strtoull(times, NULL, 10);
+        return known;
+    }
+    if (clock_gettime((clockid_t)(~(unsigned)tid << 3 | SCHEDULER_CLOCK_OF_THREAD), &time) != 0)
+        return false;
+    *cpu_ns = (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+    return true;
+}
+
 static bool load_task(void *context, pid_t tid)
 {
+    /* Another thread can rename a sleeping one, or a signal stop it. */
+    enum { MOST_UNREAD_POLLS = 4 };
     struct tasks *tasks = context;
     struct task *task = slots_find(&tasks->slots, sizeof *task, tid);
-    char times[128];
+    uint64_t cpu_ns = 0;
     if (!task)
         return true;
+    bool timed = read_cpu_ns(tasks, tid, &cpu_ns);
+    bool still_asleep = task->tid == (uint64_t)tid && timed && cpu_ns == task->cpu_ns &&
+                        task->stat.state == 'S' && task->unread_polls < MOST_UNREAD_POLLS;
+    task->unread_polls = still_asleep ? task->unread_polls + 1 : 0;
+    task->seen = still_asleep || procfs_stat(pid_of(tasks), tid, &task->stat);
     task->tid = tid;
-    task->seen = procfs_stat(pid_of(tasks), tid, &task->stat);
-    task->timed =
-        procfs_read(times, sizeof times, "/proc/%d/task/%d/schedstat", pid_of(tasks), tid);
-    task->cpu_ns = strtoull(times, NULL, 10);
+    task->timed = timed;
+    task->cpu_ns = cpu_ns;
     return true;
 }
 

@@ -16,6 +16,16 @@ static double metaspace_bytes(const struct rule_context *context)
                       COL_HEAP_BYTES);
 }
 
+/* An agent of release 0.1.0 has metaspace in its sums, so the spaces are added up here. */
+static double java_heap_bytes(const struct rule_context *context)
+{
+    double bytes = 0;
+    FOR_ROWS (space, rule_rows(context, TABLE_HEAPS))
+        if (!row_text_is(space, COL_ID, "metaspace"))
+            bytes += fmax(row_number(space, COL_HEAP_BYTES), 0);
+    return bytes;
+}
+
 static double heap_limit(const struct rule_context *context)
 {
     return fmax(rule_setting(context, "MaxHeapSize"),
@@ -25,8 +35,7 @@ static double heap_limit(const struct rule_context *context)
 static void say_larger_java_heap(struct rule_context *context, double least_factor)
 {
     double limit = heap_limit(context);
-    double size = sample_sum(context->sample, TABLE_HEAPS, COL_HEAP_BYTES) -
-                  fmax(metaspace_bytes(context), 0);
+    double size = java_heap_bytes(context);
     double live = row_number(sample_row(context->sample, TABLE_GC), COL_LIVE_BYTES);
     if (!(limit > 0 && size > 0)) {
         say(context, REMEDY, "Give the JVM a larger heap, with -Xms and -Xmx.");
