@@ -29,9 +29,9 @@ static const struct row *fastest_filling_place(struct rule_context *context, str
     size_t followed = 0;
     *fastest = (struct trend){0};
     FOR_ROWS (row, rule_rows(context, TABLE_WAITS)) {
-        if (!(row_number(row, COL_THREADS) >= LEAK_LEAST_GOROUTINES / 4.0) || !row_has(row, COL_SITE) ||
-            row_text_is(row, COL_KIND, "lock") || row_text_is(row, COL_KIND, "pool") ||
-            followed++ >= FOLLOWED_PLACES)
+        if (!(row_number(row, COL_THREADS) >= LEAK_LEAST_GOROUTINES / 4.0) ||
+            !row_has(row, COL_SITE) || row_text_is(row, COL_KIND, "lock") ||
+            row_text_is(row, COL_KIND, "pool") || followed++ >= FOLLOWED_PLACES)
             continue;
         struct trend trend =
             rule_trend(context, row, COL_THREADS, LEAK_LEAST_S, LEAK_LEAST_GOROUTINES);
@@ -56,9 +56,11 @@ static void check_goroutine_leak(struct rule_context *context)
     context->piece.provisional = its.seconds < RAMP_UP_S;
     say(context, SUMMARY, "goroutines pile up in %s: %s more a minute", NAME(frame, 40),
         COUNT(round(60 * trend_rate(its))));
-    say(context, EVIDENCE, "Those that wait for \"%s\" in ", NAME(row_text(place, COL_WAITING_ON), 40));
+    say(context, EVIDENCE, "Those that wait for \"%s\" in ",
+        NAME(row_text(place, COL_WAITING_ON), 40));
     say_stack(context, EVIDENCE, place);
-    say(context, EVIDENCE, " rose steadily from %s to %s in %s. The program has %s, with %s of stacks.",
+    say(context, EVIDENCE,
+        " rose steadily from %s to %s in %s. The program has %s, with %s of stacks.",
         COUNT(its.from), COUNT(its.to), SECONDS(its.seconds), COUNT(gauge(context, GOROUTINES)),
         BYTES(gauge(context, STACKS)));
     say(context, MEANING,
@@ -121,7 +123,8 @@ static void check_gogc(struct rule_context *context)
     say(context, SUMMARY, "%s collections a second take %s of a core, at GOGC=%.0f",
         COUNT(grown.count / grown.seconds), PERCENT(cores), percent);
     say_collections(context, grown, "heap growth", cores);
-    say(context, EVIDENCE, " %s is live, and the heap is collected at %s.", BYTES(live), BYTES(goal));
+    say(context, EVIDENCE, " %s is live, and the heap is collected at %s.", BYTES(live),
+        BYTES(goal));
     say_allocator(context, allocator);
     say(context, MEANING,
         "The collector's work follows how often it runs. This setting makes that %d times rarer, "
@@ -144,7 +147,10 @@ static const struct rule rules[] = {
      .rank = RANK_FAULT,
      .finds_growth = true,
      .reads = {{.table = TABLE_WAITS, .column = COL_THREADS, .rows = 8}}},
-    {.name = "go_memory_limit", .check = check_memory_limit, .rank = RANK_STALL, .finds_gc_cause = true},
+    {.name = "go_memory_limit",
+     .check = check_memory_limit,
+     .rank = RANK_STALL,
+     .finds_gc_cause = true},
     {.name = "go_gogc", .check = check_gogc, .rank = RANK_SETTING, .finds_gc_cause = true},
 };
 

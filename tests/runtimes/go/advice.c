@@ -1,7 +1,7 @@
 /* Each Go rule is raised by a real program, and each printed setting halves what it is about. */
+#include "tests/support/advice.h"
 #include "src/runtimes/go/rules.h"
 #include "tests/runtimes/go/lab.h"
-#include "tests/support/advice.h"
 
 static struct child *start_lab(const char *setting, const char *name)
 {
@@ -45,7 +45,8 @@ static void a_higher_gogc_halves_the_collections(void **state UNUSED)
 
 static void a_higher_limit_ends_the_thrashing(void **state UNUSED)
 {
-    assert_contains(string_at(cure("GOMEMLIMIT=30MiB", "go_memory_limit"), "remedy"), "GOMEMLIMIT=");
+    assert_contains(string_at(cure("GOMEMLIMIT=30MiB", "go_memory_limit"), "remedy"),
+                    "GOMEMLIMIT=");
 }
 
 static void a_hot_mutex_and_a_goroutine_leak_are_named(void **state UNUSED)
@@ -82,6 +83,7 @@ int main(void)
     const struct CMUnitTest tests[] = {TEST(a_higher_gogc_halves_the_collections),
                                        TEST(a_higher_limit_ends_the_thrashing),
                                        TEST(a_hot_mutex_and_a_goroutine_leak_are_named),
-                                       TEST(many_goroutines_that_stay_level_get_no_advice), TEST(the_reader_has_every_gauge_that_the_rules_read)};
+                                       TEST(many_goroutines_that_stay_level_get_no_advice),
+                                       TEST(the_reader_has_every_gauge_that_the_rules_read)};
     return RUN_TESTS(tests);
 }
