@@ -3,7 +3,7 @@
 # make test         the tests; ONLY=word runs the programs whose path has that word,
 #                   TEST='*pattern*' those tests alone, and TEST_JOBS=1 one program at a time
 # make test-matrix  the runtime tests on other versions; MATRIX=ends for the oldest and newest
-# make lint fuzz bench install uninstall dist deb clean
+# make lint fuzz bench soak install uninstall dist deb clean
 # make setup GOAL   install the Debian packages that GOAL needs, then make it
 
 ifneq ($(filter setup,$(MAKECMDGOALS)),)

@@ -58,6 +58,10 @@ $(B)/tests/bench/on_terminal $(B)/tests/bench/population: $(B)/%: $(B)/obj/%.o $
 bench: all $(TEST_NEEDS) $(BENCH_NEEDS)
 	@GCTOP_BUILD='$(abspath $(B))' tests/bench/run $(ONLY)
 
+.PHONY: soak
+soak: all $(TEST_NEEDS)
+	@GCTOP_BUILD='$(abspath $(B))' tests/soak
+
 # Each tests/fuzz/NAME.c is a libFuzzer target, seeded from tests/fuzz/NAME/. Its part's build.mk
 # names the sources under test as prerequisites of $(B)/fuzz/NAME, and may set FUZZ_LIBS.
 FUZZERS := $(patsubst tests/fuzz/%.c,$(B)/fuzz/%,$(wildcard tests/fuzz/*.c))

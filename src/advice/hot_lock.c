@@ -43,9 +43,9 @@ struct holder rule_top_holder(struct rule_context *context, const struct row *lo
     FOR_ROWS (row, rule_rows(context, TABLE_HOLDERS)) {
         if (count == FOLLOWED_HOLDERS || !is_about(row, lock))
             continue;
-        struct growth caused = rule_growth(context, row, COL_CAUSED_WAIT_NS);
-        double hold_s = rule_growth(context, row, COL_HOLD_NS).amount / 1e9 /
-                        rule_growth(context, row, COL_HOLDS).amount;
+        struct growth caused = series_growth(context->lately, row, COL_CAUSED_WAIT_NS);
+        double hold_s = series_growth(context->lately, row, COL_HOLD_NS).amount / 1e9 /
+                        series_growth(context->lately, row, COL_HOLDS).amount;
         holders[count] = (struct holder){.row = row,
                                          .caused_s = fmax(caused.amount / 1e9, 0),
                                          .seconds = caused.seconds,
@@ -132,7 +132,7 @@ static void say_holder(struct rule_context *context, const struct suspect *lock,
 {
     const struct holder *holder = &lock->holder;
     const char *callee = rule_callee(holder->row), *thread = row_text(holder->row, COL_THREAD);
-    say(context, SUMMARY, "%s holds %s", NAME(frame, 36), NAME(row_text(lock->row, COL_CLASS), 20));
+    say(context, SUMMARY, "%s holds %s", NAME(frame, 36), NAME(row_text(lock->row, COL_CLASS), 28));
     if (holder->hold_s >= 1e-4)
         say(context, SUMMARY, " for %s at a time", SECONDS(holder->hold_s));
     else
@@ -190,7 +190,8 @@ void check_hot_lock(struct rule_context *context)
     struct suspect *lock = one ? &instance : &class;
     double of_all = lock->threads / fmax(all_share, lock->threads);
     /* A holder that explains only a sliver of the waiting is not its cause. */
-    if (!(lock->holder.caused_s / lock->holder.seconds >= lock->threads / 10))
+    if (!(lock->holder.caused_s / fmin(lock->holder.seconds, lock->wait.seconds) >=
+          lock->threads / 10))
         lock->holder.row = NULL;
     const char *holder =
         lock->holder.row ? rule_culprit_frame(context, lock->holder.row, COL_CAUSED_WAIT_NS) : NULL;
