@@ -141,7 +141,9 @@ static void a_recording_of_format_1_still_opens(void **state UNUSED)
     assert_int_equal(json_array_size(samples), 300);
     assert_int_equal(number_at(samples, "-1/gc/count"), number_at(stored, "-1/gc/count"));
     assert_string_equal(string_at(samples, "-1/target/runtime"), "ruby");
-    assert_contains(RUN(GCTOP, "report", path).out, "RUBY_GC_MALLOC_LIMIT=");
+    const char *report = RUN(GCTOP, "report", path).out;
+    assert_contains(report, "RUBY_GC_MALLOC_LIMIT=");
+    assert_contains(report, "384 MiB at a peak");
 }
 
 static void wrong_usage_is_named(void **state UNUSED)

@@ -16,9 +16,13 @@ static void raise_limit(struct rule_context *context, enum ruby_key gauge, const
     char ceiling[64];
     snprintf(ceiling, sizeof ceiling, "%s_MAX", variable);
     say(context, EVIDENCE, " The limit is %s.", BYTES(limit));
-    say(context, MEANING, " Four times the limit costs up to %s more memory." PUT_IT,
-        BYTES(wanted - limit));
-    say_if_too_large(context, wanted - limit);
+    /* Sweeping is lazy, so the garbage of more than one round is resident at once. With 2 MB
+     * strings on 3.1, the peak rose by 3.3 times what the limit did. */
+    double at_peak = 4 * (wanted - limit);
+    say(context, MEANING,
+        " Four times the limit costs %s more memory, or up to %s at a peak." PUT_IT,
+        BYTES(wanted - limit), BYTES(at_peak));
+    say_if_too_large(context, at_peak);
     say(context, REMEDY, "%s=%.0f %s=%.0f", variable, wanted, ceiling,
         fmax(wanted, rule_setting(context, ceiling)));
 }
