@@ -41,7 +41,6 @@ void layout_measure(struct layout_widths *widths, const struct table *table,
 {
     short *cells = widths->cells;
     FOR_COLUMNS (column, table) {
-
         for (size_t i = 0; i < rows->count && (varies_in_width(column) || !*cells); i++) {
             int needed = content_cells(column, rows->at[i]);
             *cells = (short)(needed > *cells ? needed : *cells);
@@ -132,6 +131,8 @@ static void choose_columns(const struct layout *layout, const short *cells, stru
             widen_texts(table, cells, shares, 1, 3 * NAME_CELLS / 2);
         if (priority == 2 || priority == 4)
             widen_texts(table, cells, shares, 2, priority * NAME_CELLS);
+        if (priority == 4)
+            widen_texts(table, cells, shares, 4, 3 * NAME_CELLS / 2);
     }
     widen_texts(table, cells, shares, LAST_PRIORITY, MAX_TEXT_CELLS);
 }
