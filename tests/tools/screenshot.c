@@ -100,7 +100,6 @@ static void capture(void **state UNUSED)
 {
     struct term *term = TERM(WIDTH, HEIGHT, "demo");
     SEE(term, "up 15s");
-    term_type(term, "L");
     SEE(term, "holds inventory");
     /* Until the frame has arrived whole. */
     const char *text = "", *before;
