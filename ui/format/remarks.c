@@ -139,7 +139,9 @@ void remarks_notes(char out[static TEXT_BYTES], const struct query *query,
         remarks_add(out, "; ", "partial: only the rows that were recorded are ranked");
     if (own->from_first_seen)
         remarks_add(out, "; ", "some rows count from when they were first seen");
-    if (!shown && (!*out || is_filtered(query, sample, table)))
+    bool counts_locks =
+        sample->schema->tables[table]->family == TABLE_LOCKS && sample_has_table(sample, table);
+    if (!shown && (!*out || counts_locks || is_filtered(query, sample, table)))
         remarks_add(out, "; ", "%s", why_empty(query, sample, table));
 }
 

@@ -1,5 +1,6 @@
 /* A Go program as gctop's commands meet it: in the list, by its pid, and as a job. */
 #include "tests/runtimes/go/lab.h"
+#include "tests/support/term.h"
 
 static void a_running_program_is_listed_and_opens(void **state UNUSED)
 {
@@ -16,6 +17,18 @@ static void a_running_program_is_listed_and_opens(void **state UNUSED)
     assert_string_equal(result.err, "");
     assert_string_equal(string_at(sample, "target/runtime"), "go");
     assert_int_equal(number_at(sample, "gc/count"), 3);
+    assert_int_equal(child_finish(lab).status, 0);
+}
+
+static void the_screen_does_not_ask_for_an_agent(void **state UNUSED)
+{
+    struct child *lab = START(lab_path("lab-stripped"));
+    child_expect(lab, "ready");
+    struct term *term = TERM(160, 48, child_pid(lab));
+    SEE(term, "no lock has been counted yet");
+    assert_lacks(term_text(term), "has no agent");
+    term_type(term, "q");
+    assert_int_equal(term_finish(term), 0);
     assert_int_equal(child_finish(lab).status, 0);
 }
 
@@ -37,6 +50,7 @@ static void a_job_is_followed_to_its_end(void **state UNUSED)
 int main(void)
 {
     const struct CMUnitTest tests[] = {TEST(a_running_program_is_listed_and_opens),
+                                       TEST(the_screen_does_not_ask_for_an_agent),
                                        TEST(a_job_is_followed_to_its_end)};
     return RUN_TESTS(tests);
 }
