@@ -160,5 +160,5 @@ void host_close(struct host *host)
     free(host->cpu_group);
     free(host->events_group);
     free(host->pressure_group);
-    *host = (struct host){0};
+    memset(host, 0, sizeof *host);
 }

@@ -93,6 +93,7 @@ static void take_reading(struct memory_table *table)
     if (!reading || atomic_load(&reading->references) > 1)
         return;
     rows_clear(&table->rows);
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the table still holds its reference. */
     for (size_t i = 0; reading->succeeded && i < reading->parts.count; i++) {
         const struct smaps_part *part = &reading->parts.at[i];
         struct row *row = new_part(part->id, part->name, (double)part->resident_bytes);

@@ -24,6 +24,8 @@ static const struct pane *next_pane(const struct screen *screen, int step)
     int count = 0, at = 0;
     for (; screen->panes[count]; count++)
         at = screen->panes[count] == screen->pane ? count : at;
+    if (!count)
+        return screen->pane;
     do
         at = (at + step + count) % count;
     while (!screen_has_tab(screen, screen->panes[at]));

@@ -68,7 +68,7 @@ static void start_over(struct watch *watch)
 static bool comes_early(const struct watch *watch, const struct sample *sample,
                         unsigned interval_ms)
 {
-    return watch->earlier && interval_ms &&
+    return watch->latest && watch->earlier && interval_ms &&
            sample->time_ms - watch->latest->time_ms < interval_ms * 3 / 4 &&
            sample->time_ms - watch->earlier->time_ms < 2 * interval_ms;
 }

@@ -41,7 +41,9 @@ static void choose_keys(const struct screen *screen, struct key *keys, size_t co
     }
     for (int rank = 0; rank < RANKS; rank++) {
         for (struct key *key = keys; key < keys + count; key++) {
-            int cells = key->rank == rank ? name_cells(key) + 1 + (int)strlen(key->hint) + GAP : 0;
+            if (key->rank != rank || !key->hint)
+                continue;
+            int cells = name_cells(key) + 1 + (int)strlen(key->hint) + GAP;
             if (cells > room)
                 key->hint = NULL;
             else

@@ -93,10 +93,10 @@ void graph_histogram(struct area area, enum style style, const struct hist *hist
     }
     while (!(hist_bucket(hist, first) > 0))
         first++;
-    while (!(hist_bucket(hist, last) > 0))
+    while (last > first && !(hist_bucket(hist, last) > 0))
         last--;
     /* Where the buckets outnumber the cells, the shortest durations share the first bar. */
-    int start = max(first, last + 1 - room), cells = min(room / (last + 1 - start), 7);
+    int start = max(first, last + 1 - room), cells = min(room / max(last + 1 - start, 1), 7);
     double values[GRAPH_MAX_VALUES], below = 0;
     for (int i = 0; i < room; i++)
         values[i] = NAN;
