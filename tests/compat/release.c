@@ -257,7 +257,8 @@ static void a_client_of_the_header_runs_with_today_s_library(void **state UNUSED
 static void the_settings_file_is_read(void **state UNUSED)
 {
     struct mock *mock = mock_start(TOY_HELLO, TOY);
-    assert_int_equal(RUN("install", "-D", RELEASE "config", scratch("gctop/config")).status, 0);
+    const char *released = RELEASE "config";
+    assert_int_equal(RUN("install", "-D", released, scratch("gctop/config")).status, 0);
     struct term *term = TERM(100, 30, mock->pid);
     SEE(term, "live 0.2s");
     SEE(term, "MAILv\n");
