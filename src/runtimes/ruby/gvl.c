@@ -68,7 +68,8 @@ static const char *job_frame(const struct row *holder)
 void check_ruby_gvl_hog(struct rule_context *context)
 {
     struct gvl gvl = study_gvl(context);
-    if (!(gvl.hogged >= 0.25 && gvl.hog_wait.amount >= 1e9) || !is_hogged(&gvl))
+    /* Until busy threads have each had a turn, the first of them looks like a hog. */
+    if (!(gvl.hogged >= 0.25 && gvl.hog_wait.seconds >= 5) || !is_hogged(&gvl))
         return;
     const struct row *holder = gvl.holder.row;
     const char *job = job_frame(holder), *callee = rule_callee(holder);
