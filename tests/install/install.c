@@ -17,7 +17,11 @@ static char files_before[1 << 16];
 /* Its output; the test fails unless every command succeeds. */
 static const char *shell(const char *script)
 {
-    struct result result = RUN("bash", "-ec", script);
+    struct child *child = START("bash", "-ec", textf("exec </dev/null\n%s", script));
+    /* A whole build can take longer than RUN waits. tests/run sets the limit. */
+    while (!child_ended(child))
+        usleep(10000);
+    struct result result = child_finish(child);
     if (result.status != 0) {
         fprintf(stderr, "%s\n%s%s", script, result.out, result.err);
         fail();
@@ -199,8 +203,10 @@ static void a_clone_builds_without_the_toolchains(void **state UNUSED)
               "    mount --bind /dev/null $file\n"
               "done\n" MAKE "' 2>&1 | "
               "cut -d : -f 1");
-    assert_string_equal(said, "The Prometheus exporter is left out\nThe Erlang agent is left out\n"
-                              "The JVM agent is left out\nThe native agent is left out\n");
+    assert_string_equal(
+        said,
+        "The outside agent is left out\nThe Prometheus exporter is left out\n"
+        "The Erlang agent is left out\nThe JVM agent is left out\nThe native agent is left out\n");
     assert_demo_runs(RUN("gctop", "demo", BATCH, "-n", "2"));
     watch_as("0", &steadies[AGENT_RUBY]);
     assert_contains(RUN("gctop", "run", "--agent", "jvm", "--", "true").err, "is not installed");
