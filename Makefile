@@ -43,6 +43,7 @@ LINK_AGENT = $(CC) $(CFLAGS) $(LDFLAGS) -shared -pthread -Wl,-z,nodelete,--exclu
 # $(call objects,SOURCES) for our own programs; agent_objects for code loaded into another's.
 objects = $(patsubst %.c,$(B)/obj/%.o,$(1))
 agent_objects = $(patsubst %.c,$(B)/agent/%.o,$(1))
+fuzz_objects = $(patsubst %.c,$(B)/fuzzed/%.o,$(1))
 libs = $(shell pkg-config --libs $(1))
 # $(call sources,FOLDERS) lists their C files, at any depth.
 sources = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))
@@ -73,7 +74,7 @@ include $(wildcard runtime/probe/build.mk runtime/outside/build.mk ui/build.mk)
 include $(filter-out runtime/probe/% runtime/outside/%,$(wildcard runtime/*/build.mk))
 include tests/build.mk
 include $(wildcard packaging/build.mk)
--include $(shell find $(B)/obj $(B)/agent -name '*.d' 2>/dev/null)
+-include $(shell find $(B)/obj $(B)/agent $(B)/fuzzed -name '*.d' 2>/dev/null)
 
 .PHONY: all demo clean
 all: $(PRODUCTS)

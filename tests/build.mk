@@ -63,14 +63,18 @@ soak: all $(TEST_NEEDS)
 	@GCTOP_BUILD='$(abspath $(B))' tests/soak
 
 # Each tests/fuzz/NAME.c is a libFuzzer target, seeded from tests/fuzz/NAME/. Its part's build.mk
-# names the sources under test as prerequisites of $(B)/fuzz/NAME, and may set FUZZ_LIBS.
+# names the fuzz_objects under test as prerequisites of $(B)/fuzz/NAME, and may set FUZZ_LIBS.
 FUZZERS := $(patsubst tests/fuzz/%.c,$(B)/fuzz/%,$(wildcard tests/fuzz/*.c))
 FUZZ_RUNS ?= 20000
+FUZZ_FLAGS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 
-$(FUZZERS): $(B)/fuzz/%: tests/fuzz/%.c
+$(B)/fuzzed/%.o: %.c
 	@mkdir -p $(@D)
-	clang $(LANGUAGE) $(INCLUDES) -O1 -g -fsanitize=fuzzer,address,undefined \
-	    -fno-sanitize-recover=all -o $@ $(filter %.c,$^) $(FUZZ_LIBS) -lm
+	clang $(LANGUAGE) $(INCLUDES) $(FUZZ_FLAGS) -fsanitize=fuzzer-no-link -MMD -MP -c -o $@ $<
+
+$(FUZZERS): $(B)/fuzz/%: $(B)/fuzzed/tests/fuzz/%.o
+	@mkdir -p $(@D)
+	clang $(FUZZ_FLAGS) -fsanitize=fuzzer -o $@ $(filter %.o,$^) $(FUZZ_LIBS) -lm
 
 fuzz: $(FUZZERS)
 	@for fuzzer in $^; do \

@@ -24,7 +24,7 @@ $(B)/libexec/gctop/exporter: $(call objects,$(wildcard ui/exporter/*.c)) $(CORE)
 endif
 
 FUZZED_CORE = $(filter-out ui/screen/% ui/cli/%,$(CORE_SOURCES))
-$(B)/fuzz/recording $(B)/fuzz/snapshot: $(FUZZED_CORE)
+$(B)/fuzz/recording $(B)/fuzz/snapshot: $(call fuzz_objects,$(FUZZED_CORE))
 $(B)/fuzz/recording $(B)/fuzz/snapshot: FUZZ_LIBS = $(CORE_LIBS)
 
 include tests/workloads/advice/build.mk

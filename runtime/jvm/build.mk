@@ -10,7 +10,7 @@ JVM_LOG := $(JVM_SHARED) $(addprefix runtime/jvm/gc/,gc_log.c log_line.c phases.
 $(B)/agent/runtime/jvm/%.o $(B)/obj/runtime/jvm/%.o: INCLUDES += $(JVM_FLAGS)
 
 $(B)/tests/unit/jvm/gc_log $(B)/tests/unit/jvm/counters: $(call objects,$(JVM_LOG))
-$(B)/fuzz/jvm_log $(B)/fuzz/jvm_counters: $(JVM_LOG) $(PROBE_SOURCES)
+$(B)/fuzz/jvm_log $(B)/fuzz/jvm_counters: $(call fuzz_objects,$(JVM_LOG) $(PROBE_SOURCES))
 
 $(B)/lib/gctop/libgctop-native.so: $(call agent_objects,runtime/jvm/launch/archive_guard.c)
 

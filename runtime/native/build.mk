@@ -82,6 +82,6 @@ lint-native:
 	! guile-3.0 -c '(compile-file "$(NATIVE_FROM)/collect.scm" #:warning-level 3 #:output-file "$(B)/obj/collect.go")' 2>&1 | grep .
 
 # The fuzzer has a files_open of its own, so that it opens no path that it has made up.
-$(B)/fuzz/native: $(PROBE_SOURCES) $(OUTSIDE_SOURCES) \
-    $(filter-out %/files.c,$(call sources,runtime/native/server/tables runtime/native/server/names))
+$(B)/fuzz/native: $(call fuzz_objects,$(PROBE_SOURCES) $(OUTSIDE_SOURCES) \
+    $(filter-out %/files.c,$(call sources,runtime/native/server/tables runtime/native/server/names)))
 $(B)/fuzz/native: FUZZ_LIBS = $(OUTSIDE_LIBS)

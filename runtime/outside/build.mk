@@ -39,6 +39,6 @@ include runtime/outside/go/build.mk
 include runtime/outside/python/build.mk
 
 FUZZED_OUTSIDE := $(PROBE_SOURCES) $(call sources,$(addprefix runtime/outside/,process symbols stacks waits))
-$(B)/fuzz/outside_stack: $(FUZZED_OUTSIDE)
-$(B)/fuzz/go_memory: $(FUZZED_OUTSIDE) $(call sources,runtime/outside/go)
+$(B)/fuzz/outside_stack: $(call fuzz_objects,$(FUZZED_OUTSIDE))
+$(B)/fuzz/go_memory: $(call fuzz_objects,$(FUZZED_OUTSIDE) $(call sources,runtime/outside/go))
 $(B)/fuzz/go_memory $(B)/fuzz/outside_stack: FUZZ_LIBS = $(OUTSIDE_LIBS)

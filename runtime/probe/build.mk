@@ -29,7 +29,7 @@ $(B)/lib/libgctop.so: $(B)/lib/$(SONAME)
 $(B)/include/%: runtime/include/%
 	install -D -m 644 $< $@
 
-$(B)/fuzz/poll: $(PROBE_SOURCES)
+$(B)/fuzz/poll: $(call fuzz_objects,$(PROBE_SOURCES))
 
 TEST_NEEDS += $(B)/tests/workloads/probe/steady
 $(B)/tests/workloads/probe/steady: $(call objects,tests/workloads/probe/steady.c) $(B)/lib/libgctop.a

@@ -17,9 +17,9 @@ $(B)/tests/workloads/ruby/%.so: $(B)/agent/tests/workloads/ruby/%.o
 	@mkdir -p $(@D)
 	$(LINK_AGENT)
 
-$(B)/fuzz/ruby_settings: runtime/ruby/tables/settings.c $(PROBE_SOURCES)
-$(B)/fuzz/ruby_vm: $(foreach part,ruby/reader ruby/sampling ruby/tables probe/base probe/counters \
-    probe/profiles common,$(call sources,runtime/$(part)))
+$(B)/fuzz/ruby_settings: $(call fuzz_objects,runtime/ruby/tables/settings.c $(PROBE_SOURCES))
+$(B)/fuzz/ruby_vm: $(call fuzz_objects,$(foreach part,ruby/reader ruby/sampling ruby/tables \
+    probe/base probe/counters probe/profiles common,$(call sources,runtime/$(part))))
 
 # Debian's Ruby is the oldest. Puma is Debian's too, so its tests run on that one alone.
 RUBY_VERSIONS = $(if $(filter ends,$(MATRIX)),4.0,3.2 3.3 3.4 4.0)

@@ -20,5 +20,5 @@ test-matrix-python:
 lint-python-workloads:
 	flake8 --max-line-length 100 tests/workloads/python
 
-$(B)/fuzz/python: $(PROBE_SOURCES) $(OUTSIDE_SOURCES)
+$(B)/fuzz/python: $(call fuzz_objects,$(PROBE_SOURCES) $(OUTSIDE_SOURCES))
 $(B)/fuzz/python: FUZZ_LIBS = $(OUTSIDE_LIBS)
