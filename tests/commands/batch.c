@@ -251,9 +251,11 @@ static void under_gctop_run_the_native_agent_gives_way_to_such_an_agent(void **s
 {
     struct child *python = START(GCTOP, "run", "--", "python3", "runtime/example/agent.py");
     UNTIL(strstr(RUN(GCTOP, "-b", "-n1", child_pid(python)).out, "OBJECTS"));
-    json_t *rows = parse_lines(RUN(GCTOP, "list", "--format", "json").out);
+    json_t *rows;
+    /* The server takes a moment to drop it. */
+    UNTIL((rows = parse_lines(RUN(GCTOP, "list", "--format", "json").out),
+           !ROW(rows, "0", "runtime", "native")));
     assert_non_null(ROW(rows, "0", "runtime", "python"));
-    assert_null(ROW(rows, "0", "runtime", "native"));
 }
 
 static void list_polls_passively_and_shows_rates(void **state UNUSED)

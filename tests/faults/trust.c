@@ -58,10 +58,11 @@ static const char *await_socket(const char *folder, const struct child *host)
     return path;
 }
 
-/* Without an agent's socket, a JVM would still give its counters. */
+/* Naming an agent rules out the view from outside. A JVM would still give its counters. */
 static bool agent_answers(const struct child *host)
 {
-    struct result result = RUN(GCTOP, "-b", "-n1", "--format=json", "--no-inject", child_pid(host));
+    struct result result =
+        RUN(GCTOP, "-b", "-n1", "--format=json", "--no-inject", "--agent=native", child_pid(host));
     return result.status == 0 && !strstr(result.out, "Needs the agent");
 }
 
