@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <limits.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -12,6 +13,7 @@
 #include "src/source/output_relay.h"
 
 enum { CHECK_MS = 20, LEADER_FIRST_MS = 1000, GRACE_MS = 5000, AFTER_KILL_MS = 500 };
+enum { LAST_OUTPUT_MS = 250 };
 
 /* The steps of ending a command, in order. */
 enum ending { NOT_ENDING, LEADER_TOLD, TREE_TOLD, KILLED };
@@ -34,6 +36,20 @@ struct launch {
     uint64_t told_ms, killed_ms;
 };
 
+/* Its last lines may still be in the relay, which ends unless a descendant keeps the terminal. */
+static void take_last_output(struct launch *launch)
+{
+    char bytes[16 << 10];
+    struct pollfd output = {.fd = launch->relay.output, .events = POLLIN};
+    uint64_t deadline_ns = uv_hrtime() + LAST_OUTPUT_MS * UINT64_C(1000000);
+    while (launch->events && uv_hrtime() < deadline_ns && poll(&output, 1, LAST_OUTPUT_MS) > 0) {
+        ssize_t got = read(output.fd, bytes, sizeof bytes);
+        if (got <= 0)
+            return;
+        launch->events->output(launch->source, bytes, got);
+    }
+}
+
 static void on_child_ended(uv_signal_t *handle, int number)
 {
     struct launch *launch = handle->data;
@@ -43,6 +59,8 @@ static void on_child_ended(uv_signal_t *handle, int number)
         !end.si_pid)
         return;
     launch->running = false;
+    if (launch->relay.pid > 0)
+        take_last_output(launch);
     if (launch->events)
         launch->events->ended(launch->source,
                               end.si_status + (end.si_code == CLD_EXITED ? 0 : 128));
