@@ -132,11 +132,13 @@ static void say_holder(struct rule_context *context, const struct suspect *lock,
 {
     const struct holder *holder = &lock->holder;
     const char *callee = rule_callee(holder->row), *thread = row_text(holder->row, COL_THREAD);
-    say(context, SUMMARY, "%s holds %s", NAME(frame, 36), NAME(row_text(lock->row, COL_CLASS), 28));
-    if (holder->hold_s >= 1e-4)
-        say(context, SUMMARY, " for %s at a time", SECONDS(holder->hold_s));
-    else
-        say(context, SUMMARY, " while others wait");
+    struct words how = holder->hold_s >= 1e-4
+                           ? words_format("for %s at a time", SECONDS(holder->hold_s))
+                           : words_format("while others wait");
+    /* The lock's name gets what is left of a line of 80 columns. */
+    size_t room = 76 - strlen(NAME(frame, 36)) - strlen(" holds  ") - strlen(how.text);
+    say(context, SUMMARY, "%s holds %s %s", NAME(frame, 36),
+        NAME(row_text(lock->row, COL_CLASS), (int)room), how.text);
     say(context, EVIDENCE, "%s of the waiting was while the lock was held by ",
         PERCENT(holder->share));
     say_stack(context, EVIDENCE, holder->row);
