@@ -39,7 +39,7 @@ test: all $(TEST_NEEDS) $(CHOSEN_TESTS)
 .PHONY: test-probe
 test-probe: $(filter $(B)/tests/unit/probe%,$(TESTS)) $(B)/bin/gctop $(B)/lib/libgctop.a \
     $(B)/lib/libgctop.so
-	@$(RUN_TESTS) $(filter $(B)/tests/%,$^)
+	@$(RUN_TESTS) $(filter $(B)/tests/unit/%,$^)
 
 # One after another, even under -j: tests/run already keeps the cores busy.
 test-matrix: all $(TEST_NEEDS) $(TESTS)
