@@ -38,11 +38,12 @@ void gc_source_init(struct gc_totals *the_totals)
 /* If the JVM has dropped the log, the counters take over until the worker opens another. */
 static void read_log(void)
 {
-    off_t read_bytes = file.read_bytes;
+    uint64_t count = count_get(&totals->collector->count);
     struct reading now = gc_totals_read(totals);
     log_file_read(&file, &gc_log);
     bool abandoned = log_file_is_abandoned(&file);
-    if (!abandoned || file.read_bytes > read_bytes)
+    /* The counters may have collections that came after the log's last line. */
+    if (!abandoned || count_get(&totals->collector->count) > count)
         logged = now;
     if (abandoned) {
         gc_log_finish(&gc_log);

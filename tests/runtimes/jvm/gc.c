@@ -370,8 +370,9 @@ static void a_log_that_the_user_disables_is_opened_again(UNUSED void **state)
     json_t *snapshot;
     do {
         jvm_do(lab, "gc");
-        snapshot = client_poll(client, "{}");
         assert_in_range(++collections, 1, 1000);
+        /* The JVM logs the end of a stop after its threads have gone on. */
+        UNTIL(number_at(snapshot = client_poll(client, "{}"), "gc/count") >= collections);
         assert_int_equal(number_at(snapshot, "gc/count"), collections);
     } while (!ROW(snapshot, "reasons", "reason", "System.gc()"));
     assert_int_equal(RUN(jvm_tool("jcmd"), child_pid(lab), "VM.log", "disable").status, 0);
