@@ -33,7 +33,10 @@ void charts_waiting(const struct screen *screen, struct area area)
 
 void charts_heap_size(const struct screen *screen, struct area area)
 {
-    draw_over_time(screen, area, "All heaps", STYLE_HEAP, TREND_HEAP_BYTES, UNIT_BYTES);
+    if (isnan(sample_sum(screen->watch.shown, TABLE_HEAPS, COL_HEAP_BYTES)))
+        charts_resident(screen, area);
+    else
+        draw_over_time(screen, area, "All heaps", STYLE_HEAP, TREND_HEAP_BYTES, UNIT_BYTES);
 }
 
 void charts_resident(const struct screen *screen, struct area area)
