@@ -10,6 +10,7 @@
 
 #include "runtime/common/maps.h"
 #include "src/base/problem.h"
+#include "src/base/timestamp.h"
 
 bool process_read(pid_t pid, struct process *process)
 {
@@ -66,23 +67,18 @@ uint64_t process_image(pid_t pid)
     return hash;
 }
 
-static int64_t read_clock_ns(clockid_t clock)
-{
-    struct timespec now;
-    return clock_gettime(clock, &now) == 0 ? now.tv_sec * INT64_C(1000000000) + now.tv_nsec : -1;
-}
-
 int64_t process_cpu_ns(pid_t pid)
 {
     clockid_t clock;
-    return pid > 0 && clock_getcpuclockid(pid, &clock) == 0 ? read_clock_ns(clock) : -1;
+    return pid > 0 && clock_getcpuclockid(pid, &clock) == 0 ? timestamp_clock_ns(clock) : -1;
 }
 
 int64_t process_age_ns(pid_t pid)
 {
     struct procfs_stat stat;
-    return procfs_stat(pid, pid, &stat) ? read_clock_ns(CLOCK_BOOTTIME) - (int64_t)stat.started_ns
-                                        : -1;
+    return procfs_stat(pid, pid, &stat)
+               ? timestamp_clock_ns(CLOCK_BOOTTIME) - (int64_t)stat.started_ns
+               : -1;
 }
 
 const char *process_executable(pid_t pid, char *path, size_t size)

@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 #define TO_THE_SECOND "%Y-%m-%dT%H:%M:%S"
 
@@ -32,11 +31,15 @@ int64_t timestamp_parse(const char *text)
     return rest ? timegm(&parts) * INT64_C(1000) + strtol(rest, NULL, 10) % 1000 : 0;
 }
 
-static int64_t read_ms(clockid_t clock)
+int64_t timestamp_clock_ns(clockid_t clock)
 {
     struct timespec now;
-    clock_gettime(clock, &now);
-    return now.tv_sec * INT64_C(1000) + now.tv_nsec / 1000000;
+    return clock_gettime(clock, &now) == 0 ? now.tv_sec * INT64_C(1000000000) + now.tv_nsec : -1;
+}
+
+static int64_t read_ms(clockid_t clock)
+{
+    return timestamp_clock_ns(clock) / 1000000;
 }
 
 int64_t timestamp_now_ms(void)

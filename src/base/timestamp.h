@@ -3,11 +3,14 @@
 #define BASE_TIMESTAMP_H
 
 #include <stdint.h>
+#include <time.h>
 
 struct timestamp {
     char text[40];
 };
 
+/* What any clock reads; -1 if there is no such clock. */
+int64_t timestamp_clock_ns(clockid_t clock);
 /* The wall clock, in milliseconds since the epoch; and the monotonic one, in whole milliseconds. */
 int64_t timestamp_now_ms(void);
 double timestamp_monotonic_ns(void);

@@ -4,10 +4,10 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "src/base/problem.h"
 #include "src/base/smaps.h"
+#include "src/base/timestamp.h"
 
 enum { REST_PER_COST = 100, STALE_MS = 2000, QUICK_NS = 20000000 };
 /* The kernel takes up to about QUICK_NS to walk this much. */
@@ -33,13 +33,6 @@ struct memory_table {
     int64_t read_ns, cost_ns;
 };
 
-static int64_t clock_ns(clockid_t clock)
-{
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
-}
-
 static void release(struct reading *reading)
 {
     if (reading && atomic_fetch_sub(&reading->references, 1) == 1)
@@ -49,9 +42,9 @@ static void release(struct reading *reading)
 static void *read_map(void *argument)
 {
     struct reading *reading = argument;
-    int64_t cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    int64_t cpu_ns = timestamp_clock_ns(CLOCK_THREAD_CPUTIME_ID);
     reading->succeeded = smaps_read(reading->pid, &reading->ranges, &reading->parts);
-    reading->cost_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns;
+    reading->cost_ns = timestamp_clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns;
     release(reading);
     return NULL;
 }
@@ -64,7 +57,7 @@ static void start_reading(struct memory_table *table, const struct memory_reques
     atomic_init(&reading->references, 2);
     reading->pid = request->pid;
     reading->rss_bytes = request->rss_bytes;
-    reading->began_ns = clock_ns(CLOCK_MONOTONIC);
+    reading->began_ns = timestamp_clock_ns(CLOCK_MONOTONIC);
     for (size_t i = 0; sample && i < sample->memory_range_count && i < SMAPS_MAX_RANGES; i++) {
         struct smaps_range *range = &reading->ranges.at[reading->ranges.count++];
         *range = (struct smaps_range){.start = sample->memory_ranges[i].start,
@@ -110,7 +103,7 @@ static void take_reading(struct memory_table *table)
 
 static bool is_due(const struct memory_table *table, const struct memory_request *request)
 {
-    int64_t since_ns = clock_ns(CLOCK_MONOTONIC) - table->read_ns;
+    int64_t since_ns = timestamp_clock_ns(CLOCK_MONOTONIC) - table->read_ns;
     bool moved = fabs(request->rss_bytes - table->rss_bytes) > MOVED_SHARE * table->rss_bytes;
     return !table->read_ns ||
            (since_ns >= table->cost_ns * REST_PER_COST * (int64_t)request->sharers &&
@@ -125,7 +118,7 @@ struct rows memory_table_rows(struct memory_table **place, const struct memory_r
     if (!table->pending && is_due(table, request))
         start_reading(table, request);
     take_reading(table);
-    int64_t age_ms = (clock_ns(CLOCK_MONOTONIC) - table->read_ns) / 1000000;
+    int64_t age_ms = (timestamp_clock_ns(CLOCK_MONOTONIC) - table->read_ns) / 1000000;
     FOR_ROWS (part, &table->rows) {
         struct row *row = row_copy(part);
         if (age_ms >= STALE_MS)

@@ -2,16 +2,12 @@
 
 #include <string.h>
 
+#include "src/base/number.h"
 #include "ui/format/figure.h"
 #include "ui/format/name.h"
 
 enum { MAX_TEXT_CELLS = 120, MAX_LABEL_CELLS = 16, NAME_CELLS = 18, OTHER_TEXT_CELLS = 14 };
 enum { LAST_PRIORITY = 12 };
-
-static int smaller(int a, int b)
-{
-    return a < b ? a : b;
-}
 
 static int indent_cells(const struct column *column, const struct row *row)
 {
@@ -31,8 +27,8 @@ static int content_cells(const struct column *column, const struct row *row)
     if (!row_has(row, column_basis(column)))
         return 0;
     if (varies_in_width(column))
-        return smaller(indent_cells(column, row) + text_width(figure_cell(column, row, &space)),
-                       MAX_TEXT_CELLS);
+        return min(indent_cells(column, row) + text_width(figure_cell(column, row, &space)),
+                   MAX_TEXT_CELLS);
     return column->unit == UNIT_HIST ? HIST_CELLS : FIGURE_CELLS;
 }
 
@@ -79,9 +75,9 @@ static int priority_of(const struct layout *layout, const struct column *column,
 
 static int least_cells(const struct column *column, int cells, bool sorted)
 {
-    int label = smaller(text_width(column->label), MAX_LABEL_CELLS) + sorted;
+    int label = min(text_width(column->label), MAX_LABEL_CELLS) + sorted;
     if (column->unit == UNIT_TEXT)
-        cells = smaller(cells, column->priority == 1 ? NAME_CELLS : OTHER_TEXT_CELLS);
+        cells = min(cells, column->priority == 1 ? NAME_CELLS : OTHER_TEXT_CELLS);
     else if (column->unit >= UNIT_COUNT && column->unit != UNIT_ID)
         cells = FIGURE_CELLS;
     return cells > label ? cells : label;
@@ -100,7 +96,7 @@ static void widen_texts(const struct table *table, const short *cells, struct sh
     for (bool growing = true; growing;) {
         growing = false;
         for (size_t i = 0; i < table->column_count && shares->room > 0; i++) {
-            if (shares->given[i] && shares->given[i] < smaller(cells[i], most) &&
+            if (shares->given[i] && shares->given[i] < min(cells[i], most) &&
                 shares->priorities[i] <= least_priority) {
                 shares->given[i]++;
                 shares->room--;
@@ -120,7 +116,7 @@ static void choose_columns(const struct layout *layout, const short *cells, stru
                 continue;
             int needed = least_cells(column, cells[i], column == layout->sort);
             if (priority <= 1 && column->unit == UNIT_TEXT && shares->room > 8)
-                needed = smaller(needed, shares->room - 1);
+                needed = min(needed, shares->room - 1);
             if (needed < shares->room) {
                 shares->given[i] = needed;
                 shares->room -= needed + 1;

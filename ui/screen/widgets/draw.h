@@ -4,6 +4,8 @@
 
 #include <stdbool.h>
 
+#include "src/base/number.h"
+
 struct area {
     int x, y, width, height;
 };
@@ -71,15 +73,5 @@ static inline struct area area_inset(struct area area)
 /* Cuts lines off an area, and returns them. */
 struct area area_take_top(struct area *area, int height);
 struct area area_take_bottom(struct area *area, int height);
-
-static inline int min(int a, int b)
-{
-    return a < b ? a : b;
-}
-
-static inline int max(int a, int b)
-{
-    return a > b ? a : b;
-}
 
 #endif
