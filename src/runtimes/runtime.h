@@ -71,11 +71,6 @@ struct runtime {
     const char *(*obstacle)(const char *executable, bool *harmful);
     /* Optional: whether a process without an agent was started so that it may yet get one. */
     bool (*awaits_agent)(pid_t pid);
-    /*
-     * Optional: why a process that descends from `gctop run` has no agent, or NULL. An agent that
-     * ran and stood down gives its own reason: see runtime/common/stand_down.h.
-     */
-    const char *(*explain)(pid_t pid);
 
     /* Optional: its own rules of advice. */
     const struct rule_set *rules;

@@ -108,15 +108,11 @@ bool runtimes_stood_down(pid_t pid, struct problem *reason)
     return process_find_mapping(pid, find_stand_down_note, reason);
 }
 
-bool runtimes_explain(pid_t pid, struct problem *reason)
+const char *runtimes_obstacle_in(pid_t pid)
 {
-    const struct runtime *runtime = runtimes_recognise(pid);
-    const char *why = runtime && runtime->explain ? runtime->explain(pid) : NULL;
     char executable[32];
     snprintf(executable, sizeof executable, "/proc/%d/exe", procfs_live_thread(pid));
-    why = why ? why : runtimes_obstacle(executable);
-    problem_set(reason, "%s", why ? why : "");
-    return why;
+    return runtimes_obstacle(executable);
 }
 
 /* The path of its agent, to be freed; NULL if the build left it out. */

@@ -22,13 +22,12 @@ const struct runtime *runtimes_recognise(pid_t pid);
 const struct runtime *runtimes_of_program(const char *executable);
 /* What its users call it, where its runtime can tell: a main class, or the name of a node. */
 bool runtimes_identify(pid_t pid, char name[static MAX_NAME_BYTES]);
-/* Why no agent can get into this executable, or NULL. */
+/* Why no agent can get into this executable, or into that of this process; or NULL. */
 const char *runtimes_obstacle(const char *executable);
+const char *runtimes_obstacle_in(pid_t pid);
 bool runtimes_await_agent(pid_t pid);
 /* Whether an agent in the process decided not to run, and why. */
 bool runtimes_stood_down(pid_t pid, struct problem *reason);
-/* Why a process has no agent, where a descriptor can tell. False if none can. */
-bool runtimes_explain(pid_t pid, struct problem *reason);
 /* Whether --agent takes this name. */
 bool runtimes_check_agent(const char *name, struct problem *problem);
 /* Prepares this process to become a command under one agent, or under all if `only` is NULL. */

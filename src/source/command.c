@@ -175,7 +175,7 @@ static void view_from_outside(struct source *source)
             continue;
         bool wanted = is_asked_from_outside(source)
                           ? pid == tree || source->sum
-                          : runtimes_stood_down(*pid, &reason) || runtimes_explain(*pid, &reason);
+                          : runtimes_stood_down(*pid, &reason) || runtimes_obstacle_in(*pid);
         struct feed *feed = wanted && feeds_have_room(source) ? feeds_add(source, *pid) : NULL;
         if (feed && !entry_start(feed, ANY_WAY, on_lost))
             feed->state = FEED_ENDED;

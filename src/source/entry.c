@@ -172,13 +172,12 @@ static void plan_ways(struct entry *entry, const struct process *process)
     size_t count = 0;
     for (; open && runtime && count < MAX_WAYS_IN && runtime->ways_in[count].program; count++)
         entry->ways[count] = &runtime->ways_in[count];
-    bool explained = open && !count && runtimes_explain(process->pid, reason);
-    /* A runtime that is always read from outside, such as Go, loses nothing by an obstacle. */
-    if (explained && runtime && !runtime->agent && entry->allowed != NOT_OUTSIDE)
-        *reason->text = '\0';
-    else if (explained)
-        problem_set(reason, "pid %d has no agent: %s", process->pid, reason->text);
-    entry->may_get_agent = open && !count && !explained && runtimes_await_agent(process->pid);
+    const char *obstacle = open && !count ? runtimes_obstacle_in(process->pid) : NULL;
+    /* A runtime that is always read from outside loses nothing by an obstacle. */
+    bool needs_agent = !runtime || runtime->agent || entry->allowed == NOT_OUTSIDE;
+    if (obstacle && needs_agent)
+        problem_set(reason, "pid %d has no agent: %s", process->pid, obstacle);
+    entry->may_get_agent = open && !count && !obstacle && runtimes_await_agent(process->pid);
     if (entry->allowed != NOT_OUTSIDE)
         entry->ways[count++] = &outside_way;
     entry->ways[count] = NULL;
