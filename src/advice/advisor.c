@@ -83,6 +83,7 @@ static void add_piece(struct review *review, const struct rule *rule, struct rul
         withhold_remedy(context);
     if (piece->predates_watch)
         say(context, EVIDENCE, " This includes the time before gctop began to watch.");
+    words_fit(piece->summary, SUMMARY_CHARACTERS);
     piece->rule = (char *)rule->name;
     piece->finds_growth = rule->finds_growth;
     struct advice *added = advice_append(&review->given, piece);

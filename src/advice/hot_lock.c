@@ -135,8 +135,9 @@ static void say_holder(struct rule_context *context, const struct suspect *lock,
     struct words how = holder->hold_s >= 1e-4
                            ? words_format("for %s at a time", SECONDS(holder->hold_s))
                            : words_format("while others wait");
-    /* The lock's name gets what is left of a line of 80 columns. */
-    size_t room = 76 - strlen(NAME(frame, 36)) - strlen(" holds  ") - strlen(how.text);
+    /* The lock's name gets what is left of the line. */
+    size_t room =
+        SUMMARY_CHARACTERS - strlen(NAME(frame, 36)) - strlen(" holds  ") - strlen(how.text);
     say(context, SUMMARY, "%s holds %s %s", NAME(frame, 36),
         NAME(row_text(lock->row, COL_CLASS), (int)room), how.text);
     say(context, EVIDENCE, "%s of the waiting was while the lock was held by ",

@@ -43,7 +43,7 @@ static void say_share(struct rule_context *context, const struct outlier *outlie
 static void advise_on_odd(struct advice_list *advice, const struct member *member,
                           const struct sample *sum, size_t others)
 {
-    const struct outlier *outlier = &member->course.outlier;
+    const struct outlier *outlier = &member->usage.outlier;
     struct rule_context context = {.piece = {.rule = "odd_member", .culprit = row_of(sum, member)}};
     int pid = member->reading.pid;
     say(&context, SUMMARY, "pid %d (%s) ", pid, NAME(member->reading.title, TITLE_CHARACTERS));
@@ -60,6 +60,7 @@ static void advise_on_odd(struct advice_list *advice, const struct member *membe
             SECONDS(outlier->over_s));
     if (others)
         say(&context, EVIDENCE, " The table of members marks %zu more.", others);
+    words_fit(context.piece.summary, SUMMARY_CHARACTERS);
     advice_append(advice, &context.piece);
     free(context.piece.summary);
     free(context.piece.evidence);
@@ -69,10 +70,10 @@ static void advise_on_odd(struct advice_list *advice, const struct member *membe
 
 static bool is_odder(const struct member *member, const struct member *than)
 {
-    const struct outlier *own = &member->course.outlier;
+    const struct outlier *own = &member->usage.outlier;
     return own->oddity &&
-           (!than || own->oddity < than->course.outlier.oddity ||
-            (own->oddity == than->course.outlier.oddity && own->own > than->course.outlier.own));
+           (!than || own->oddity < than->usage.outlier.oddity ||
+            (own->oddity == than->usage.outlier.oddity && own->own > than->usage.outlier.own));
 }
 
 static const struct advice_list *advice_of(const struct member *member)
@@ -101,7 +102,7 @@ struct advice_list members_advise(const struct tree *tree, const struct sample *
     const struct member *oddest = NULL;
     size_t odd_count = 0;
     for (size_t i = 0; i < tree->member_count; i++) {
-        odd_count += tree->members[i]->course.outlier.oddity != NOT_ODD;
+        odd_count += tree->members[i]->usage.outlier.oddity != NOT_ODD;
         oddest = is_odder(tree->members[i], oddest) ? tree->members[i] : oddest;
     }
     if (oddest) {

@@ -9,6 +9,8 @@
 #define MIB 1048576.0
 
 enum { MAX_RULE_INPUTS = 3, MAX_RULE_KEYS = 64 };
+/* A summary fits on a line of 80 columns. The engine cuts the names in a longer one. */
+enum { SUMMARY_CHARACTERS = 76 };
 
 struct rule_context;
 

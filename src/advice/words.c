@@ -80,3 +80,28 @@ struct words words_name(const char *name, int most)
         tail--;
     return words_format("%.*s...%s", (int)head, name, name + length - tail);
 }
+
+static char *longest_word(char *sentence)
+{
+    char *longest = sentence;
+    for (char *at = sentence; *at; at++)
+        if (strcspn(at, " ") > strcspn(longest, " "))
+            longest = at;
+    return longest;
+}
+
+void words_fit(char *sentence, size_t most)
+{
+    enum { SHORTEST_NAME = 14 };
+    while (strlen(sentence) > most) {
+        char *word = longest_word(sentence);
+        int length = (int)strcspn(word, " "), excess = (int)(strlen(sentence) - most);
+        if (length <= SHORTEST_NAME)
+            return;
+        /* No name loses more than a third at once, so that two long ones share the loss. */
+        int room = max(SHORTEST_NAME, length - min(excess, length / 3));
+        struct words cut = words_name(words_format("%.*s", length, word).text, min(room, 100));
+        memcpy(word, cut.text, strlen(cut.text));
+        memmove(word + strlen(cut.text), word + length, strlen(word + length) + 1);
+    }
+}

@@ -2,6 +2,8 @@
 #ifndef ADVICE_WORDS_H
 #define ADVICE_WORDS_H
 
+#include <stddef.h>
+
 struct words {
     char text[160];
 };
@@ -14,6 +16,8 @@ struct words words_percent(double share);
 struct words words_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* A name or a frame from the target, cut to at most `most` characters, up to 100. NULL is "-". */
 struct words words_name(const char *name, int most);
+/* Cuts the longest words, which are names, until the sentence has at most `most` bytes. */
+void words_fit(char *sentence, size_t most);
 
 /* For use within one expression. */
 #define BYTES(bytes) (words_bytes(bytes).text)

@@ -5,9 +5,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { COURSE_POINTS = 32, ROLE_BYTES = 64 };
+enum { USAGE_POINTS = 32, ROLE_BYTES = 64 };
 
-struct course_point {
+struct usage_point {
     double at_s;
     double private_bytes, cpu_s, gc_s; /* each may be NAN */
 };
@@ -23,12 +23,12 @@ struct outlier {
 };
 
 /* One member over time. Zeroed memory is an empty one. */
-struct course {
+struct usage_history {
     char role[ROLE_BYTES];
     double age_s;
     /* The last half minute, and the last half hour; the oldest first. */
-    struct course_points {
-        struct course_point at[COURSE_POINTS];
+    struct usage_points {
+        struct usage_point at[USAGE_POINTS];
         size_t count;
     } seconds, minutes;
     struct outlier outlier;
@@ -36,9 +36,9 @@ struct course {
 
 /* The start of a title without its numbers, which workers of one kind have in common. */
 void outliers_role(const char *title, char role[static ROLE_BYTES]);
-void outliers_note(struct course *course, const char *title, double age_s,
-                   struct course_point point);
+void outliers_note(struct usage_history *usage, const char *title, double age_s,
+                   struct usage_point point);
 /* Sets the `outlier` of each. */
-void outliers_judge(struct course *const *courses, size_t count);
+void outliers_judge(struct usage_history *const *histories, size_t count);
 
 #endif

@@ -128,22 +128,23 @@ static const struct sample *present_sample(const struct member *member)
 
 static void take_readings(struct tree *tree, const struct member_reading *readings, size_t count)
 {
-    struct course **courses = (struct course **)must(calloc(count + 1, sizeof(struct course *)));
+    struct usage_history **histories =
+        (struct usage_history **)must(calloc(count + 1, sizeof(struct usage_history *)));
     forget_ended(tree, readings, count);
     for (size_t i = 0; i < count; i++) {
         struct member *member = member_of(tree, readings[i].pid);
         count_cpu(tree, member, &readings[i]);
         member->reading = readings[i];
         const struct row *gc = sample_row(present_sample(member), TABLE_GC);
-        outliers_note(&member->course, readings[i].title, known(readings[i].age_ns) / 1e9,
-                      (struct course_point){.at_s = timestamp_monotonic_ns() / 1e9,
-                                            .private_bytes = private_bytes(&readings[i]),
-                                            .cpu_s = known(readings[i].cpu_ns) / 1e9,
-                                            .gc_s = row_number(gc, COL_TIME_NS) / 1e9});
-        courses[i] = &member->course;
+        outliers_note(&member->usage, readings[i].title, known(readings[i].age_ns) / 1e9,
+                      (struct usage_point){.at_s = timestamp_monotonic_ns() / 1e9,
+                                           .private_bytes = private_bytes(&readings[i]),
+                                           .cpu_s = known(readings[i].cpu_ns) / 1e9,
+                                           .gc_s = row_number(gc, COL_TIME_NS) / 1e9});
+        histories[i] = &member->usage;
     }
-    outliers_judge(courses, count);
-    free((void *)courses);
+    outliers_judge(histories, count);
+    free((void *)histories);
 }
 
 static const char *status_of(const struct member *member)
@@ -153,8 +154,8 @@ static const char *status_of(const struct member *member)
                                            [ODD_COLLECTING] = "ODD: much more GC",
                                            [ODD_BUSY] = "ODD: much busier"};
     const struct sample *sample = present_sample(member);
-    if (member->course.outlier.oddity)
-        return oddities[member->course.outlier.oddity];
+    if (member->usage.outlier.oddity)
+        return oddities[member->usage.outlier.oddity];
     return sample && sample->advice.count ? sample->advice.pieces[0].rule : member->reading.state;
 }
 

@@ -20,7 +20,7 @@ struct member_reading {
 struct member {
     struct contribution contribution;
     struct member_reading reading; /* its pid is 0 until it has been read */
-    struct course course;
+    struct usage_history usage;
     /* The CPU time of its children that has been counted while they ran. */
     int64_t counted_children_ns;
 };

@@ -116,24 +116,24 @@ static double huge(int second UNUSED)
 /* The first's oddity after 30 s; and the others, of which the last is the parent, have none. */
 static enum oddity judged(shape own, shape peers, double peers_age_s, double own_cpu_share)
 {
-    struct course *courses[4];
+    struct usage_history *histories[4];
     for (size_t i = 0; i < 4; i++)
-        courses[i] = test_defer(free, calloc(1, sizeof(struct course)));
+        histories[i] = test_defer(free, calloc(1, sizeof(struct usage_history)));
     for (int second = 0; second <= 30; second++) {
         for (size_t i = 0; i < 4; i++) {
             shape size = i == 0 ? own : i == 3 ? huge : peers;
-            outliers_note(courses[i], i == 3 ? "shop: parent" : textf("shop: worker %zu", i),
+            outliers_note(histories[i], i == 3 ? "shop: parent" : textf("shop: worker %zu", i),
                           second + (i ? peers_age_s : 3600),
-                          (struct course_point){.at_s = second,
-                                                .private_bytes = size(second) * MIB,
-                                                .cpu_s = second * (i ? 0.1 : own_cpu_share),
-                                                .gc_s = NAN});
+                          (struct usage_point){.at_s = second,
+                                               .private_bytes = size(second) * MIB,
+                                               .cpu_s = second * (i ? 0.1 : own_cpu_share),
+                                               .gc_s = NAN});
         }
-        outliers_judge(courses, 4);
+        outliers_judge(histories, 4);
         for (size_t i = 1; i < 4; i++)
-            assert_int_equal(courses[i]->outlier.oddity, NOT_ODD);
+            assert_int_equal(histories[i]->outlier.oddity, NOT_ODD);
     }
-    return courses[0]->outlier.oddity;
+    return histories[0]->outlier.oddity;
 }
 
 static void the_odd_member_is_told_from_its_peers(void **state UNUSED)

@@ -48,6 +48,21 @@ static void a_remedy_that_would_not_fit_the_cgroup_says_so(void **state UNUSED)
     assert_contains(string_at(advice, "0/meaning"), "memory limit of 768 MiB");
 }
 
+static void a_summary_fits_a_line_and_keeps_its_words(void **state UNUSED)
+{
+    begin("'runtime':'erlang'");
+    json_t *advice = show(10, "'deadlocks':[{'cycle':["
+                              "{'thread':'warehouse_reservation_coordinator_north'},"
+                              "{'thread':'warehouse_reservation_coordinator_south'},"
+                              "{'thread':'ledger'}]}]");
+    const char *summary = string_at(advice, "0/summary");
+    assert_in_range(strlen(summary), 60, 76);
+    assert_contains(summary, "deadlock: ware");
+    assert_contains(summary, "north and ware");
+    assert_contains(summary, "south and others call each other");
+    assert_contains(string_at(advice, "0/evidence"), "warehouse_reservation_coordinator_north");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -55,6 +70,7 @@ int main(void)
         TEST(trouble_shows_through_a_long_calm_past_and_then_passes),
         TEST(counters_that_start_again_leave_no_past),
         TEST(a_remedy_that_would_not_fit_the_cgroup_says_so),
+        TEST(a_summary_fits_a_line_and_keeps_its_words),
     };
     return RUN_TESTS(tests);
 }
