@@ -35,7 +35,7 @@ static void write_cycle(struct view *view, const struct node *nodes, size_t firs
     json_end_object(out);
 }
 
-void lock_cycles_write(struct view *view, struct json_writer *out)
+void native_deadlocks_write(struct view *view, struct json_writer *out)
 {
     size_t end = view->waiter_count + 1, found = 0;
     struct node *nodes = calloc(end, sizeof *nodes);

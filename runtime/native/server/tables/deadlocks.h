@@ -7,6 +7,6 @@
 
 #include "runtime/native/server/tables/view.h"
 
-void lock_cycles_write(struct view *view, struct json_writer *out);
+void native_deadlocks_write(struct view *view, struct json_writer *out);
 
 #endif

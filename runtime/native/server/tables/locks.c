@@ -43,6 +43,8 @@ static uint64_t take_changes(void *context, size_t word)
             print = fingerprint(&region->sites[slot - LOCKS_FIRST_TALLY].tally, 0);
         } else {
             const struct region_lock *lock = &region->locks[slot - LOCKS_FIRST_SLOT];
+            /* The processor does not fetch ahead across pages by itself. */
+            __builtin_prefetch(lock + WORD_SLOTS, 0, 0);
             print = fingerprint(&lock->counts,
                                 count_get(&lock->address) << 20 ^ lock->origin * UINT64_C(0x10001));
         }

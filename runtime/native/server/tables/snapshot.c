@@ -56,7 +56,7 @@ static void extend(void *context, struct json_writer *out)
 {
     struct view *view = context;
     json_write_text(out, "name", view->title);
-    lock_cycles_write(view, out);
+    native_deadlocks_write(view, out);
 }
 
 struct view *view_open(struct region *region, size_t lock_slots, pid_t pid, uid_t uid)
