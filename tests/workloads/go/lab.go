@@ -1,5 +1,5 @@
-// Command lab is a Go program with known troubles. It runs each line of its input as a command,
-// with a number, and then prints "done".
+// Command lab is a Go program with known troubles. Its arguments are commands, each with a number.
+// So is each line of its input, after which it prints "done".
 package main
 
 import (
@@ -103,13 +103,20 @@ var commands = map[string]func(int){
 	"busy": func(megabytes int) { every(time.Millisecond, func() { churn(megabytes) }) },
 }
 
+func run(line string) {
+	var name string
+	var number int
+	fmt.Sscan(line, &name, &number)
+	commands[name](number)
+}
+
 func main() {
+	for _, argument := range os.Args[1:] {
+		run(argument)
+	}
 	fmt.Println("ready")
 	for input := bufio.NewScanner(os.Stdin); input.Scan(); {
-		var name string
-		var number int
-		fmt.Sscan(input.Text(), &name, &number)
-		commands[name](number)
+		run(input.Text())
 		fmt.Println("done")
 	}
 }
