@@ -8,8 +8,6 @@
 # - Sweeps: 100,000 processes, of which 1,000 wake three times a second. A later sweep is the mean
 #   of ten polls, with the pacing lifted so that each sweeps. When processes come and go, none can
 #   be skipped. The peer is one run of etop's collector.
-# - Throughput: round trips among 50 pairs of processes for each second of the node's CPU time,
-#   watched against bare. The node has one scheduler, which then does all the agent's work too.
 # shellcheck source=tests/bench/erlang/node.sh
 . tests/bench/erlang/node.sh
 
@@ -28,10 +26,6 @@ visit() {
     stop_node
 }
 
-watched_messages() {
-    watch "$@" && ask 'measure:messages(2000)' && unwatch
-}
-
 visit processes 'lab:crowd(100000)'
 visit 'proc_lib processes' '[proc_lib:spawn(lab, idle, []) || _ <- lists:seq(1, 100000)]'
 
@@ -42,10 +36,4 @@ compare 'Erlang: later sweep of 100k processes, CPU ms, against etop' '<= 0.1' 5
     'per_sample 10 10 -d 0.2' "$etop"
 ask 'measure:churn()' >/dev/null
 compare 'Erlang: the same while processes come and go' '<= 0.1' 5 'per_sample 10 10 -d 0.2' "$etop"
-stop_node
-
-ERL_FLAGS='+S 1' start_node under_gctop erl
-bare='ask "measure:messages(2000)"'
-compare 'Erlang: round trips a CPU second, watched' '>= 0.97' 9 watched_messages "$bare"
-compare 'Erlang: round trips a CPU second, with --deep' '>= 0.95' 9 'watched_messages --deep' "$bare"
 stop_node

@@ -2,11 +2,6 @@
 # One look at a JVM, beside `jstat -gccause`: each round has a fresh JVM, so gctop's figures include
 # the attach. CPU time is that of the command and its children, and memory the peak of the largest.
 # What the JVM itself spends on the attach has a row of its own.
-#
-# Throughput: four clients of H2 in one warm JVM, in turns with and without a monitor that polls
-# every second. Two JVMs would differ by more than the monitor costs, through their compilers'
-# luck. The control compares unwatched turns with each other. The heap is fixed and touched in
-# advance, so that the JVM's growth is the agent's.
 # shellcheck source=tests/bench/jvm.bash
 . tests/bench/jvm.bash
 
@@ -34,27 +29,3 @@ compare "JVM: memory of one look, MiB, against jstat" '<= 0.2' 3 "look memory $o
 compare "JVM: time to the first figures, ms, against jstat" '<= 1' 7 "look wall $ours" "look wall $peer"
 # shellcheck disable=SC2086
 figure "JVM: its own CPU for the first attach, ms" - "$(look target $ours)"
-
-turn() {
-    echo "${1:-2000}" >&7
-    read -r rate <&8 && echo "$rate"
-}
-
-watched_turn() {
-    gctop -b --format json "$jvm" >"$scratch/samples" &
-    local monitor=$!
-    await test -s "$scratch/samples" && turn
-    kill "$monitor"
-    wait "$monitor"
-    rm "$scratch/samples"
-}
-
-serve -Xms256m -Xmx256m -XX:+AlwaysPreTouch -XX:+UseG1GC -cp "$classes:/usr/share/java/h2.jar" Bank
-for _ in 1 2 3 4 5 6; do turn 3000 >/dev/null; done
-before=$(memory_mib "$jvm" VmRSS)
-watched_turn >/dev/null
-compare "JVM: H2 transactions a second, watched against not" '>= 0.98' 15 watched_turn turn
-figure "JVM: growth of that JVM from being watched, MB" '<= 15' \
-    "$(memory_mib "$jvm" VmRSS | awk -v before="$before" '{print ($1 - before) * 1.048576}')"
-compare "JVM: control, H2 not watched against not" - 7 turn turn
-finish

@@ -24,17 +24,12 @@ verdict() {
         else print "inconclusive"}'
 }
 
-# compare LABEL TARGET ROUNDS OURS PEER: OURS and PEER are commands that each print one number.
-# They take turns to go first, and the row has the median of their ratios with its quartiles.
-compare() {
-    local label=$1 target=$2 rounds=${ROUNDS:-$3} round a b pairs='' low middle high
+# paired LABEL TARGET ROUNDS COMMAND...: the command prints two numbers, ours and the peer's. The row
+# has the median of their ratios, with its quartiles.
+paired() {
+    local label=$1 target=$2 rounds=${ROUNDS:-$3} round pairs='' low middle high
     for ((round = 0; round < rounds; round++)); do
-        if ((round % 2)); then
-            b=$(eval "$5") && a=$(eval "$4")
-        else
-            a=$(eval "$4") && b=$(eval "$5")
-        fi || { row "$label" - - - "$target" FAILED; return 1; }
-        pairs+="$a $b"$'\n'
+        pairs+=$("${@:4}")$'\n' || { row "$label" - - - "$target" FAILED; return 1; }
     done
     read -r low middle high < <(printf %s "$pairs" | awk '{print $1 / $2}' | quartiles)
     row "$label" \
@@ -43,6 +38,40 @@ compare() {
         "$(printf '%.4g× (%.4g–%.4g)' "$middle" "$low" "$high")" \
         "$target" "$(verdict "$target" "$low" "$high")"
 }
+
+in_turn() {
+    local a b
+    if ((round % 2)); then
+        b=$(eval "$2") && a=$(eval "$1")
+    else
+        a=$(eval "$1") && b=$(eval "$2")
+    fi && echo "$a $b"
+}
+
+# compare LABEL TARGET ROUNDS OURS PEER: OURS and PEER are commands that each print one number.
+# They take turns to go first.
+compare() {
+    paired "$1" "$2" "$3" in_turn "$4" "$5"
+}
+
+at_once() {
+    local a b first
+    exec {first}< <(eval "$1")
+    b=$(eval "$2")
+    read -r a <&"$first"
+    exec {first}<&-
+    [ -n "$a" ] && [ -n "$b" ] && echo "$a $b"
+}
+
+# duet LABEL TARGET ROUNDS OURS PEER: as compare, but the two run at the same time, and measure CPU
+# time. A virtual machine's speed drifts by a tenth within seconds, and then does so for both.
+duet() {
+    paired "$1" "$2" "$3" at_once "$4" "$5"
+}
+
+# For the two sides of a duet that have one busy thread each: the cores drift apart too.
+# shellcheck disable=SC2034
+one_core=(taskset -c "$(($(nproc) - 1))")
 
 # figure LABEL TARGET VALUE: a figure that has a bound of its own and no peer. "-" is no target.
 figure() {

@@ -1,9 +1,8 @@
 # shellcheck shell=bash disable=SC2154 # run sets $scratch
 # What the native agent and libgctop's own mutex cost, each beside the same program run bare.
 #   - Uncontended: the best of 40 batches of lock and unlock, in a process with a second thread.
-#   - Two threads: they share one mutex, with about 350 ns of arithmetic between locks.
-#   - memcached: four worker threads and four pipelining clients, nine gets to a set, watched
-#     once a second.
+#   - Two threads: they share one mutex, with about 350 ns of arithmetic between locks. The counted
+#     mutex and one of glibc's own take turns within the process, every few milliseconds.
 #   - A million locks: the growth of the program, plus all of the server after it has ranked them.
 #     A hundredth of them are taken between two polls.
 #   - Short commands: the CPU time of a shell script that runs /bin/true 300 times.
@@ -23,28 +22,10 @@ speed_libgctop() {
     "$workloads/speed-libgctop" "$@"
 }
 
-# memcached_rate [gctop run --]
-memcached_rate() {
-    local cache monitor
-    rm -f "$scratch/cache"
-    "$@" memcached -s "$scratch/cache" -t 4 -u root >/dev/null &
-    cache=$!
-    await test -S "$scratch/cache" || return
-    if (($#)); then
-        await test -S "$GCTOP_DIR/$cache.sock" || return
-        gctop -b "$cache" >/dev/null &
-        monitor=$!
-    fi
-    "$workloads/cache_load" "$scratch/cache" 2500
-    kill -KILL "$cache"
-    wait "$cache" ${monitor:+"$monitor"} 2>/dev/null
-    return 0
-}
-
 # script_ms [gctop run --]
 script_ms() {
     local TIMEFORMAT='%3U %3S'
-    { time "$@" sh -c "for i in \$(seq 300); do /bin/true; done"; } 2>&1 |
+    { time "${one_core[@]}" "$@" sh -c "for i in \$(seq 300); do /bin/true; done"; } 2>&1 |
         awk '{print ($1 + $2) * 1000}'
 }
 
@@ -108,13 +89,10 @@ for count in 1 1000; do
     compare "native: uncontended lock and unlock among $count, ns" '<= 1.2' 11 \
         "speed_preloaded alone $count" "speed alone $count"
 done
-compare 'libgctop: two threads with work between locks, rounds/µs' '>= 0.97' 21 \
-    'speed_libgctop shared 300' 'speed shared 300'
-compare 'native: two threads with work between locks, rounds/µs' '>= 0.97' 21 \
-    'speed_preloaded shared 300' 'speed shared 300'
-compare 'native: memcached under load, requests/s' '>= 0.95' 15 \
-    'memcached_rate gctop run --' memcached_rate
-compare 'native: a script of 300 short commands, ms of CPU' '<= 1.15' 15 \
+paired 'libgctop: two threads with work between locks, rounds/µs' '>= 0.97' 11 speed_libgctop shared 300
+paired 'native: two threads with work between locks, rounds/µs' '>= 0.97' 11 speed_preloaded shared 300
+paired 'Control: the same, bare against bare' - 11 speed shared 300
+duet 'native: a script of 300 short commands, ms of CPU' '<= 1.15' 21 \
     'script_ms gctop run --' script_ms
 
 bare=$(allocate_instructions bare)

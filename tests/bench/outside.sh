@@ -1,8 +1,7 @@
 # shellcheck shell=bash disable=SC2154
 # The outside agent, on a C program and on a Go program, with a monitor that polls once a second.
 #
-# Its cost is its CPU time over five seconds, as a share of one core. The program's is the CPU time
-# that it needs for the same work, watched and bare in turn, which other load disturbs little.
+# Its cost is its CPU time over five seconds, as a share of one core.
 # Accuracy is the sampled time asleep on a lock against the program's own clock, over the same time.
 
 waits=$GCTOP_BUILD/tests/workloads/outside/waits-O2
@@ -69,27 +68,6 @@ error_percent() {
         'BEGIN {e = 100 * ((d - b) / (c - a) - 1); print e < 0 ? -e : e}'
 }
 
-c_rounds_per_ms() {
-    local rounds cpu
-    rounds=$(ask '' | cut -d' ' -f4) cpu=$(cpu_ms "$program")
-    sleep 1
-    awk -v a="$rounds" -v b="$cpu" -v c="$(ask '' | cut -d' ' -f4)" -v d="$(cpu_ms "$program")" \
-        'BEGIN {print (c - a) / (d - b)}'
-}
-
-go_mib_per_ms() {
-    local cpu
-    cpu=$(cpu_ms "$program")
-    ask 'churn 2000' >/dev/null
-    awk -v a="$cpu" -v b="$(cpu_ms "$program")" 'BEGIN {print 2000 / (b - a)}'
-}
-
-watched() {
-    watch
-    "$1"
-    unwatch
-}
-
 start "$waits" contend 5
 watch
 figure 'C, 10 threads: the agent, % of a core' '<= 2' "$(agent_percent)"
@@ -103,14 +81,7 @@ figure 'C, 1,000 threads: the agent, % of a core' '<= 5' "$(agent_percent)"
 unwatch
 stop
 
-start "$waits" work 2
-compare 'C, two busy threads, watched: rounds a millisecond of CPU' '>= 0.99' 7 \
-    'watched c_rounds_per_ms' c_rounds_per_ms
-stop
-
 start "$lab"
-compare 'Go, allocating, watched: MiB a millisecond of CPU' '>= 0.99' 7 \
-    'watched go_mib_per_ms' go_mib_per_ms
 ask 'contend 8' >/dev/null
 watch
 figure 'Go, 8 goroutines on a mutex: the agent, % of a core' '<= 2' "$(agent_percent)"

@@ -3,7 +3,6 @@
 #   - CPU: nine threads, four of which queue for one Lock, watched for ten seconds. py-spy records
 #     the same program at 100 Hz without pausing it.
 #   - Wait: the sampled sleep at one line, against the program's own clock around it.
-#   - Throughput: the rounds that a busy thread makes in a second of its own CPU time.
 lab=(/usr/bin/python3 tests/workloads/python/lab.py)
 py_spy=$(scripts/toolchain py-spy 0.4)/bin/py-spy || exit
 
@@ -38,15 +37,6 @@ py_spy_percent() {
         -o "$scratch/spy" &>/dev/null; } 2>&1 | awk '{print ($1 + $2) * 10}'
 }
 
-# rounds [watch SECONDS]
-rounds() {
-    local rounds cpu
-    rounds=$(own rounds) && cpu=$(own cpu_s) || return
-    if (($#)); then "$@" >/dev/null; else sleep 3; fi
-    awk -v a="$rounds" -v b="$(own rounds)" -v c="$cpu" -v d="$(own cpu_s)" \
-        'BEGIN {print (b - a) / (d - c)}'
-}
-
 start lock || exit
 compare 'python: the CPU of the reader and of py-spy, %' '<= 0.25' 3 'watch 10' py_spy_percent
 before_ns=$(own waited_ns) began=$EPOCHREALTIME
@@ -58,8 +48,4 @@ rates = [sum(row.get("wait_ns_per_s") or 0 for row in json.loads(line)["waits"]
              if row["site"].startswith("Ledger.balance") and row["kind"] == "lock")
          for line in list(sys.stdin)[1:]]
 print(abs(sum(rates) / len(rates) / float(sys.argv[1]) - 1) * 100)' "$own_share" <"$scratch/samples")"
-kill "$program"
-
-start alone || exit
-compare 'python: throughput while it is read, rounds/s' '>= 0.99' 7 'rounds watch 3' rounds
 kill "$program"

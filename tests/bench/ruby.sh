@@ -5,9 +5,6 @@
 # lengths. The difference leaves out Ruby's start and the agent's loading. Without RubyGems the heap
 # is at its smallest and collections at their most frequent. It runs on the system's Ruby and on
 # each that `make test-matrix` has installed.
-#
-# Puma: requests a second under wrk on loopback, from one process with five threads. The watched one
-# has a monitor that polls once a second. Both servers stay up and take turns.
 
 workloads=tests/workloads/ruby
 
@@ -25,19 +22,3 @@ for ruby in ruby "${XDG_CACHE_HOME:-$HOME/.cache}"/gctop/toolchains/ruby-*/bin/r
     ROUNDS=1 compare "Ruby $("$ruby" -e 'print RUBY_VERSION'): instructions an allocation" '<= 1.005' 1 \
         "loop_instructions '$ruby' -rgctop" "loop_instructions '$ruby'" || exit
 done
-
-# requests_per_s LOG: of the Puma that writes that log.
-requests_per_s() {
-    wrk -t1 -c8 -d2s "$(sed -n 's/.*Listening on //p' "$1")" | awk '/^Requests/ {print $2}'
-}
-
-puma=(puma -C - -t 5:5 -e production -b tcp://127.0.0.1:0 "$workloads/config.ru")
-"${puma[@]}" >"$scratch/bare" 2>&1 &
-gctop run -- "${puma[@]}" >"$scratch/watched" 2>&1 &
-watched=$!
-await grep -q Listening "$scratch/bare" && await grep -q Listening "$scratch/watched" || exit
-gctop -b -o /dev/null $watched &
-requests_per_s "$scratch/bare" >/dev/null
-requests_per_s "$scratch/watched" >/dev/null
-compare 'Puma, watched: requests a second' '>= 0.98' 15 \
-    "requests_per_s '$scratch/watched'" "requests_per_s '$scratch/bare'"

@@ -20,12 +20,12 @@ figure 'An idle Ruby, watched (ms of CPU a second)' '<= 0.8' \
 
 # loop_cpu_s RUBY [COMMAND...]: of the process itself, the agent's thread included.
 loop_cpu_s() {
-    "${@:2}" "$1" $workloads/churn.rb 300000
+    "${one_core[@]}" "${@:2}" "$1" $workloads/churn.rb 300000
 }
 
 for ruby in ruby "${XDG_CACHE_HOME:-$HOME/.cache}"/gctop/toolchains/ruby-{3.4,4.0}/bin/ruby; do
     command -v "$ruby" >/dev/null || continue
-    compare "Ruby $("$ruby" -e 'print RUBY_VERSION'), deep: CPU of a loop of strings (s)" '<= 1.02' 5 \
+    duet "Ruby $("$ruby" -e 'print RUBY_VERSION'), deep: CPU of a loop of strings (s)" '<= 1.02' 5 \
         "loop_cpu_s '$ruby' gctop -b --deep -o /dev/null --" "loop_cpu_s '$ruby'" || exit
 done
 

@@ -1,4 +1,4 @@
-%% Loads and peers for tests/bench/erlang.sh.
+%% Loads and peers for tests/bench.
 -module(measure).
 -export([mostly_idle/1, churn/0, etop/0, lcnt/0, messages/1, slowest_poll/1]).
 
@@ -27,17 +27,13 @@ lcnt() ->
     [_, _, _] = contention:report(run_queue),
     ok.
 
-%% Round trips a second of CPU time among 50 pairs, each message a small new term.
+%% The round trips in so long among 50 pairs, each message a small new term.
 messages(Ms) ->
     Done = counters:new(1, [write_concurrency]),
     Pids = lists:append([pair(Done) || _ <- lists:seq(1, 50)]),
-    {Started, _} = statistics(runtime),
-    Before = counters:get(Done, 1),
     timer:sleep(Ms),
-    {Ended, _} = statistics(runtime),
-    Rate = (counters:get(Done, 1) - Before) * 1000 div (Ended - Started),
     contention:stop(Pids),
-    Rate.
+    counters:get(Done, 1).
 
 pair(Done) ->
     Server =

@@ -16,7 +16,7 @@ import java.util.concurrent.Future;
 
 /**
  * Four clients of an H2 database in memory. Each line of input is a number of milliseconds to run
- * for, and is answered with the transactions a second.
+ * for, and is answered with the number of transactions.
  */
 final class Bank {
     private static final String URL = "jdbc:h2:mem:bank;DB_CLOSE_DELAY=-1;LOCK_TIMEOUT=60000";
@@ -53,11 +53,11 @@ final class Bank {
             statement.execute("insert into account select x, 0 from system_range(0, "
                 + ACCOUNTS + ")");
         }
+        System.out.println("ready");
         ExecutorService pool = Executors.newFixedThreadPool(CLIENTS);
         BufferedReader input = new BufferedReader(new InputStreamReader(System.in, "UTF-8"));
         for (String line = input.readLine(); line != null; line = input.readLine()) {
-            long began = System.nanoTime();
-            long untilNs = began + Long.parseLong(line) * 1_000_000;
+            long untilNs = System.nanoTime() + Long.parseLong(line) * 1_000_000;
             List<Callable<Long>> clients = new ArrayList<>();
             for (int i = 0; i < CLIENTS; i++) {
                 clients.add(() -> transact(untilNs));
@@ -66,7 +66,7 @@ final class Bank {
             for (Future<Long> done : pool.invokeAll(clients)) {
                 count += done.get();
             }
-            System.out.println(count * 1_000_000_000L / (System.nanoTime() - began));
+            System.out.println(count);
         }
         pool.shutdown();
     }

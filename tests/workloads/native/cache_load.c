@@ -1,5 +1,4 @@
-/* cache_load SOCKET BATCHES: pipelined sets and gets from four clients; prints requests a second.
- */
+/* cache_load SOCKET BATCHES: pipelined sets and gets from four clients; prints their number. */
 #include <sys/socket.h>
 #include <sys/un.h>
 
@@ -48,11 +47,10 @@ int main(int argc, char **argv)
     snprintf(address.sun_path, sizeof address.sun_path, "%s", argv[1]);
     amount = strtol(argv[2], NULL, 10);
     pthread_t clients[CLIENTS];
-    uint64_t began_ns = now_ns();
     for (uintptr_t i = 0; i < CLIENTS; i++)
         clients[i] = spawn(ask, (void *)i);
     for (int i = 0; i < CLIENTS; i++)
         pthread_join(clients[i], NULL);
-    SAY("%.0f", 1e9 * CLIENTS * PIPELINE * (double)amount / (double)(now_ns() - began_ns));
+    SAY("%ld", amount * CLIENTS * PIPELINE);
     return 0;
 }

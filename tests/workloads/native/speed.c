@@ -1,11 +1,14 @@
 /*
- * speed SCENE N prints one figure, for pthread mutexes or, in the build that has it, for
+ * speed SCENE N prints its figures, for pthread mutexes or, in the build that has it, for
  * libgctop's.
  *
  *   alone N     the best ns for an uncontended lock and unlock, going round N locks
- *   shared N    rounds a microsecond of two threads, each doing N steps of work between locks
+ *   shared N    rounds a microsecond of two threads, each doing N steps of work between locks;
+ *               then the same for a mutex that is taken by calling glibc directly
  *   allocate N  the ns of CPU for a malloc and free, over N of them after a line of input
  */
+#include <dlfcn.h>
+
 #include "tests/workloads/native/common.h"
 
 #ifdef WITH_LIBGCTOP
@@ -21,7 +24,7 @@ typedef pthread_mutex_t lock_t;
 #define UNLOCK pthread_mutex_unlock
 #endif
 
-enum { BATCH = 200000, BATCHES = 40, SHARED_ROUNDS = 500000 };
+enum { BATCH = 200000, BATCHES = 40, TURN_ROUNDS = 5000, TURNS = 200 };
 
 static lock_t *locks;
 
@@ -58,28 +61,56 @@ static void alone(void)
     exit(0);
 }
 
-static void *work_and_lock(void *unused)
+static int (*bare_lock)(pthread_mutex_t *), (*bare_unlock)(pthread_mutex_t *);
+static pthread_barrier_t turn_begins;
+
+static uint64_t work_and_lock(bool bare, uint64_t state)
 {
-    static uint64_t total;
-    uint64_t state = 1;
-    for (int round = 0; round < SHARED_ROUNDS; round++) {
+    static _Alignas(128) pthread_mutex_t bare_mutex = PTHREAD_MUTEX_INITIALIZER;
+    static _Alignas(128) volatile uint64_t total;
+    for (int round = 0; round < TURN_ROUNDS; round++) {
         for (long step = 0; step < amount; step++)
             state = state * 6364136223846793005u + (state >> 33);
-        LOCK(locks);
-        total += state;
-        UNLOCK(locks);
+        if (bare) {
+            bare_lock(&bare_mutex);
+            total += state;
+            bare_unlock(&bare_mutex);
+        } else {
+            LOCK(locks);
+            total += state;
+            UNLOCK(locks);
+        }
     }
-    return total ? unused : &total;
+    return state;
+}
+
+/* Adds up the time of the even turns, which are counted, and of the odd ones, which are bare. */
+static void *take_turns(void *argument)
+{
+    uint64_t *took_ns = argument, state = 1;
+    pthread_barrier_wait(&turn_begins);
+    for (int turn = 0; turn < TURNS; turn++) {
+        uint64_t began_ns = now_ns();
+        state = work_and_lock(turn % 2, state);
+        pthread_barrier_wait(&turn_begins);
+        took_ns[turn % 2] += now_ns() - began_ns;
+    }
+    return NULL;
 }
 
 static void shared(void)
 {
+    void *libc = dlopen("libc.so.6", RTLD_NOW);
+    *(void **)&bare_lock = dlsym(libc, "pthread_mutex_lock");
+    *(void **)&bare_unlock = dlsym(libc, "pthread_mutex_unlock");
     make_locks(1);
-    uint64_t began_ns = now_ns();
-    pthread_t other = spawn(work_and_lock, NULL);
-    work_and_lock(NULL);
+    pthread_barrier_init(&turn_begins, NULL, 2);
+    uint64_t took_ns[2] = {0}, others_ns[2] = {0};
+    pthread_t other = spawn(take_turns, others_ns);
+    take_turns(took_ns);
     pthread_join(other, NULL);
-    SAY("%.4f", 2000.0 * SHARED_ROUNDS / (double)(now_ns() - began_ns));
+    double rounds = (double)TURN_ROUNDS * TURNS;
+    SAY("%.4f %.4f", 1000 * rounds / (double)took_ns[0], 1000 * rounds / (double)took_ns[1]);
     exit(0);
 }
 
