@@ -1,5 +1,6 @@
 /* What a rule needs in order to fire, and for how long it then does. */
 #include <math.h>
+#include <string.h>
 
 #include "tests/unit/advice/staged.h"
 
