@@ -30,7 +30,7 @@ static int show_help(const struct command *command)
             describe(commands[i]);
     if (!command->name)
         puts("\ngctop is top for language runtimes: their heaps, why and for how long the\n"
-             "collector runs, and their most contended locks.\n"
+             "collector runs, their most contended locks, and the code that is at fault.\n"
              "TARGET is a pid, a name, a socket, a recording, or -- CMD ARGS... to start a "
              "program.");
     puts("\nOptions:");
