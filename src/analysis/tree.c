@@ -17,9 +17,11 @@ static double known(int64_t figure)
     return figure < 0 ? NAN : (double)figure;
 }
 
-struct tree *tree_new(void)
+struct tree *tree_new(bool from_start)
 {
-    return must(calloc(1, sizeof(struct tree)));
+    struct tree *tree = must(calloc(1, sizeof *tree));
+    tree->from_start = from_start;
+    return tree;
 }
 
 static void free_member(struct member *member)
@@ -61,17 +63,22 @@ static struct member *member_of(struct tree *tree, int pid)
 /* Whether all that something of this age has counted belongs in the sum without making it jump. */
 static bool counts_from_zero(const struct tree *tree, double age_ns)
 {
-    return !tree->began_ns || !(age_ns > timestamp_monotonic_ns() - tree->began_ns);
+    return tree->from_start || !tree->began_ns ||
+           !(age_ns > timestamp_monotonic_ns() - tree->began_ns);
 }
 
-void tree_take(struct tree *tree, int pid, const struct sample *sample)
+void tree_take(struct tree *tree, int pid, const struct sample *previous,
+               const struct sample *sample)
 {
+    struct contribution *contribution = &member_of(tree, pid)->contribution;
+    /* A member's last figures can come after a sum has found it gone, and has forgotten it. */
+    if (previous && !contribution->latest)
+        tree_totals_add(&tree->totals, contribution, previous, false);
     tree_totals_choose_typical(&tree->totals, sample, &tree->typical);
     if (!tree->began_ns)
         tree->first_uptime_ns = fmax(tree->first_uptime_ns, sample->uptime_ns);
     double age_ns = fmax(row_number(sample_row(sample, TABLE_HOST), COL_AGE_NS), sample->uptime_ns);
-    tree_totals_add(&tree->totals, &member_of(tree, pid)->contribution, sample,
-                    counts_from_zero(tree, age_ns));
+    tree_totals_add(&tree->totals, contribution, sample, counts_from_zero(tree, age_ns));
 }
 
 static bool is_among(int pid, const struct member_reading *readings, size_t count)

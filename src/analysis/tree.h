@@ -30,15 +30,21 @@ struct tree {
     size_t member_count;
     struct tree_totals totals;
     int64_t cpu_ns;
+    bool from_start;
     /* When the first sum was made, by the monotonic clock, and the members' uptime then. */
     double began_ns, first_uptime_ns;
     const struct schema *typical; /* of a member that stands for the others, or NULL */
 };
 
-struct tree *tree_new(void);
+/* `from_start` says that no member is older than the watch, as in a command that gctop started. */
+struct tree *tree_new(bool from_start);
 void tree_free(struct tree *tree);
-/* To be given every sample of every member, so that one that ends between two sums counts too. */
-void tree_take(struct tree *tree, int pid, const struct sample *sample);
+/*
+ * To be given every sample of every member, so that one that ends between two sums counts too.
+ * `previous` is the one that was given before it, or NULL.
+ */
+void tree_take(struct tree *tree, int pid, const struct sample *previous,
+               const struct sample *sample);
 /* Fills an empty sample, and forgets members with no reading. `root` is a `host` row, or NULL. */
 void tree_sum(struct tree *tree, const struct member_reading *readings, size_t count,
               const struct row *root, struct sample *sum);

@@ -72,7 +72,7 @@ void feed_set_state(struct feed *feed, enum feed_state state)
     if (!feed->source->finished)
         SOURCE_EMIT(feed->source, changed, feed);
     if (feed->source->on_member && !feed->is_sum && state != FEED_LIVE)
-        feed->source->on_member(feed, false);
+        feed->source->on_member(feed, false, NULL);
 }
 
 void feeds_check_count(struct source *source)
@@ -200,7 +200,7 @@ void feed_deliver(struct feed *feed, struct sample *sample)
 void feed_hand_on(struct feed *feed, const struct sample *sample)
 {
     struct source *source = feed->source;
-    sample_release(feed->latest);
+    const struct sample *previous = feed->latest;
     feed->latest = sample;
     feed->samples++;
     feed_set_state(feed, FEED_LIVE);
@@ -210,7 +210,8 @@ void feed_hand_on(struct feed *feed, const struct sample *sample)
     if (!source->finished && (!count || feed->samples <= count))
         SOURCE_EMIT(source, sample, feed);
     if (is_member)
-        source->on_member(feed, true);
+        source->on_member(feed, true, previous);
+    sample_release(previous);
     if (count)
         feeds_check_count(source);
 }

@@ -91,13 +91,17 @@ void protocol_poll(struct feed *feed)
     row_release(culprit);
 }
 
-/* An agent can both call us and be found by its socket. */
+/* A command's agent can both call us and be found by its socket, and end on one before we read the
+ * other. */
 static bool is_duplicate(const struct feed *feed)
 {
-    for (const struct feed *other = feed->source->feeds; other; other = other->next)
-        if (other != feed && other->schema && other->pid == feed->pid &&
-            schema_is_same_run(other->schema, feed->schema))
+    for (const struct feed *other = feed->source->feeds; other; other = other->next) {
+        bool is_over = feed->source->settings.command && other->latest && other->latest->final;
+        const struct schema *schema = is_over ? other->latest->schema : other->schema;
+        if (other != feed && schema && other->pid == feed->pid &&
+            schema_is_same_run(schema, feed->schema))
             return true;
+    }
     return false;
 }
 

@@ -116,7 +116,7 @@ struct source {
     struct launch *launch; /* of the command */
     struct summing *summing;
     /* Called when a member of a tree has given a sample, or has stopped giving them. */
-    void (*on_member)(struct feed *member, bool has_sample);
+    void (*on_member)(struct feed *member, bool has_sample, const struct sample *previous);
     bool has_recorded_sum;
     uint64_t opened_ms;
     uv_timer_t timer;

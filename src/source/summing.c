@@ -140,12 +140,12 @@ static bool is_awaited(const struct feed *feed, bool first_round)
            (feed->asked || (first_round && !feed->latest));
 }
 
-static void on_member(struct feed *member, bool has_sample)
+static void on_member(struct feed *member, bool has_sample, const struct sample *previous)
 {
     struct source *source = member->source;
     struct summing *summing = source->summing;
     if (has_sample && is_member_feed(member))
-        tree_take(summing->tree, member->pid, member->latest);
+        tree_take(summing->tree, member->pid, previous, member->latest);
     for (const struct feed *feed = source->feeds; feed; feed = feed->next)
         if (is_awaited(feed, !source->sum->latest))
             return;
@@ -161,7 +161,7 @@ static bool has_finished(const struct source *source)
 void summing_start(struct source *source, pid_t root)
 {
     struct summing *summing = source->summing = must(calloc(1, sizeof *summing));
-    summing->tree = tree_new();
+    summing->tree = tree_new(source->settings.command != NULL);
     summing->round_is_open = true;
     summing->round_began_ms = uv_now(source->loop);
     snprintf(summing->instance, sizeof summing->instance, "tree-%d-%lld", root,

@@ -39,6 +39,20 @@ static void a_helper_that_is_left_running_is_not_waited_for(void **state UNUSED)
     assert_int_equal(kill(helper, 0), 0);
 }
 
+static void an_agent_that_ends_on_two_connections_is_heard_once(void **state UNUSED)
+{
+    const char *script =
+        "for call in 1 2; do printf '%s\\n' \"$0\" \"$1\" | "
+        "socat -t 60 - \"UNIX-CONNECT:$GCTOP_MONITOR,shut-none\" >/dev/null; done; true";
+    struct result result =
+        RUN(JSON_BATCH, "--agent", "none", "--", "sh", "-c", script,
+            "{\"gctop\":1,\"instance\":\"one\"}", "{\"final\":true,\"gc\":{\"count\":3}}");
+    assert_int_equal(result.status, 0);
+    json_t *lines = parse_lines(result.out);
+    assert_int_equal(json_array_size(lines), 1);
+    assert_int_equal(number_at(lines, "0/gc/count"), 3);
+}
+
 static void an_exec_is_followed_by_pid(void **state UNUSED)
 {
     struct child *program = START(GCTOP, "run", "--", PROGRAM, "exec");
@@ -167,6 +181,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(a_daemon_is_followed),
         TEST(a_helper_that_is_left_running_is_not_waited_for),
+        TEST(an_agent_that_ends_on_two_connections_is_heard_once),
         TEST(an_exec_is_followed_by_pid),
         TEST(a_process_whose_main_thread_has_exited_is_watched),
         TEST(an_agent_that_stood_down_is_explained),

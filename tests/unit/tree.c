@@ -71,6 +71,40 @@ static void what_was_counted_before_it_was_seen_makes_no_jump(void **state UNUSE
     assert_int_equal(number_at(ROW(sum, "locks", "id", "b"), "wait_ns"), 0);
 }
 
+static void release_tree(void *tree)
+{
+    tree_free(tree);
+}
+
+/* Of a tree whose members have all gone. */
+static double collections_in(struct tree *tree)
+{
+    struct sample *sum = sample_new(schema_of("'scope':'tree'"), 0);
+    tree_sum(tree, NULL, 0, NULL, sum);
+    return row_number(sample_row(sample_kept(sum), TABLE_GC), COL_COUNT);
+}
+
+static void a_command_s_job_counts_whole_however_late_it_is_heard(void **state UNUSED)
+{
+    struct tree *tree = test_defer(release_tree, tree_new(true));
+    const char *snapshot = "{'uptime_ns':3600000000000,'gc':{'count':5}}";
+    tree_take(tree, 1, NULL, sample_of(schema_of("'pid':1"), NULL, 1, snapshot));
+    assert_int_equal(collections_in(tree), 5);
+    tree_take(tree, 2, NULL, sample_of(schema_of("'pid':2"), NULL, 1, snapshot));
+    assert_int_equal(collections_in(tree), 10);
+}
+
+static void last_figures_that_come_after_their_process_has_gone_count_once(void **state UNUSED)
+{
+    struct tree *tree = test_defer(release_tree, tree_new(true));
+    const struct schema *schema = schema_of("'pid':1,'instance':'one'");
+    const struct sample *first = sample_of(schema, NULL, 1, "{'uptime_ns':1,'gc':{'count':5}}");
+    tree_take(tree, 1, NULL, first);
+    assert_int_equal(collections_in(tree), 5);
+    tree_take(tree, 1, first, sample_of(schema, first, 2, "{'uptime_ns':2,'gc':{'count':7}}"));
+    assert_int_equal(collections_in(tree), 7);
+}
+
 static void sites_merge_by_their_stack_and_threads_stay_apart(void **state UNUSED)
 {
     struct pool *pool = new_pool();
@@ -158,6 +192,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(counters_outlive_a_member_and_gauges_do_not),
         TEST(what_was_counted_before_it_was_seen_makes_no_jump),
+        TEST(a_command_s_job_counts_whole_however_late_it_is_heard),
+        TEST(last_figures_that_come_after_their_process_has_gone_count_once),
         TEST(sites_merge_by_their_stack_and_threads_stay_apart),
         TEST(the_odd_member_is_told_from_its_peers),
         TEST(what_is_usual_in_a_pool_raises_no_alarm),
