@@ -96,6 +96,7 @@ static void note_overall(float *overall, const struct sample *sample, const stru
     overall[TREND_HEAP_BYTES] = (float)sample_sum(sample, TABLE_HEAPS, COL_HEAP_BYTES);
     overall[TREND_LOCK_SHARE] = (float)sample_sum(sample, TABLE_LOCKS, COL_WAIT_NS_PER_S);
     overall[TREND_RSS_BYTES] = (float)row_number(sample_row(sample, TABLE_HOST), COL_RSS_BYTES);
+    overall[TREND_CPU_SHARE] = (float)row_number(sample_row(sample, TABLE_HOST), COL_CPU_NS_PER_S);
 }
 
 static void note_points(struct entry *entry, const struct sample *sample)

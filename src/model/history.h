@@ -18,6 +18,7 @@ enum overall_trend {
     TREND_HEAP_BYTES,
     TREND_LOCK_SHARE,
     TREND_RSS_BYTES,
+    TREND_CPU_SHARE,
     TREND_COUNT
 };
 

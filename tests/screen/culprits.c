@@ -42,9 +42,24 @@ static void idle_workers_come_last_and_a_stack_is_one_key_away(void **state UNUS
     term_type(term, "5");
     SEE_BELOW(term, "Orders.load", "Pool.take");
     term_type(term, "\r");
+    SEE(term, "Esc goes back");
     SEE(term, "Till.ring(Till.java:3)");
     term_type(term, "5\033[Z\r");
     SEE(term, "Socket.read");
+    SEE(term, "Esc goes back");
+}
+
+static void a_tall_screen_has_the_stack_of_the_selected_row(void **state UNUSED)
+{
+    struct term *term = TERM(160, 48, "-d", "0.1", mock_start(HELLO, STALLED)->pid);
+    SEE(term, "Store.sweep");
+    term_type(term, "5");
+    SEE_BELOW(term, "Stack of the selected row", "Till.ring(Till.java:3)");
+    SEE(term, "CPU of all threads");
+    term_type(term, "\033[Z");
+    SEE_BELOW(term, "Stack of the selected row", "Socket.read");
+    term_type(term, "j");
+    SEE(term, "This sample has none for it.");
 }
 
 static void the_memory_pane_splits_rss_and_a_ranks_sites_by_growth(void **state UNUSED)
@@ -104,6 +119,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(holders_stand_in_the_overview_the_pane_and_the_detail),
         TEST(idle_workers_come_last_and_a_stack_is_one_key_away),
+        TEST(a_tall_screen_has_the_stack_of_the_selected_row),
         TEST(the_memory_pane_splits_rss_and_a_ranks_sites_by_growth),
         TEST(a_replay_shows_the_stack_that_was_kept_when_advice_fired),
         TEST(a_view_from_outside_says_so_and_what_it_lacks),

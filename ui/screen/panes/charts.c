@@ -31,6 +31,11 @@ void charts_waiting(const struct screen *screen, struct area area)
     draw_over_time(screen, area, "Waiting for all locks", STYLE_LOCK, TREND_LOCK_SHARE, UNIT_SHARE);
 }
 
+void charts_cpu(const struct screen *screen, struct area area)
+{
+    draw_over_time(screen, area, "CPU of all threads", STYLE_GC, TREND_CPU_SHARE, UNIT_SHARE);
+}
+
 void charts_heap_size(const struct screen *screen, struct area area)
 {
     if (isnan(sample_sum(screen->watch.shown, TABLE_HEAPS, COL_HEAP_BYTES)))

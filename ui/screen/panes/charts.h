@@ -6,6 +6,7 @@
 
 void charts_pauses(const struct screen *screen, struct area area);
 void charts_waiting(const struct screen *screen, struct area area);
+void charts_cpu(const struct screen *screen, struct area area);
 void charts_heap_size(const struct screen *screen, struct area area);
 /* RSS, against its cgroup's limit once that is near enough to show. */
 void charts_resident(const struct screen *screen, struct area area);
