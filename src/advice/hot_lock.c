@@ -144,7 +144,9 @@ static void say_holder(struct rule_context *context, const struct suspect *lock,
         PERCENT(holder->share));
     say_stack(context, EVIDENCE, holder->row);
     if (thread)
-        say(context, EVIDENCE, ", last on thread %s", NAME(thread, 40));
+        say(context, EVIDENCE,
+            strncasecmp(thread, "thread ", 7) ? ", last on thread %s" : ", last on %s",
+            NAME(thread, 40));
     say(context, EVIDENCE, callee ? ". It was in %s meanwhile. " : ". ", NAME(callee, 60));
 }
 

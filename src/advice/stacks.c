@@ -65,9 +65,13 @@ void say_frames(struct rule_context *context, enum part part, const char *site,
     if (!site)
         site = stack && stack->depth ? stack->frames[0] : "code that is not known";
     say(context, part, "%s", NAME(site, FRAME_CELLS));
-    for (size_t i = first + 1; stack && i < stack->depth && i <= first + QUOTED_CALLERS; i++)
+    for (size_t i = first + 1; stack && i < stack->depth && i <= first + QUOTED_CALLERS; i++) {
+        /* The templates that start a thread or call a closure say nothing, and there are many. */
+        if (strncmp(stack->frames[i], "std::", 5) == 0)
+            break;
         say(context, part, i == first + 1 ? ", called from %s" : ", from %s",
             NAME(stack->frames[i], FRAME_CELLS));
+    }
 }
 
 void say_stack(struct rule_context *context, enum part part, const struct row *row)
@@ -79,5 +83,11 @@ const char *rule_callee(const struct row *row)
 {
     const struct stack *stack = row_stack(row, COL_STACK);
     size_t index = site_index(row_text(row, COL_SITE), stack);
-    return index && index < stack->depth ? stack->frames[index - 1] : NULL;
+    if (!index || index == stack->depth)
+        return NULL;
+    /* A stack that was taken as the lock was released does not tell what the hold was spent on. */
+    for (size_t i = 0; i < index; i++)
+        if (strcasestr(stack->frames[i], "unlock"))
+            return NULL;
+    return stack->frames[index - 1];
 }

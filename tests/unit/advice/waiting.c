@@ -48,6 +48,21 @@ static void the_holder_is_blamed_and_not_the_waiters(void **state UNUSED)
     assert_lacks(string_at(advice, "0/remedy"), "put");
 }
 
+static void the_evidence_quotes_only_frames_that_say_something(void **state UNUSED)
+{
+    const char *format =
+        "%s,'holders':[{'id':'a','lock_class':'db','lock_id':'1','site':'flush a.cc:7',"
+        "'thread':'thread (8)','caused_wait_ns':4e9,"
+        "'stack':[%s,'flush a.cc:7','tidy a.cc:9','std::__invoke invoke.h:96']}]";
+    begin("'runtime':'toy'");
+    json_t *advice = show(1, textf(format, busy_lock(1), "'std::mutex::unlock','~lock_guard'"));
+    assert_contains(string_at(advice, "0/evidence"),
+                    "flush a.cc:7, called from tidy a.cc:9, last on thread (8). Threads waited");
+    begin("'runtime':'toy'");
+    advice = show(1, textf(format, busy_lock(1), "'fsync'"));
+    assert_contains(string_at(advice, "0/evidence"), "It was in fsync meanwhile");
+}
+
 static void a_wrapper_is_skipped_unless_its_callers_share_the_blame(void **state UNUSED)
 {
     const char *quick = "'locked (util.c:2)','put (store.c:12)'";
@@ -105,6 +120,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(waiting_that_is_spread_out_names_no_lock),
         TEST(the_holder_is_blamed_and_not_the_waiters),
+        TEST(the_evidence_quotes_only_frames_that_say_something),
         TEST(a_wrapper_is_skipped_unless_its_callers_share_the_blame),
         TEST(parked_threads_are_not_a_queue),
         TEST(a_pool_is_told_from_idle_workers_and_outranks_a_lesser_lock),
