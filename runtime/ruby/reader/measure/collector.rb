@@ -69,9 +69,11 @@ class Collector
     snapshot
   end
 
+  # Taking it allocates. If that adds a page, the copy and the figures differ, and it is taken again.
   def snapshot
     stat = GC.stat.merge(total_time: GC.total_time)
-    Moment.new(stat, GC.respond_to?(:stat_heap) ? GC.stat_heap : {}, words_with_gvl(@objspace, WORDS))
+    moment = Moment.new(stat, GC.respond_to?(:stat_heap) ? GC.stat_heap : {}, words_with_gvl(@objspace, WORDS))
+    GC.stat(:heap_eden_pages) == stat[:heap_eden_pages] ? moment : snapshot
   end
 
   # Taking the copy allocates a little. The two are equal after a major collection.

@@ -50,13 +50,23 @@ class Threads
       thread_mutex: offset_of(address(@mutex), struct(@waiter)) }
   end
 
-  # Two bits: 0 for a thread that can run, 1 for a timed sleep, 2 for one with no end.
+  # Two bits: 0 for a thread that can run, 1 for a timed sleep, 2 for one with no end. One thread goes
+  # through all three, since the ids of three threads can end in those bits too.
   def thread_status
-    sleeper = Thread.new { sleep 1000 }
-    Thread.pass until sleeper.stop?
-    columns = [@main, struct(sleeper), struct(@waiter)].map { |thread| status_bits(thread) }.transpose
-    sleeper.kill.join
-    only(:thread_status, offsets(columns, 4) { |values| values == [0, 1, 2] })
+    thread = struct(Thread.current)
+    asleep = [1000, nil].map { |seconds| while_asleep(seconds) { status_bits(thread) } }
+    only(:thread_status, offsets([status_bits(thread), *asleep].transpose, 4) { |values| values == [0, 1, 2] })
+  end
+
+  # The value of the block, which another thread runs while this one sleeps.
+  def while_asleep(seconds)
+    sleeper = Thread.current
+    observer = Thread.new do
+      Thread.pass until sleeper.stop?
+      yield.tap { sleeper.wakeup }
+    end
+    seconds ? sleep(seconds) : Thread.stop
+    observer.value
   end
 
   def status_bits(thread) = words_with_gvl(thread, 36).pack('Q*').unpack('L*').map { |half| half & 3 }
