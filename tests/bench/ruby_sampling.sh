@@ -1,6 +1,5 @@
 # shellcheck shell=bash disable=SC2154
-# What sampling a Ruby costs, in CPU time: while it is idle, under deep probes, and from outside on
-# thirty threads. Valgrind cannot count the deep probes, which pace themselves by time.
+# What sampling a Ruby costs, in CPU time: while it is idle, and from outside on thirty threads.
 
 workloads=tests/workloads/ruby
 
@@ -17,17 +16,6 @@ idle=$!
 await gctop -b -n 2 -o /dev/null $idle 2>/dev/null || exit
 figure 'An idle Ruby, watched (ms of CPU a second)' '<= 0.8' \
     "$(cpu_ms_per_s $idle gctop -b -n 11 $idle)"
-
-# loop_cpu_s RUBY [COMMAND...]: of the process itself, the agent's thread included.
-loop_cpu_s() {
-    "${one_core[@]}" "${@:2}" "$1" $workloads/churn.rb 300000
-}
-
-for ruby in ruby "${XDG_CACHE_HOME:-$HOME/.cache}"/gctop/toolchains/ruby-{3.4,4.0}/bin/ruby; do
-    command -v "$ruby" >/dev/null || continue
-    duet "Ruby $("$ruby" -e 'print RUBY_VERSION'), deep: CPU of a loop of strings (s)" '<= 1.02' 5 \
-        "loop_cpu_s '$ruby' gctop -b --deep -o /dev/null --" "loop_cpu_s '$ruby'" || exit
-done
 
 # sampler_ms_per_s COMMAND...: starts a sampler, and measures it once it has settled.
 sampler_ms_per_s() {

@@ -48,7 +48,8 @@ watched_turn() {
         : >"$scratch/samples"
         gctop -b --format json "${@:3}" "${pids[copy]}" >"$scratch/samples" &
         monitor=$!
-        await awk 'END {exit NR < 2}' "$scratch/samples" || return
+        # Deep probes sample more densely for their first two seconds.
+        await awk 'END {exit NR < 3}' "$scratch/samples" || return
     fi
     at_once "per_cpu_ms ${pids[copy]} $work $copy" "per_cpu_ms ${pids[other]} $work $other"
     status=$?
@@ -88,6 +89,15 @@ paired 'JVM: H2 transactions from four clients' '>= 0.98' 9 swapping transaction
 figure 'JVM: its growth from being watched, MB' '<= 15' \
     "$(memory_mib "${pids[0]}" VmRSS | awk -v before="$before" '{print ($1 - before) * 1.048576}')"
 stop_copies
+
+ruby_rounds() { gain ask "$1" ''; }
+for ruby in ruby "${XDG_CACHE_HOME:-$HOME/.cache}"/gctop/toolchains/ruby-{3.4,4.0}/bin/ruby; do
+    command -v "$ruby" >/dev/null || continue
+    start_copies "${one_core[@]}" gctop run -- "$ruby" tests/workloads/ruby/churn.rb
+    paired "Ruby $("$ruby" -e 'print RUBY_VERSION'): strings built, with --deep" '>= 0.98' 5 \
+        swapping ruby_rounds --deep
+    stop_copies
+done
 
 allocated_mib() { ask "$1" 'churn 5000' >/dev/null && echo 5000; }
 start_copies "${one_core[@]}" "$built/go/lab"

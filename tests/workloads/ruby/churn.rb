@@ -1,9 +1,15 @@
 # frozen_string_literal: true
 
-# Builds strings for so many rounds, and prints the CPU time that the process took for it.
+# Builds strings until its input closes, and answers each line with the rounds so far.
+require 'io/wait'
+
 def row(id) = "item #{id}: #{Array.new(8) { |column| (id * column).to_s }.join(',')}".upcase * 30
 
-sleep 2 # The probes sample more densely at first.
-began = Process.clock_gettime(Process::CLOCK_PROCESS_CPUTIME_ID)
-Integer(ARGV[0]).times { |id| row(id) }
-puts Process.clock_gettime(Process::CLOCK_PROCESS_CPUTIME_ID) - began
+$stdout.sync = true
+puts 'ready'
+(500..).step(500) do |rounds|
+  500.times { |id| row(100_000 + id) }
+  next unless $stdin.wait_readable(0)
+
+  $stdin.gets ? puts(rounds) : break
+end
