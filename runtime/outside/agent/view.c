@@ -25,18 +25,14 @@ static int sample(void *context)
     bool reads = view->reader && view->reader->sample;
     if (!view->is_watched || view->ended || !(view->samples || reads))
         return -1;
-    uint64_t now_ns = clock_now_ns(), next_ns = UINT64_MAX;
-    /* Whichever is nearly due goes too, which saves a wake-up. */
-    uint64_t due_ns = now_ns + 2 * NS_PER_MS;
-    if (view->samples && due_ns >= view->next_round_ns)
-        view->next_round_ns = now_ns + wait_sampler_sample(&view->sampler) * NS_PER_MS;
-    if (reads && due_ns >= view->next_read_ns)
+    if (!view->samples)
+        return view->reader->sample(view->reader_state);
+    /* The reader goes with the sampler's rounds, which saves its wake-ups. */
+    int next_ms = wait_sampler_sample(&view->sampler);
+    uint64_t now_ns = clock_now_ns();
+    if (reads && now_ns >= view->next_read_ns)
         view->next_read_ns = now_ns + view->reader->sample(view->reader_state) * NS_PER_MS;
-    if (view->samples)
-        next_ns = view->next_round_ns;
-    if (reads && view->next_read_ns < next_ns)
-        next_ns = view->next_read_ns;
-    return (int)((next_ns - now_ns) / NS_PER_MS);
+    return next_ms;
 }
 
 static bool shows_sampler(const struct outside_view *view)

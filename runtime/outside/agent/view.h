@@ -16,7 +16,7 @@ struct outside_view {
     const struct runtime_reader *reader;
     void *reader_state;
     bool is_watched, samples;
-    uint64_t next_round_ns, next_read_ns;
+    uint64_t next_read_ns;
     char title[MAX_TEXT_BYTES], note[3 * MAX_TEXT_BYTES];
 };
 

@@ -154,10 +154,10 @@ static void prepare(void *state, const struct request *request)
 static int sample(void *state)
 {
     struct go_view *go = state;
-    uint64_t began_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+    pacing_begin_round(&go->pacing);
     go_collections_read(&go->collections, false);
     go_locks_sample(&go->locks, false);
-    return pacing_next_ms(&go->pacing, clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - began_ns);
+    return pacing_next_ms(&go->pacing, 0);
 }
 
 static void declare_settings(struct metadata *metadata, const struct go_pacer *pacer)

@@ -7,7 +7,8 @@
 #include "runtime/outside/python/waits.h"
 #include "runtime/outside/reader.h"
 
-enum { MEAN_INTERVAL_MS = 12, BUDGET = 200 };
+/* Shorter than the wait sampler's, so that the collector is read in each of its rounds. */
+enum { MEAN_INTERVAL_MS = 4, BUDGET = 200 };
 enum { GIL_HELD, GIL_SWITCHES, GC_ENABLED, ARENAS, GAUGE_COUNT };
 enum { COLLECTED = HEAP_EXTRA, UNCOLLECTABLE, THRESHOLD };
 
@@ -101,9 +102,9 @@ static void prepare(void *state, const struct request *request)
 static int sample(void *state)
 {
     struct python_view *view = state;
-    uint64_t began_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+    pacing_begin_round(&view->pacing);
     python_collections_read(&view->collections, true);
-    return pacing_next_ms(&view->pacing, clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - began_ns);
+    return pacing_next_ms(&view->pacing, 0);
 }
 
 static void declare(struct python_view *view, struct agent *agent)

@@ -4,7 +4,7 @@
 
 enum { MEAN_INTERVAL_MS = 12, MANY_THREADS = 200 };
 /* The share of a core, as one part in so many, for few threads and for many. */
-enum { FEW_THREADS_BUDGET = 70, MANY_THREADS_BUDGET = 40 };
+enum { FEW_THREADS_BUDGET = 80, MANY_THREADS_BUDGET = 40 };
 /* A thread that has not run for some time is next visited after this fraction of that time. */
 enum { BACK_OFF_DIVISOR = 8 };
 #define LONGEST_BACK_OFF_NS NS_PER_S
@@ -174,19 +174,15 @@ static void run_round(struct wait_sampler *sampler, bool everyone)
     sampler->counted_until_ns = now_ns;
 }
 
-/* Naming a stack happens once, and so does not slow the rounds down. */
-static uint64_t spent_ns(const struct wait_sampler *sampler)
-{
-    return clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - sampler->places.naming_ns;
-}
-
 int wait_sampler_sample(struct wait_sampler *sampler)
 {
-    uint64_t began_ns = spent_ns(sampler);
+    uint64_t naming_ns = sampler->places.naming_ns;
+    pacing_begin_round(&sampler->pacing);
     run_round(sampler, false);
     sampler->pacing.budget.one_part_in =
         sampler->threads.slots.count < MANY_THREADS ? FEW_THREADS_BUDGET : MANY_THREADS_BUDGET;
-    return pacing_next_ms(&sampler->pacing, spent_ns(sampler) - began_ns);
+    /* Naming a stack happens once, and so does not slow the rounds down. */
+    return pacing_next_ms(&sampler->pacing, sampler->places.naming_ns - naming_ns);
 }
 
 void wait_sampler_rest(struct wait_sampler *sampler)
