@@ -112,14 +112,26 @@ open(_, _, Top) ->
     Top.
 
 -spec scan(#chunk{}, #top{}) -> #top{}.
-scan(#chunk{kinds = Here} = Chunk, #top{among = Among} = Top) ->
-    MayMatch = case Among of
-                   {Pids, Kinds} when map_size(Pids) =:= 0 -> maps:intersect(Kinds, Here) =/= #{};
-                   _ -> true
-               end,
+scan(Chunk, #top{among = Among} = Top) ->
     Offer = fun(Pid, Entry, Acc) -> offer(Pid, Entry, Chunk, Acc) end,
-    Next = if MayMatch -> gctop_process_table:fold(Offer, Top, Chunk); true -> Top end,
+    Next = case holds_any(Among, Chunk) of
+               true -> gctop_process_table:fold(Offer, Top, Chunk);
+               false -> Top
+           end,
     if Next#top.count >= 2 * Next#top.limit -> cut(Next); true -> Next end.
+
+%% This costs far less than unpacking the chunk's records.
+-spec holds_any(among(), #chunk{}) -> boolean().
+holds_any(all, _) ->
+    true;
+holds_any({Pids, Kinds}, #chunk{kinds = KindsHere, pids = PidsHere}) ->
+    maps:intersect(Kinds, KindsHere) =/= #{}
+        orelse map_size(Pids) > 0 andalso has_pid(Pids, PidsHere, tuple_size(PidsHere)).
+
+-spec has_pid(#{pid() => term()}, tuple(), non_neg_integer()) -> boolean().
+has_pid(_, _, 0) -> false;
+has_pid(Pids, Tuple, Index) when is_map_key(element(Index, Tuple), Pids) -> true;
+has_pid(Pids, Tuple, Index) -> has_pid(Pids, Tuple, Index - 1).
 
 -spec offer(pid(), #entry{}, #chunk{}, #top{}) -> #top{}.
 offer(Pid, #entry{kind = Kind}, _, #top{among = {Pids, Kinds}} = Top)
