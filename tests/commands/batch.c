@@ -97,6 +97,15 @@ static void names_from_the_target_stay_text_in_every_format(void **state UNUSED)
     assert_contains(BATCH(mock, "-n1", "--format", "csv"), ",\"'=1+1\",\"a,\"\"b??[2J?\",");
 }
 
+static void text_cuts_a_long_name_in_the_middle(void **state UNUSED)
+{
+    const char *snapshot = textf("{'heaps':[{'id':'a','name':'first%03000dlast'}]}", 0);
+    const char *row = strstr(BATCH(mock_start(HELLO, snapshot), "-n1"), "first");
+    assert_non_null(row);
+    assert_in_range(strcspn(row, "\n"), 20, 160);
+    assert_contains(row, "0last");
+}
+
 static void csv_is_one_pane_under_one_heading(void **state UNUSED)
 {
     struct mock *mock = mock_start(HELLO, SNAPSHOT);
@@ -295,6 +304,7 @@ int main(int argc, char **argv)
         TEST(text_shows_unknown_as_a_dash_and_says_why_a_table_is_empty),
         TEST(text_says_once_what_deep_adds),
         TEST(names_from_the_target_stay_text_in_every_format),
+        TEST(text_cuts_a_long_name_in_the_middle),
         TEST(csv_is_one_pane_under_one_heading),
         TEST(a_target_that_dies_leaves_a_warning),
         TEST(output_that_cannot_be_written_ends_the_run),

@@ -87,6 +87,15 @@ static void a_pid_with_no_agent_gets_a_line_to_paste(void **state UNUSED)
                         file_text(plain->out_path));
 }
 
+static void a_rewritten_title_is_not_offered_as_a_command(void **state UNUSED)
+{
+    struct child *worker =
+        START("bash", "-c", "exec -a 'puma: cluster worker 0' sh -c 'echo ready; read line'");
+    child_expect(worker, "ready");
+    assert_refusal(RUN(GCTOP, "-b", "--agent", "native", child_pid(worker)), 1,
+                   "gctop run -- COMMAND");
+}
+
 static void another_user_s_process_is_no_permission(void **state UNUSED)
 {
     if (geteuid() != 0)
@@ -195,6 +204,7 @@ int main(void)
         TEST(completion_follows_the_option_table),
         TEST(a_target_that_is_not_there),
         TEST(a_pid_with_no_agent_gets_a_line_to_paste),
+        TEST(a_rewritten_title_is_not_offered_as_a_command),
         TEST(another_user_s_process_is_no_permission),
         TEST(no_terminal_points_to_batch),
         TEST(a_peer_that_is_no_agent_of_ours),

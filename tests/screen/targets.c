@@ -70,6 +70,16 @@ static void the_picker_says_how_to_reach_a_runtime_with_no_agent(void **state UN
     SEE(term, "outside");
 }
 
+static void the_picker_names_a_node_that_has_no_agent(void **state UNUSED)
+{
+    const char *node = textf("shop%d@localhost", getpid());
+    assert_int_equal(RUN("cp", "/bin/sh", scratch("beam.smp")).status, 0);
+    START(scratch("beam.smp"), "-c", "read line", "-sname", node);
+    struct term *term = TERM(80, 24, "-d", "0.1", "--filter", node);
+    UNTIL(strstr(term_selection(term), "Enter to attach"));
+    assert_contains(term_selection(term), textf("erlang  %s ", node));
+}
+
 static void an_empty_picker_says_how_to_start(void **state UNUSED)
 {
     if (geteuid() != 0)
@@ -198,6 +208,7 @@ int main(int argc, char **argv)
         TEST(the_picker_nests_workers_and_sorts_the_sick_one_first),
         TEST(the_picker_switches_nothing_on),
         TEST(the_picker_says_how_to_reach_a_runtime_with_no_agent),
+        TEST(the_picker_names_a_node_that_has_no_agent),
         TEST(an_empty_picker_says_how_to_start),
         TEST(a_tree_opens_on_its_picker_and_quitting_ends_all_of_it),
         TEST(a_parent_with_workers_opens_as_one_service_live_and_recorded),
