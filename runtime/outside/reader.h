@@ -47,7 +47,10 @@ struct runtime_reader {
     void (*close)(void *state);
 
     /* The rest may be NULL. */
-    /* Called while a monitor watches. Returns the milliseconds until its next call. */
+    /*
+     * Called while a monitor watches. Returns the milliseconds until its next call is due. If the
+     * sampler still runs, that call comes with the sampler's first round after then.
+     */
     int (*sample)(void *state);
     /* As in struct agent. `prepare` is also called once more when the process has ended. */
     void (*prepare)(void *state, const struct request *request);

@@ -24,10 +24,10 @@ void pacing_begin_round(struct pacing *pacing)
     pacing->began_ns = only_slept ? round_ended_ns : cpu_ns - MAX_WAKING_NS;
 }
 
-int pacing_next_ms(struct pacing *pacing, uint64_t free_ns)
+int pacing_next_ms(struct pacing *pacing, uint64_t exempt_ns)
 {
     round_ended_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
-    cost_budget_spend(&pacing->budget, round_ended_ns - pacing->began_ns - free_ns);
+    cost_budget_spend(&pacing->budget, round_ended_ns - pacing->began_ns - exempt_ns);
     uint64_t mean_ms = cost_budget_wait_ns(&pacing->budget, clock_now_ns()) / NS_PER_MS;
     mean_ms = mean_ms < pacing->mean_ms ? pacing->mean_ms : mean_ms;
     return (int)(mean_ms / 2 + nrand48(pacing->random) % (mean_ms + 1));

@@ -15,9 +15,9 @@ struct pacing {
 struct pacing pacing_start(uint64_t mean_ms, uint64_t one_part_in);
 void pacing_begin_round(struct pacing *pacing);
 /*
- * Charges the CPU time of the round and of waking up for it, less `free_ns`, and returns the
+ * Charges the CPU time of the round and of waking up for it, less `exempt_ns`, and returns the
  * milliseconds until the next.
  */
-int pacing_next_ms(struct pacing *pacing, uint64_t free_ns);
+int pacing_next_ms(struct pacing *pacing, uint64_t exempt_ns);
 
 #endif
